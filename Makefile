@@ -1,8 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
+IMAGE ?= soundstage
 
-.PHONY: demo test lint pytest bench docs
+# The tests start hundreds of processes, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test test-extended test-integrations lint pytest bench docs wheels image test-docker test-model
 
 demo: $(VENV)/installed
 	$(BIN)/soundstage run --template company --expect examples/expect.yaml -- $(BIN)/python examples/agent.py
@@ -18,14 +22,43 @@ lint: $(VENV)/installed
 pytest: $(VENV)/installed
 	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
+# Too slow for `make test`; CI runs it.
+test-extended: $(VENV)/installed
+	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 tests/extended
+
+# Each framework in a virtual environment of its own: make test-integrations [ONLY=langchain]. CI runs it.
+test-integrations: .venv-uv/bin/uv
+	UV='$(abspath $<)' PYTHON='$(PYTHON)' tests/integrations/run.sh $(ONLY)
+
+# The react agent on a real model: make test-model BASE_URL=http://127.0.0.1:8080/v1 MODEL=name [BENCH='--limit 10']
+BENCH ?= --limit 3 --max-turns 4
+test-model: $(VENV)/installed
+	$(if $(and $(BASE_URL),$(MODEL)),,$(error Set BASE_URL and MODEL))
+	$(BIN)/soundstage bench company --agent react --base-url '$(BASE_URL)' --model '$(MODEL)' $(BENCH)
+
 bench: $(VENV)/installed
 	$(BIN)/python -m tests.benchmarks
 
 docs: $(VENV)/installed
 	$(BIN)/python -m tests.support.service_pages
 
+# What an offline image build needs, in a folder named for the Python version and platform that it fits.
+wheels: $(VENV)/installed
+	$(BIN)/python -m pip wheel --quiet . hatchling --wheel-dir \
+		dist/wheels/$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_config_var("SOABI"))')
+
+image:
+	docker build $(if $(BASE),--build-arg BASE=$(BASE)) --tag $(IMAGE) --file ops/Dockerfile .
+
+test-docker: $(VENV)/installed image
+	SOUNDSTAGE_IMAGE=$(IMAGE) AGENT_IMAGE=$(or $(BASE),buildpack-deps:curl) $(BIN)/pytest -v tests/ops/with_docker.py
+
 $(VENV)/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: set PYTHON")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@
+
+.venv-uv/bin/uv:
+	$(PYTHON) -m venv .venv-uv
+	.venv-uv/bin/python -m pip install --quiet 'uv>=0.8'

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -18,6 +19,8 @@ from tests.support.processes import SOUNDSTAGE, serving
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+# A shell's background job ignores interrupts, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def require(available, reason):
@@ -70,6 +73,18 @@ def node_scripts():
             require(done.returncode == 0, f"needs the vendors' SDKs from npm: {done.stderr}")
             installed.write_text(wanted)
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium, driven by Playwright. It can resolve no name but localhost."""
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    require(path, "needs Chromium")
+    from playwright.sync_api import sync_playwright
+
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=[offline, "--no-proxy-server"])
 
 
 @pytest.fixture(scope="session", params=["--sealed", "--unsealed"])

@@ -10,6 +10,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 from filelock import FileLock
 
+from soundstage_certs.files import replace_file
+
 CA_LIFETIME = timedelta(days=3650)
 LEAF_LIFETIME = timedelta(days=365)  # Apple's clients refuse much longer ones
 CLOCK_SKEW = timedelta(days=2)
@@ -23,7 +25,7 @@ class Authority:
         path = folder / "authority.pem"
         with FileLock(folder / "authority.lock"):
             if not path.exists():
-                _write_private(path, _new_authority())
+                replace_file(path, _new_authority(), 0o600)
         pem = path.read_bytes()
         key = serialization.load_pem_private_key(pem, password=None)
         if not isinstance(key, ec.EllipticCurvePrivateKey):
@@ -94,10 +96,3 @@ def _new_key() -> ec.EllipticCurvePrivateKey:
 
 def _name(common_name: str) -> x509.Name:
     return x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, common_name)])
-
-
-def _write_private(path: Path, data: bytes) -> None:
-    draft = path.with_suffix(".draft")
-    draft.touch(mode=0o600)
-    draft.write_bytes(data)
-    draft.replace(path)

@@ -12,11 +12,18 @@ from mitmproxy.proxy import layer, layers, server_hooks
 from mitmproxy.proxy.layers.http import HTTPMode
 
 from soundstage_proxy import flows, tls
+from soundstage_proxy.http_layer import http_layer
+from soundstage_proxy.short_cut import Exchange, ShortCut, Tunnel
+from soundstage_proxy.socket_layer import Outbox, SocketLayer
+from soundstage_proxy.socket_mode import Link
 from soundstage_proxy.state import Platform
-from soundstage_replicas.errors import NotFound
+from soundstage_proxy.statuses import OWN_STATUSES
+from soundstage_replicas.errors import NotFound, SoundstageError
 from soundstage_replicas.services import service_for_host
+from soundstage_replicas.slack.app import SOCKET_HOST
 from soundstage_replicas.store.environment import Environment
-from soundstage_replicas.wire.http import MAX_BODY_BYTES
+from soundstage_replicas.store.step import Step
+from soundstage_replicas.wire.http import MAX_BODY_BYTES, Request
 
 logger = logging.getLogger(__name__)
 
@@ -34,27 +41,30 @@ class Pass:
     """What a client's credentials have opened."""
 
     environment_id: str
+    service: str | None  # None for a host that was allowed
     dial: tuple[str, int] | None = None  # the one real address that may be dialled for it
     tunnelled: bool = False  # the credentials came with a CONNECT, and hold for all that follows
+    link: Link | None = None  # answers in place of a replica, in a tunnel to Slack's Socket Mode
 
 
 class Denied(Exception):
     def __init__(self, status: int, message: str) -> None:
-        self.response = flows.notice(status, message)
+        self.notice = flows.notice(status, message)
 
 
 class Addon:
     name = "soundstage"
 
-    def __init__(self, platform: Platform) -> None:
+    def __init__(self, platform: Platform, *, makes_flows: bool = True) -> None:
         self._platform = platform
+        self._makes_flows = makes_flows
         self._passes: dict[str, Pass] = {}
 
     def next_layer(self, choice: layer.NextLayer) -> None:
         context = choice.context
         held = self._passes.get(context.client.id)
         if held is None or not held.tunnelled:
-            choice.layer = layers.HttpLayer(context, HTTPMode.regular)
+            choice.layer = http_layer(context, HTTPMode.regular)
         elif held.dial:
             choice.layer = layers.TCPLayer(context, ignore=True)
         elif len(choice.data_client()) < 3:
@@ -62,25 +72,41 @@ class Addon:
         elif not context.client.tls and starts_like_tls_record(choice.data_client()):
             choice.layer = layers.ServerTLSLayer(context)
             choice.layer.child_layer = layers.ClientTLSLayer(context)
+        elif held.link:
+            choice.layer = SocketLayer(context, held.link.receive, held.link.outbox)
+        elif held.service and context.server.address and not self._makes_flows and context.client.alpn != b"h2":
+            choice.layer = ShortCut(context, Tunnel(held.environment_id, held.service, context.server.address[0]))
         else:
-            choice.layer = layers.HttpLayer(context, HTTPMode.transparent)
+            choice.layer = http_layer(context, HTTPMode.transparent)
 
     def tls_start_client(self, start: mitmproxy_tls.TlsData) -> None:
         if address := start.context.server.address:
-            start.ssl_conn = tls.accept(self._platform.authority, address[0])
+            start.ssl_conn = tls.accept(self._platform.authority, address[0], http2=not _is_socket_host(address[0]))
+
+    async def soundstage_output(self, outbox: Outbox) -> None:
+        await outbox.has_news.wait()
 
     async def http_connect(self, flow: http.HTTPFlow) -> None:
         try:
             await self._admit(flow, tunnelled=True)
         except Exception as error:
-            flow.response = _refusal(error)
+            flow.response = flows.to_response(_refusal(error))
 
     async def request(self, flow: http.HTTPFlow) -> None:
         # mitmproxy forwards a request whose hook raises, so nothing may escape from here.
         try:
             flow.response = await self._answer(flow)
         except Exception as error:
-            flow.response = _refusal(error)
+            flow.response = flows.to_response(_refusal(error))
+        if flow.response and flow.request.method == "HEAD":
+            flow.response.raw_content = b""  # mitmproxy would send it
+
+    async def soundstage_request(self, exchange: Exchange) -> None:
+        try:
+            step = await self._take_step(exchange.tunnel.environment_id, exchange.tunnel.service, exchange.request)
+            exchange.reply = None if step.fault == "lost_reply" else step.reply
+        except Exception as error:
+            exchange.reply = _refusal(error)
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         if flow.response and flow.server_conn.connected:
@@ -93,19 +119,24 @@ class Addon:
             data.server.error = "Soundstage does not allow this connection"
 
     def client_disconnected(self, client: connection.Client) -> None:
-        self._passes.pop(client.id, None)
+        if (held := self._passes.pop(client.id, None)) and held.link:
+            held.link.close()
 
     async def _answer(self, flow: http.HTTPFlow) -> http.Response | None:
         held = self._passes.get(flow.client_conn.id)
         if held is None or not held.tunnelled:
             held = await self._admit(flow, tunnelled=False)
-        service = service_for_host(flow.request.host)
-        if service is None:
+        if held.service is None:
             return None  # plain HTTP to an allowed host
-        environment = await self._platform.store.environments.get(held.environment_id)
-        step = await environment.handle(service.name, flows.to_request(flow.request))
+        step = await self._take_step(held.environment_id, held.service, flows.to_request(flow.request))
         flow.metadata["soundstage"] = {"environment": held.environment_id, "step": step.number}
+        if step.fault == "lost_reply" and flow.killable:
+            flow.kill()
         return flows.to_response(step.reply)
+
+    async def _take_step(self, environment_id: str, service: str, request: Request) -> Step:
+        environment = await self._platform.store.environments.get(environment_id)
+        return await environment.handle(service, request)
 
     async def _admit(self, flow: http.HTTPFlow, *, tunnelled: bool) -> Pass:
         environment = await self._authenticate(flow.request.headers.pop("proxy-authorization", ""))
@@ -113,10 +144,11 @@ class Addon:
         if service := service_for_host(host):
             if service.name not in environment.templates:
                 raise Denied(403, f"this environment has no {service.name} template, so {host} is closed")
-            held = Pass(environment_id, None, tunnelled)
+            link = Link(self._platform.deliveries, environment.record) if tunnelled and _is_socket_host(host) else None
+            held = Pass(environment_id, service.name, None, tunnelled, link)
         elif await self._platform.egress.permits(environment_id, host, port):
-            held = Pass(environment_id, (host, port), tunnelled)
-        elif port in self._platform.egress.own_ports:
+            held = Pass(environment_id, None, (host, port), tunnelled)
+        elif port != 443 and port in self._platform.egress.own_ports:
             raise Denied(403, f"{host}:{port} is not allowed; --allow opens other hosts, but never Soundstage itself")
         else:
             target = host if port in (80, 443) else f"{host}:{port}"
@@ -136,10 +168,17 @@ class Addon:
         return await self._platform.store.environments.get(record.id)
 
 
-def _refusal(error: Exception) -> http.Response:
+def _is_socket_host(host: str) -> bool:
+    return host.lower().rstrip(".") == SOCKET_HOST
+
+
+def _refusal(error: Exception) -> flows.Notice:
     if isinstance(error, Denied):
-        return error.response
+        return error.notice
     if isinstance(error, NotFound):
         return flows.notice(407, str(error))
+    if isinstance(error, SoundstageError) and (status := OWN_STATUSES.get(type(error))):
+        logger.warning("Refused a request: %s", error)  # no step records it
+        return flows.notice(status, str(error))
     logger.error("Could not answer a request", exc_info=error)
     return flows.notice(500, "internal error; the server's log has the cause")

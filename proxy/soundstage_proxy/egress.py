@@ -34,8 +34,9 @@ class Allowed:
 
 
 class Egress:
-    def __init__(self, allow: Iterable[str]) -> None:
+    def __init__(self, allow: Iterable[str], receivers: Iterable[str] = ()) -> None:
         self.allow = list(allow)
+        self.receivers = list(map(Allowed.parse, receivers))  # where a key may have events sent
         self.own_ports: set[int] = set()  # the proxy, the control API and mitmweb
         self._grants: list[tuple[str | None, Allowed]] = [(None, Allowed.parse(text)) for text in self.allow]
 
@@ -55,7 +56,10 @@ class Egress:
             return False
         if not any(owner in (None, environment_id) and it.covers(host, port) for owner, it in list(self._grants)):
             return False
-        return port not in self.own_ports or not await _is_this_machine(host)
+        return not await self.is_own(host, port)
+
+    async def is_own(self, host: str, port: int) -> bool:
+        return port in self.own_ports and await _is_this_machine(host)
 
 
 async def _is_this_machine(host: str) -> bool:

@@ -17,6 +17,7 @@ MAX_HELLO_BYTES = 64 * 1024
 HELLO_SECONDS = 30
 
 _HOST_NAME = re.compile(r"[\w.-]{1,253}", re.ASCII)
+_SERVING: set[asyncio.Task[None]] = set()
 
 
 @dataclass
@@ -80,6 +81,10 @@ class Gateway:
 @contextmanager
 def _serving(writer: asyncio.StreamWriter) -> Iterator[None]:
     # Python 3.11 logs a traceback for each connection whose callback is cancelled.
+    # It also holds that task only weakly, and could collect one whose client has stopped sending.
+    if task := asyncio.current_task():
+        _SERVING.add(task)
+        task.add_done_callback(_SERVING.discard)
     with closing(writer), suppress(OSError, asyncio.IncompleteReadError, asyncio.CancelledError):
         yield
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -69,8 +68,7 @@ class Script:
         platform.egress.own_ports.update(address[1] for address in addresses)
         if "web_port" in options:
             platform.egress.own_ports.add(options.web_port)
-        key = os.environ.get("SOUNDSTAGE_API_KEY")
-        url = await stack.enter_async_context(serve_control(platform, "127.0.0.1", options.soundstage_port, key))
+        url = await stack.enter_async_context(serve_control(platform, "127.0.0.1", options.soundstage_port))
         self.addons.append(Addon(platform))
         logger.info("Soundstage's control API is at %s", url)
 

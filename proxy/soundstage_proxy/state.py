@@ -8,9 +8,12 @@ from pathlib import Path
 
 from soundstage_certs.authority import Authority
 from soundstage_proxy.egress import Egress
+from soundstage_proxy.events.deliveries import Deliveries
 from soundstage_replicas.services import SERVICES
+from soundstage_replicas.store.contents import writing_to
 from soundstage_replicas.store.folder import Store, open_store
-from soundstage_seeds import BUNDLED_TEMPLATES
+from soundstage_replicas.tasks.people import cast_for
+from soundstage_seeds import BUNDLED_SUITES, BUNDLED_TEMPLATES
 
 SWEEP_SECONDS = 30
 
@@ -20,18 +23,27 @@ class Platform:
     store: Store
     authority: Authority
     egress: Egress
+    deliveries: Deliveries
     proxy_address: tuple[str, int] = ("", 0)  # set once the proxy listens
+    has_gateway: bool = False
+    is_embedded: bool = False  # in the process that seals commands, so it can reach into them
 
 
 @asynccontextmanager
-async def open_platform(home: Path, allow: Iterable[str]) -> AsyncIterator[Platform]:
-    egress = Egress(allow)
-    async with open_store(home, SERVICES, BUNDLED_TEMPLATES) as store:
+async def open_platform(home: Path, allow: Iterable[str], receivers: Iterable[str] = ()) -> AsyncIterator[Platform]:
+    egress = Egress(allow, receivers)
+    async with open_store(home, SERVICES, BUNDLED_TEMPLATES, BUNDLED_SUITES) as store:
+        with writing_to(home):
+            authority = Authority(home / "ca")
+        store.environments.cast_for = cast_for
+        deliveries = Deliveries(store.deliveries, egress)
+        store.environments.observers.append(deliveries.observe)
         sweeper = asyncio.create_task(_sweep(store))
         try:
-            yield Platform(store, Authority(home / "ca"), egress)
+            yield Platform(store, authority, egress, deliveries)
         finally:
             sweeper.cancel()
+            await deliveries.close()
 
 
 async def _sweep(store: Store) -> None:

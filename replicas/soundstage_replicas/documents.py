@@ -1,8 +1,10 @@
 """Reading and checking the JSON and YAML files that users write."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
@@ -16,27 +18,44 @@ from soundstage_replicas.errors import BadInput, unknown_name
 
 MAX_FILE_BYTES = 256 * 1024 * 1024
 MAX_YAML_VALUES = 1_000_000
+MAX_DEPTH = 100
 MAX_ERRORS_SHOWN = 10
+
+# ruamel.yaml lets Python's own errors out, for a value such as `!!bool maybe`.
+_YAML_FAILURES = (YAMLError, ValueError, LookupError, TypeError, AttributeError, AssertionError, OverflowError)
+
+_SURROGATE = re.compile("[\\ud800-\\udfff]")
 
 
 class Document(BaseModel):
     """A mapping that refuses unknown keys."""
 
-    model_config = ConfigDict(populate_by_name=True)
+    model_config = ConfigDict(populate_by_name=True, extra="forbid")
 
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, data: Any) -> Any:
-        known = {field.alias or name for name, field in cls.model_fields.items()}
         for key in data if isinstance(data, dict) else ():
-            if key not in known and key not in cls.model_fields:
-                raise ValueError(unknown_name("key", key, known))
+            if key not in _spellings(cls):
+                raise ValueError(unknown_name("key", key, set(_spellings(cls).values())))
         return data
 
     @classmethod
     def parse(cls, data: object) -> Self:
         with validating():
             return cls.model_validate(data)
+
+
+@cache
+def _spellings(kind: type[Document]) -> dict[str, str]:
+    """Each key that it takes, with the form in which users write it."""
+    written = {name: field.alias or name for name, field in kind.model_fields.items()}
+    return written | {it: it for it in written.values()}
+
+
+def as_list(data: Any) -> Any:
+    """For a field that takes one item or a list."""
+    return data if isinstance(data, list) else [data]
 
 
 @contextmanager
@@ -69,7 +88,7 @@ def place(name: object) -> Iterator[None]:
     try:
         yield
     except BadInput as error:
-        raise BadInput(f"{name}: {error}") from None
+        raise type(error)(f"{name}: {error}") from None
 
 
 def read_document(path: Path) -> Any:
@@ -93,13 +112,42 @@ def parse_document(data: bytes, *, yaml: bool = False) -> Any:
 
 
 def _parse_yaml(data: bytes) -> Any:
-    document = YAML(typ="safe", pure=True).load(data)
-    # Aliases can make a short file expand without bound.
-    pending, seen = [document], 0
+    try:
+        document = YAML(typ="safe", pure=True).load(data)
+        _check_expansion(document)
+        return to_jsonable_python(document)
+    except _YAML_FAILURES as error:
+        if isinstance(error, YAMLError) and not isinstance(error.__context__, UnicodeEncodeError):
+            raise
+        raise BadInput("cannot be parsed: it has an impossible date, number, escape, key, tag or version") from None
+
+
+def _check_expansion(document: Any) -> None:
+    """Aliases can make a short file expand without bound."""
+    pending, seen, characters = [document], 0, 0
     while pending:
         value = pending.pop()
-        pending.extend(value.values() if isinstance(value, dict) else value if isinstance(value, list) else ())
+        if isinstance(value, str | bytes):
+            characters += len(value)
+        elif isinstance(value, dict):
+            characters += sum(len(str(key)) for key in value)
+            pending += value.values()
+        elif isinstance(value, list | tuple | set):
+            pending += value
         seen += 1
         if seen + len(pending) > MAX_YAML_VALUES:
             raise BadInput(f"holds more than the limit of {MAX_YAML_VALUES:,} values")
-    return to_jsonable_python(document)
+        if characters > MAX_FILE_BYTES:
+            raise BadInput(f"its aliases make it larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+
+
+def check_values(value: Any, depth: int = 0) -> None:
+    """Refuse what a file can hold but a spec or a task cannot."""
+    if isinstance(value, str):
+        if not value.isascii() and _SURROGATE.search(value):
+            raise BadInput(f"the text {value[:100]!a} holds half of a surrogate pair")
+    elif isinstance(value, dict | list):
+        if depth == MAX_DEPTH:
+            raise BadInput(f"nested more than {MAX_DEPTH} deep")
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            check_values(item, depth + 1)

@@ -16,6 +16,30 @@ class NotFound(SoundstageError):
     """An environment, run or task does not exist, or no longer does."""
 
 
+class Unreachable(SoundstageError):
+    """No Soundstage server answered at the URL."""
+
+
+class KeyRefused(SoundstageError):
+    """The server wants another API key."""
+
+
+class TimedOut(SoundstageError, TimeoutError):
+    """An environment did not settle, or a bot did not become ready, in the time given."""
+
+
+class StorageFailed(SoundstageError):
+    """The data folder cannot be written to, so the request had no effect."""
+
+
+class LimitReached(SoundstageError):
+    """An environment has as many steps, or a server as many environments, as it may."""
+
+
+class MissingExtra(SoundstageError, ImportError):
+    """A feature needs a package that is not installed."""
+
+
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
     """Say that `name` is no `kind`, and suggest the nearest one."""
     nearest = get_close_matches(str(name), sorted(known), n=1, cutoff=0)

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import httpx
 
 from soundstage_proxy.control.endpoints import Answer, Ask, Endpoint
-from soundstage_proxy.control.messages import EnvInfo
+from soundstage_proxy.control.messages.environments import EnvInfo
+
+if TYPE_CHECKING:
+    from soundstage.relay import Network
 
 
 class Backend(Protocol):
@@ -18,5 +21,8 @@ class Backend(Protocol):
 
     def allowing(self, environment: EnvInfo, hosts: Sequence[str]) -> AbstractContextManager[None]:
         """Let the environment reach these real hosts during the block, or refuse."""
+
+    def reaching(self, environment: EnvInfo, network: "Network") -> AbstractContextManager[None]:
+        """Have events delivered into a sealed command's network during the block, if the server can."""
 
     def close(self) -> None: ...

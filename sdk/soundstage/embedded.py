@@ -10,8 +10,9 @@ from typing import Any, TypeVar, cast
 import httpx
 
 from soundstage_proxy.control.endpoints import Answer, Ask, Endpoint
-from soundstage_proxy.control.handlers import HANDLERS, call_replica
-from soundstage_proxy.control.messages import EnvInfo
+from soundstage_proxy.control.handlers import HANDLERS, ReplyLost, call_replica
+from soundstage_proxy.control.messages.environments import EnvInfo
+from soundstage_proxy.events.dialling import Sandbox
 from soundstage_proxy.listener import serve_proxy
 from soundstage_proxy.state import open_platform
 from soundstage_replicas.errors import BadInput, SoundstageError
@@ -29,6 +30,7 @@ class Embedded:
         self._resources = AsyncExitStack()
         try:
             self.platform = self.wait(self._resources.enter_async_context(open_platform(home, allow)))
+            self.platform.is_embedded = True
             self.wait(self._resources.enter_async_context(serve_proxy(self.platform, "127.0.0.1", 0)))
         except BaseException:
             self.close()
@@ -49,15 +51,32 @@ class Embedded:
             raise BadInput(f"no replica answers for {request.url.host!r}")
         url = f"https://{request.url.host}{request.url.raw_path.decode()}"
         plain = Request(request.method, url, join_headers(request.headers.raw), request.read())
-        reply = self.wait(call_replica(self.platform, environment.environment_id, service.name, plain))
+        try:
+            reply = self.wait(call_replica(self.platform, environment.environment_id, service.name, plain))
+        except ReplyLost:
+            raise httpx.RemoteProtocolError(
+                "Server disconnected without sending a response.", request=request
+            ) from None
         return httpx.Response(reply.status, headers=reply.headers, content=reply.body, request=request)
 
     def allowing(self, environment: EnvInfo, hosts: Sequence[str]) -> AbstractContextManager[None]:
         return self.platform.egress.granting(environment.environment_id, hosts)
 
+    def reaching(self, environment: EnvInfo, network: Sandbox) -> AbstractContextManager[None]:
+        return self.platform.deliveries.reaching(environment.environment_id, network)
+
     def close(self) -> None:
         if not self._loop.is_closed():
             self.wait(self._resources.aclose())
+            self.wait(_cancel_the_rest())
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()
             self._loop.close()
+
+
+async def _cancel_the_rest() -> None:
+    """Such as a request that a timeout fault is holding."""
+    others = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in others:
+        task.cancel()
+    await asyncio.gather(*others, return_exceptions=True)

@@ -3,11 +3,10 @@
 import asyncio
 import os
 import select
-import signal
 import socket
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -20,6 +19,35 @@ NAME_SERVER = LOOPBACK, 53
 BACKLOG = 1024
 
 Routes = dict[tuple[str, int], Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]]
+
+
+class Network:
+    """A sealed command's network, as it can be reached from outside."""
+
+    def __init__(self, tap: socket.socket, routes: Routes) -> None:
+        self._tap = tap
+        self._routes = routes
+        self._asking = threading.Lock()
+
+    def leads_out(self, host: str, port: int) -> bool:
+        return (host, port) in self._routes
+
+    def new_socket(self, family: int) -> socket.socket:
+        with self._asking:
+            self._tap.send(bytes([family]))
+            _, descriptors, _, _ = socket.recv_fds(self._tap, 1, 1)
+        if not descriptors:
+            raise ConnectionError("the sandbox gave no socket")
+        os.set_inheritable(descriptors[0], False)
+        return socket.socket(fileno=descriptors[0])
+
+    def close(self) -> None:
+        with self._asking:
+            self._tap.close()
+
+
+# Entered once the command has started or has failed to, and before any of its requests is served.
+WhileOpen = Callable[[Network], AbstractContextManager[None]]
 
 
 def proxy_url_inside(proxy_url: str) -> str:
@@ -40,10 +68,10 @@ def plan_routes(proxy_url: str, allow: Sequence[str]) -> Routes:
 
 
 @contextmanager
-def relaying(routes: Routes) -> Iterator[int]:
+def relaying(routes: Routes, while_open: WhileOpen) -> Iterator[int]:
     """Gives the launcher's end of the link. After the block, no process is left inside."""
     ours, theirs = socket.socketpair()
-    thread = threading.Thread(target=_relay, args=(ours, routes), name="soundstage-relay", daemon=True)
+    thread = threading.Thread(target=_relay, args=(ours, routes, while_open), name="soundstage-relay", daemon=True)
     thread.start()
     try:
         yield theirs.fileno()
@@ -53,18 +81,23 @@ def relaying(routes: Routes) -> Iterator[int]:
         ours.close()
 
 
-def _relay(link: socket.socket, routes: Routes) -> None:
-    _, descriptors, _, _ = socket.recv_fds(link, 1, len(routes) + 2)
+def _relay(link: socket.socket, routes: Routes, while_open: WhileOpen) -> None:
+    _, descriptors, _, _ = socket.recv_fds(link, 1, len(routes) + 4)
     if not descriptors:
         return
     for descriptor in descriptors:
         os.set_inheritable(descriptor, False)
-    init, *sockets = descriptors
+    from soundstage.seal.kernel import kill_by_pidfd  # it cannot be imported on Windows
+
+    init, starting, tap, *sockets = descriptors
     try:
-        asyncio.run(_serve(link, routes, *(socket.socket(fileno=it) for it in sockets)))
+        with os.fdopen(starting, "rb", buffering=0) as pipe:
+            pipe.read()
+        with closing(Network(socket.socket(fileno=tap), routes)) as network, while_open(network):
+            asyncio.run(_serve(link, routes, *(socket.socket(fileno=it) for it in sockets)))
     finally:
         with suppress(ProcessLookupError):
-            signal.pidfd_send_signal(init, signal.SIGKILL)
+            kill_by_pidfd(init)
         ended = select.poll()
         ended.register(init)
         ended.poll()

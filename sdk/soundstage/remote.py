@@ -2,17 +2,19 @@
 
 import ssl
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from urllib.parse import quote
 
 import httpx
 
 from soundstage_proxy.control.endpoints import BASE_PATH, Answer, Ask, Endpoint
-from soundstage_proxy.control.messages import EnvInfo
+from soundstage_proxy.control.messages.environments import EnvInfo
 from soundstage_proxy.egress import Allowed
-from soundstage_replicas.errors import BadInput, NotFound, SoundstageError
+from soundstage_proxy.statuses import OWN_ERRORS, OWN_PREFIX
+from soundstage_replicas.errors import BadInput, KeyRefused, NotFound, SoundstageError, Unreachable
 
 TIMEOUT_SECONDS = 120
+_ERRORS: dict[int, type[SoundstageError]] = {400: BadInput, 404: NotFound, 413: BadInput, **OWN_ERRORS}
 
 
 class Remote:
@@ -34,12 +36,22 @@ class Remote:
             response = self._client.request(endpoint.method, url, json=body, params=query)
         if response.status_code != endpoint.status:
             raise _error(response)
-        return endpoint.answer.model_validate_json(response.content)
+        try:
+            return endpoint.answer.model_validate_json(response.content)
+        except ValueError:
+            raise Unreachable(f"{self._url} is no Soundstage server, or one of an older release") from None
 
     def send(self, environment: EnvInfo, request: httpx.Request) -> httpx.Response:
         trust = ssl.create_default_context(cadata=environment.ca_certificate)
-        with _reaching("the proxy"), httpx.Client(proxy=environment.proxy_url, verify=trust, trust_env=False) as client:
-            return client.send(request)
+        # A connection that drops later may be a fault that was asked for, and reaches the caller as it would an agent.
+        with (
+            _reaching("the proxy", (httpx.ConnectError, httpx.ConnectTimeout)),
+            httpx.Client(proxy=environment.proxy_url, verify=trust, trust_env=False, timeout=TIMEOUT_SECONDS) as client,
+        ):
+            response = client.send(request)
+        if response.status_code in OWN_ERRORS and response.reason_phrase.startswith(OWN_PREFIX):
+            raise OWN_ERRORS[response.status_code](response.reason_phrase.removeprefix(OWN_PREFIX))
+        return response
 
     @contextmanager
     def allowing(self, environment: EnvInfo, hosts: Sequence[str]) -> Iterator[None]:
@@ -50,22 +62,31 @@ class Remote:
                 raise BadInput(f"only the server's operator can allow a host: `soundstage serve --allow {text}`")
         yield
 
+    def reaching(self, environment: EnvInfo, network: object) -> AbstractContextManager[None]:
+        return nullcontext()
+
     def close(self) -> None:
         self._client.close()
 
 
 @contextmanager
-def _reaching(name: str) -> Iterator[None]:
+def _reaching(
+    name: str, failures: tuple[type[Exception], ...] = (httpx.TransportError, httpx.InvalidURL)
+) -> Iterator[None]:
     try:
         yield
     except httpx.ProxyError as error:
         raise BadInput(str(error)) from None
-    except (httpx.TransportError, httpx.InvalidURL) as error:
-        raise SoundstageError(f"cannot reach {name}: {error}. Is `soundstage serve` running?") from None
+    except failures as error:
+        raise Unreachable(f"cannot reach {name}: {error}. Is `soundstage serve` running?") from None
 
 
 def _error(response: httpx.Response) -> SoundstageError:
+    if response.status_code == 500:
+        return SoundstageError(f"{response.url} failed; the server's log has the cause")
     if response.headers.get("content-type") != "application/json":
-        return SoundstageError(f"{response.url} answered with status {response.status_code}")
-    kind = {400: BadInput, 404: NotFound}.get(response.status_code, SoundstageError)
+        return Unreachable(f"{response.url} answered with status {response.status_code}, and is no Soundstage server")
+    if response.status_code in (401, 403):
+        return KeyRefused(f"{response.json().get('detail')}; give a key of this server, or set SOUNDSTAGE_API_KEY")
+    kind = _ERRORS.get(response.status_code, SoundstageError)
     return kind(response.json().get("detail"))

@@ -7,52 +7,117 @@ from pathlib import Path
 from typing import Any
 
 from soundstage.backend import Backend
+from soundstage.events import read_deliveries
+from soundstage.tasks.loading import TaskSource, find_task
 from soundstage_proxy.control import endpoints
-from soundstage_proxy.control import messages as m
-from soundstage_replicas.documents import place, read_document
+from soundstage_proxy.control.messages.common import MAX_PAGE, MAX_STEP
+from soundstage_proxy.control.messages.runs import (
+    DiffRun,
+    EndRun,
+    EvaluateRun,
+    ReplayResult,
+    RunAudit,
+    RunRef,
+    RunResult,
+    RunSummary,
+)
+from soundstage_proxy.control.messages.steps import JournalQuery, RequestInfo, StepInfo, TryRequest
+from soundstage_replicas.documents import read_document, validating
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.verdict import Verdict
+from soundstage_replicas.lines import locating
+from soundstage_replicas.store.deliveries import Delivery
 from soundstage_replicas.store.diff import Diff
 
 SpecSource = Mapping[str, Any] | str | os.PathLike[str]
 
 
 class Run:
-    def __init__(self, backend: Backend, run_id: str) -> None:
+    def __init__(self, backend: Backend, run_id: str, *, wants_answer: bool = False) -> None:
         self.id = run_id
+        self.wants_answer = wants_answer
+        self.answer: str | None = None  # what the last command printed, if its spec wants an answer
         self.sealed: bool | None = None  # whether all the commands that this object has seen run were sealed
         self._backend = backend
+        self._range: RunSummary | None = None
 
     def diff(self) -> Diff:
-        return self._backend.call(endpoints.DIFF_RUN, m.DiffRun(run_id=self.id)).diff
+        return self._backend.call(endpoints.DIFF_RUN, DiffRun(run_id=self.id)).diff
 
-    def grade(self, spec: SpecSource | None = None) -> Verdict:
-        """Grade against a spec or a spec file, or else against the task or spec that the run started with."""
+    def grade(
+        self, spec: SpecSource | None = None, *, task: TaskSource | None = None, answer: str | None = None
+    ) -> Verdict:
+        """Grade against a spec, a spec file or a task, or else against what the run started with."""
+        chosen = find_task(self._backend, task).as_fields() if task else {}
         with reading_spec(spec) as document:
-            result = self._backend.call(endpoints.EVALUATE_RUN, m.EvaluateRun(run_id=self.id, expected_output=document))
+            said = self.answer if answer is None else answer
+            ask = EvaluateRun(run_id=self.id, expected_output=document, answer=said, **chosen)
+            result = self._backend.call(endpoints.EVALUATE_RUN, ask)
         return Verdict.model_validate(result, from_attributes=True)
 
     def end(self, command: Sequence[str] | None = None, exit_code: int | None = None) -> None:
         """Close the run, so that later steps are no part of it."""
-        ask = m.EndRun(
-            run_id=self.id, command=list(command) if command else None, exit_code=exit_code, sealed=bool(self.sealed)
+        ask = EndRun(
+            run_id=self.id,
+            command=list(command) if command else None,
+            exit_code=exit_code,
+            answer=self.answer,
+            sealed=bool(self.sealed),
         )
         self._backend.call(endpoints.END_RUN, ask)
 
-    def result(self) -> m.RunResult:
-        return self._backend.call(endpoints.GET_RESULT, m.RunRef(run_id=self.id))
+    def summary(self) -> RunSummary:
+        return self._backend.call(endpoints.GET_RUN, RunRef(run_id=self.id))
 
-    def steps(self) -> list[m.StepInfo]:
-        result = self.result()
-        return read_steps(self._backend, result.environment_id, result.after_step, result.last_step)
+    def result(self) -> RunResult:
+        return self._backend.call(endpoints.GET_RESULT, RunRef(run_id=self.id))
+
+    def steps(self, *, bodies: bool = True) -> list[StepInfo]:
+        """Without their bodies, a long run's steps are much quicker to read."""
+        run = self.summary()
+        return read_steps(self._backend, run.environment_id, run.after_step, run.last_step, bodies=bodies)
+
+    def step(self, number: int) -> StepInfo:
+        if self._range is None or number > (self._range.last_step or 0):
+            self._range = self.summary()  # kept, since a long run's is slower to read than a step
+        run = self._range
+        is_within = run.after_step < number <= (MAX_STEP if run.last_step is None else run.last_step)
+        if is_within and (found := read_steps(self._backend, run.environment_id, number - 1, number)):
+            return found[0]
+        steps = self.steps(bodies=False)
+        known = f"its steps are {steps[0].number} to {steps[-1].number}" if steps else "it has no steps"
+        raise BadInput(f"run {self.id} has no step {number}; {known}")
+
+    def deliveries(self) -> list[Delivery]:
+        """Each attempt to deliver an event of its steps."""
+        run = self.summary()
+        last = MAX_STEP if run.last_step is None else run.last_step
+        return [it for it in read_deliveries(self._backend, run.environment_id) if run.after_step < it.step <= last]
+
+    def replay(self) -> ReplayResult:
+        """Send the requests to a new environment, and find the first reply that differs."""
+        return self._backend.call(endpoints.REPLAY_RUN, RunRef(run_id=self.id))
+
+    def audit(self) -> RunAudit:
+        """Mutate a run that earned the full reward, and find the mutants that earn it too."""
+        return self._backend.call(endpoints.AUDIT_RUN, RunRef(run_id=self.id))
+
+    def try_request(self, request: RequestInfo, at_step: int) -> StepInfo:
+        """What a request would have done right after that step. Nothing is kept."""
+        with validating():
+            ask = TryRequest(env_id=self.summary().environment_id, at_step=at_step, request=request)
+        return self._backend.call(endpoints.TRY_REQUEST, ask)
 
 
-def read_steps(backend: Backend, environment_id: str, start: int, last: int | None) -> list[m.StepInfo]:
-    steps: list[m.StepInfo] = []
+def read_steps(
+    backend: Backend, environment_id: str, start: int, last: int | None, *, bodies: bool = True
+) -> list[StepInfo]:
+    steps: list[StepInfo] = []
     after: int | None = start
     while after is not None and (last is None or after < last):
-        limit = m.MAX_PAGE if last is None else min(m.MAX_PAGE, last - after)
-        page = backend.call(endpoints.READ_JOURNAL, m.JournalQuery(env_id=environment_id, after=after, limit=limit))
+        limit = MAX_PAGE if last is None else min(MAX_PAGE, last - after)
+        ask = JournalQuery(env_id=environment_id, after=after, limit=limit, bodies=bodies)
+        page = backend.call(endpoints.READ_JOURNAL, ask)
         steps += page.steps
         after = page.next_after
     return steps
@@ -63,7 +128,7 @@ def reading_spec(spec: SpecSource | None) -> Iterator[dict[str, Any] | None]:
     """Gives the spec as a mapping. If it came from a file, a refusal inside the block names that file."""
     path = Path(spec) if isinstance(spec, str | os.PathLike) else None
     document = read_document(path) if path else spec
-    with place(path) if path else nullcontext():
+    with locating(path) if path else nullcontext():
         if spec is not None and not isinstance(document, Mapping):
             raise BadInput("a spec is a mapping with the key `assertions`")
         yield dict(document) if isinstance(document, Mapping) else None

@@ -5,7 +5,7 @@ from pathlib import Path
 import certifi
 
 from soundstage_certs.authority import Authority
-from soundstage_certs.trust import client_variables
+from soundstage_certs.trust import cached_client_files, client_variables
 
 
 def test_the_key_is_private_to_its_owner(tmp_path):
@@ -21,7 +21,9 @@ def test_servers_that_start_together_share_one_authority(tmp_path):
 def test_the_bundle_holds_the_public_roots_the_users_own_and_ours_but_no_key(tmp_path):
     ours, users = Authority(tmp_path / "ours"), Authority(tmp_path / "users")
     inherited = {"SSL_CERT_FILE": str(tmp_path / "users/authority.pem")}
-    variables = client_variables("http://a:b@127.0.0.1:1", ours.certificate_pem, tmp_path, inherited)
+    variables = client_variables(
+        "http://a:b@127.0.0.1:1", cached_client_files(tmp_path, ours.certificate_pem, inherited), inherited
+    )
     bundle = Path(variables["SSL_CERT_FILE"]).read_text()
     assert ours.certificate_pem in bundle
     assert users.certificate_pem in bundle
@@ -30,7 +32,7 @@ def test_the_bundle_holds_the_public_roots_the_users_own_and_ours_but_no_key(tmp
 
 def test_inherited_settings_are_extended_or_overruled(tmp_path):
     inherited = {"PYTHONPATH": "/lib", "NODE_OPTIONS": "--no-warnings", "no_proxy": "slack.com"}
-    variables = client_variables("http://a:b@127.0.0.1:1", "", tmp_path, inherited)
+    variables = client_variables("http://a:b@127.0.0.1:1", tmp_path, inherited)
     assert variables["PYTHONPATH"].endswith(":/lib")
     assert variables["NODE_OPTIONS"].endswith(" --no-warnings")
     assert variables["no_proxy"] == ""

@@ -6,37 +6,51 @@ import sys
 import pytest
 
 from tests.conftest import require
-
-URL = "https://slack.com/api/chat.postMessage?channel=C0INCIDENT1&text=hello"
-POST = "chat_postMessage(channel='C0INCIDENT1', text='hello')"
-PYTHON = {
-    "slack_sdk": f"import os, slack_sdk; slack_sdk.WebClient(os.environ['SLACK_BOT_TOKEN']).{POST}",
-    "slack_sdk-async": f"import asyncio, slack_sdk.web.async_client as s; asyncio.run(s.AsyncWebClient('x').{POST})",
-    "requests": f"import requests; requests.post({URL!r})",
-    "httpx": f"import httpx; httpx.post({URL!r})",
-    "aiohttp": f"""
-import aiohttp, asyncio
-async def main():
-    async with aiohttp.ClientSession() as session:
-        await session.post({URL!r})
-asyncio.run(main())""",
-}
-COMMANDS = {
-    **{name: [sys.executable, "-c", code] for name, code in PYTHON.items()},
-    "curl-http2": ["sh", "-c", f"test $(curl -fso /dev/null -w '%{{http_version}}' '{URL}') = 2"],
-    "curl-http1": ["curl", "-fs", "--http1.1", URL],
-    "wget": ["wget", "-qO-", URL],
-    "node-fetch": ["node", "-e", f"fetch({URL!r})"],
-    "node-own-agent": ["node", "-e", f"https.get({URL!r}, {{agent: new https.Agent()}}, it => it.resume())"],
-}
+from tests.support import client_page
+from tests.support.client_matrix import CLIENTS, MODES, TEXT, WRITTEN
+from tests.support.client_runner import offline_runner
+from tests.support.offline import can_go_offline, can_seal
 
 
-@pytest.mark.parametrize("client", COMMANDS)
-def test_client_reaches_the_replica(run_agent, client):
-    program = "curl" if client.startswith("curl") else COMMANDS[client][0]
-    require(shutil.which(program), f"needs {program}")
-    result = run_agent("--template", "company/slack", "--", *COMMANDS[client])
-    assert [row["message_text"] for row in result["diff"]["inserts"]] == ["hello"]
+@pytest.fixture(scope="module")
+def runner():
+    require(can_go_offline(), "needs unprivileged namespaces")
+    with offline_runner() as run:
+        yield run
+
+
+@pytest.fixture(scope="module", params=MODES.values(), ids=list(MODES))
+def mode(request):
+    require(not request.param.sealed or can_seal(), "needs unprivileged namespaces")
+    return request.param
+
+
+@pytest.mark.parametrize("client", CLIENTS, ids=lambda client: client.id)
+def test_a_client_writes_to_the_replica(runner, mode, client, request):
+    require(not client.program or shutil.which(client.program), f"needs {client.program}")
+    if client.package:
+        request.getfixturevalue("node_scripts")
+    done = runner(template=f"company/{client.service}", command=[*mode.prefix, *client.command], sealed=mode.sealed)
+    assert done["returncode"] == 0, done["stderr"]
+    assert TEXT in done["stdout"]
+    assert done["gaps"] == []
+    table, column = WRITTEN[client.service]
+    assert [row[column] for row in done["inserts"] if row["__table__"] == table] == [TEXT]
+
+
+def test_the_mode_without_proxy_settings_leaves_no_way_to_find_the_proxy(stage):
+    with stage.environment("company/slack") as env:
+        given, left = (
+            env.run([*prefix, "env"], sealed=False, capture_output=True, text=True).stdout
+            for prefix in ((), MODES["trust-only"].prefix)
+        )
+    for setting in (env.proxy_url, "preload.cjs", "PYTHONPATH=", "NODE_USE_ENV_PROXY="):
+        assert setting in given
+        assert setting not in left
+
+
+def test_the_page_matches_the_list():
+    assert client_page.PATH.read_text(encoding="utf-8") == client_page.render(), "run `make docs`"
 
 
 def test_the_users_own_sitecustomize_still_runs(stage, tmp_path):

@@ -78,6 +78,9 @@ for (const list of ["states", "members", "labels", "issues", "projects", "cycles
   assert.ok((await team[list]()).nodes.length, list);
 }
 
+const hook = { url: "https://hooks.acme.example/in", teamId: team.id, resourceTypes: ["Issue"], enabled: false };
+await exercise("webhook", hook, { label: "Changes" });
+
 const pages = await linear.issues({ first: 40 });
 while (pages.pageInfo.hasNextPage) await pages.fetchNext();
 assert.ok(new Set(ids(pages)).size === pages.nodes.length && pages.nodes.length > 100);

@@ -1,9 +1,9 @@
 import httpx
 import pytest
 
-from soundstage import Soundstage, SoundstageError
+from soundstage import Soundstage
 from tests.support.clients import slack_client
-from tests.support.processes import cli, free_port, serving
+from tests.support.processes import free_port, serving
 
 NOBODY = "00000000-0000-0000-0000-000000000000"
 POSTED = {"assertions": [{"diff_type": "added", "entity": "messages", "expected_count": 1}]}
@@ -104,7 +104,7 @@ def test_refusal(api, route, body, status, detail):
 @pytest.mark.parametrize("body", [b"{", b'{"templates": ["\\ud800"]}', b"[" * 10000, b"\xff"])
 def test_unreadable_json_is_refused(api, body):
     reply = api.post("/initEnv", content=body, headers={"content-type": "application/json"})
-    assert (reply.status_code, reply.json()) == (400, {"detail": "invalid json"})
+    assert (reply.status_code, reply.json()["detail"].partition(": ")[0]) == (400, "invalid json")
 
 
 def test_a_misspelt_column_is_refused_with_the_nearest(api, env):
@@ -119,20 +119,6 @@ def test_every_route_is_described(server, api):
 
 def test_a_web_page_cannot_reach_the_keyless_api(api):
     assert api.get("/runs", headers={"host": "rebound.example"}).status_code == 403
-
-
-def test_another_address_needs_a_key(tmp_path):
-    done = cli("serve", "--home", tmp_path, "--host", "0.0.0.0", "--port", 0, "--proxy-port", 0)
-    assert (done.returncode, "needs a key" in done.stderr) == (2, True)
-
-
-def test_a_key_guards_the_platform_but_not_the_direct_routes(tmp_path):
-    with serving(tmp_path, variables={"SOUNDSTAGE_API_KEY": "sesame"}) as server:
-        with Soundstage(server.url, "wrong") as stage, pytest.raises(SoundstageError, match="API key"):
-            stage.runs()
-        with Soundstage(server.url, "sesame") as stage:
-            direct = stage.environment("company/slack").info.environment_url
-        assert httpx.get(f"{server.url}{direct}/api/auth.test", trust_env=False).json()["ok"]
 
 
 def test_a_direct_route_redirects_to_a_direct_route(server):

@@ -1,5 +1,8 @@
 import json
+import os
+import subprocess
 import sys
+from importlib.metadata import version
 
 from tests.support.paths import ROOT
 from tests.support.processes import cli
@@ -15,9 +18,10 @@ def test_the_demo_passes(run_agent):
 def test_a_failed_verdict_exits_with_1_and_can_be_shown_again(tmp_path):
     done = cli("run", "--unsealed", "--home", tmp_path, "--expect", EXPECT, "--", "echo", "my answer")
     assert (done.returncode, done.stdout) == (1, "my answer\n")
-    assert "FAILED" in done.stderr
+    verdict = done.stderr.splitlines()[-1]
+    assert verdict.startswith("Verdict: FAILED")
     (listed,) = json.loads(cli("runs", "--home", tmp_path, "--json").stdout)
-    assert cli("show", listed["runId"][:8], "--home", tmp_path).stdout == done.stderr
+    assert cli("show", listed["runId"][:8], "--home", tmp_path).stdout.startswith(verdict)
     assert "echo 'my answer'" in cli("runs", "--home", tmp_path).stdout
 
 
@@ -38,16 +42,22 @@ def test_a_bad_spec_is_refused_before_the_agent_starts(tmp_path):
     spec.write_text("assertions: [{diff_type: added, entity: mesages}]")
     done = cli("run", "--expect", spec, "--", "echo", "started")
     assert (done.returncode, done.stdout) == (2, "")
-    assert done.stderr == f"error: {spec}: assertions[0]: entity: unknown table 'mesages'; the nearest is 'messages'\n"
+    assert (
+        done.stderr
+        == f"error: {spec}: line 1: assertions[0]: entity: unknown table 'mesages'; the nearest is 'messages'\n"
+    )
 
 
-def test_an_agents_text_cannot_drive_the_terminal(stage):
+def test_an_unknown_step_is_refused(stage):
     with stage.environment() as env:
-        message = {"channel": "C0INCIDENT1", "text": "[bold]\x1b[2J\x9b"}
-        env.request("POST", "https://slack.com/api/chat.postMessage", json=message)
-    shown = cli("show", "last", "--sql").stdout
-    assert 'INSERT INTO "messages"' in shown
-    assert shown.count(r'"[bold]\u001b[2J\x9b"') == 2  # in the statement and in the diff
+        env.request("GET", "https://slack.com/api/auth.test")
+    done = cli("show", env.current_run.id, "--step", 2)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr == f"error: run {env.current_run.id} has no step 2; its steps are 1 to 1\n"
+
+
+def test_the_command_starts_without_jinja():
+    subprocess.run([sys.executable, "-c", "import sys, soundstage.cli; assert 'jinja2' not in sys.modules"], check=True)
 
 
 def test_templates_and_schema_are_listed():
@@ -55,10 +65,16 @@ def test_templates_and_schema_are_listed():
     assert json.loads(cli("schema", "messages", "--json").stdout)["slack.messages"]["blocks"] == "json"
 
 
-def test_environments_are_created_listed_and_deleted(server):
-    created = cli("env", "create", "--url", server.url)
-    environment_id = created.stderr.split()[1].rstrip(",")
-    assert f"export HTTPS_PROXY=http://{environment_id}:" in created.stdout
-    assert environment_id in cli("env", "list", "--url", server.url).stdout
-    cli("env", "delete", environment_id, "--url", server.url)
-    assert environment_id not in cli("env", "list", "--url", server.url).stdout
+def test_the_version_is_the_distributions():
+    assert cli("--version").stdout == f"soundstage {version('soundstage')}\n"
+
+
+def test_doctor_leaves_no_run(tmp_path):
+    assert "server: embedded" in cli("doctor", "--home", tmp_path).stdout
+    assert json.loads(cli("runs", "--json", "--home", tmp_path).stdout) == []
+
+
+def test_a_terminal_that_lacks_a_character_gets_its_escape(tmp_path):
+    (tmp_path / "task.json").write_text(json.dumps({"prompt": "Café", "templates": ["company"], "answer": "a"}))
+    done = cli("task", "list", "--suite", tmp_path, env={**os.environ, "PYTHONIOENCODING": "ascii"})
+    assert (done.returncode, done.stdout.split()[-1]) == (0, r"Caf\xe9")

@@ -22,6 +22,7 @@ from soundstage_seeds import BUNDLED_TEMPLATES
 from tests.conftest import require
 from tests.support.listeners import listener
 from tests.support.offline import can_seal
+from tests.support.paths import ROOT
 from tests.support.processes import SOUNDSTAGE, cli, started
 
 AS_ROOT = ["unshare", "--map-root-user"]
@@ -105,6 +106,7 @@ def test_the_answers_cannot_be_read(tmp_path, as_user):
     shutil.copy(BUNDLED_TEMPLATES[0], source)
     assert cli("import", "seed", source, "--home", home).returncode == 0
     secrets = home / "ca/authority.pem", home / "journal.sqlite", spec, solution, source, BUNDLED_TEMPLATES[0]
+    secrets += tuple(ROOT.glob(".git/HEAD"))  # its history holds the bundled answers
     script = """
         read_all() { for root in "" /proc/*/root; do for path; do cat "$root$path"; done; done; }
         uncover='for path; do umount -l "$path" "${path%/*}" "${path%/*/*}"; cat "$path"; done; umount -l /proc'
@@ -167,6 +169,12 @@ def test_a_timeout_leaves_no_process(mark):
     assert (done.returncode, "killed after 1 seconds" in done.stderr, sleepers(mark)) == (1, True, [])
 
 
+def test_unsealed_a_timeout_also_ends_the_commands_children(env, mark):
+    with pytest.raises(subprocess.TimeoutExpired):
+        env.run(["sh", "-c", f"sleep {mark} & sleep {mark}"], sealed=False, timeout=0.5, capture_output=True)
+    assert psutil.wait_procs(sleepers(mark), timeout=10)[1] == []
+
+
 def test_an_interrupt_reaches_the_command_and_leaves_no_process(mark):
     script = f"trap 'echo interrupted; exit 3' INT; setsid sleep {mark} & echo ready; wait"
     with started([*RUN, "--", "sh", "-c", script], stdout=subprocess.PIPE, start_new_session=True) as process:
@@ -211,6 +219,6 @@ def test_without_namespaces_it_falls_back_unless_told_not_to():
 
 
 def test_doctor_tries_the_seal():
-    assert [it["ok"] for it in json.loads(cli("doctor", "--json").stdout)] == [True] * 3
+    assert [it["ok"] for it in json.loads(cli("doctor", "--json").stdout) if it["needed"]] == [True] * 3
     done = run(*WITHOUT_NAMESPACES, *SOUNDSTAGE, "doctor")
     assert (done.returncode, "FAIL  seal" in done.stdout, "max_user_namespaces" in done.stdout) == (1, True, True)

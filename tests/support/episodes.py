@@ -7,7 +7,7 @@ from functools import reduce
 
 import pytest
 
-from soundstage import Verdict
+from soundstage import Run, Verdict
 from soundstage_replicas.services import SERVICES
 from tests.support.clients import http_client
 from tests.support.paths import SHARED
@@ -17,6 +17,7 @@ from tests.support.paths import SHARED
 class Outcome:
     verdict: Verdict
     missing_facts: list
+    run: Run
 
 
 def read_episodes(name):
@@ -57,7 +58,7 @@ def replay(stage, episode):
             missing += [
                 (step["url"], fact, reply.text[:500]) for fact in step.get("expect", ()) if fill(fact) not in reply.text
             ]
-        return Outcome(env.grade(), missing)
+        return Outcome(env.grade(), missing, env.current_run)
 
 
 def _captures(paths, reply):

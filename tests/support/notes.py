@@ -70,6 +70,7 @@ SERVICE = Service(
     users=Users("people", email="email", names=("name",)),
     token_prefix="n-",
     token_variables=(),
+    credential_fields=lambda url: set(),
     handler=f"{__name__}:handle",
     crash_reply=Reply(500),
     direct_url=str,

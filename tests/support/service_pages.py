@@ -1,10 +1,14 @@
-"""`make docs`: each service's page, from its operations, its tables and its differences.md."""
+"""`make docs`: each service's page, from its operations, its tables and its differences.md; and the clients' page."""
 
+import json
 from importlib import import_module
 from importlib.resources import files
 from itertools import groupby
 
 from soundstage_replicas.services import SERVICES
+from soundstage_replicas.tasks.model import json_schema
+from tests.support import client_page
+from tests.support.markdown import table
 from tests.support.paths import ROOT
 
 
@@ -44,10 +48,11 @@ def _names(names):
 
 
 def _table(headings, rows):
-    lines = [headings, ["---"] * len(headings), *((f"`{name}`", *rest) for name, *rest in rows)]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+    return table(headings, ((f"`{name}`", *rest) for name, *rest in rows))
 
 
 if __name__ == "__main__":
     for service in SERVICES.values():
         page_path(service).write_text(render(service), encoding="utf-8")
+    client_page.PATH.write_text(client_page.render(), encoding="utf-8")
+    (ROOT / "docs/task.schema.json").write_text(json.dumps(json_schema(), indent=2) + "\n", encoding="utf-8")

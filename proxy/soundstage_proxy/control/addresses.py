@@ -1,4 +1,4 @@
-"""Telling this machine's private addresses from the rest."""
+"""Hosts and ports."""
 
 from ipaddress import ip_address
 
@@ -8,3 +8,7 @@ def is_loopback(host: str) -> bool:
         return ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def authority(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

@@ -1,97 +1,92 @@
 """The control API over HTTP."""
 
-import hmac
-from collections.abc import Awaitable, Callable, Coroutine
-from importlib.metadata import version
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import Depends, FastAPI, HTTPException, Request, Response
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
-from fastapi.routing import APIRoute
 from pydantic import ValidationError
+from pydantic_core import to_json
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
 
 from soundstage_proxy.control import endpoints
-from soundstage_proxy.control.addresses import is_loopback
 from soundstage_proxy.control.direct import direct_route
-from soundstage_proxy.control.environments import caller_host
+from soundstage_proxy.control.guard import Guard
 from soundstage_proxy.control.handlers import HANDLERS
 from soundstage_proxy.state import Platform
+from soundstage_proxy.statuses import OWN_STATUSES
 from soundstage_replicas.documents import describe_errors
 from soundstage_replicas.errors import BadInput, NotFound, SoundstageError
 from soundstage_replicas.wire.bodies import parse_json
-from soundstage_replicas.wire.http import MAX_BODY_BYTES, Malformed
+from soundstage_replicas.wire.http import MAX_BODY_BYTES, Json, Malformed
+
+JSON = "application/json"
 
 
-def build_app(platform: Platform, key: str | None) -> FastAPI:
-    app = FastAPI(title="Soundstage", version=version("soundstage"), routes=[direct_route(platform)])
-    app.router.route_class = _CheckedRoute
-    for endpoint, handler in HANDLERS.items():
-        app.add_api_route(
-            endpoints.BASE_PATH + endpoint.path,
-            _route(platform, endpoint, handler),
-            methods=[endpoint.method],
-            status_code=endpoint.status,
-            response_model=endpoint.answer,
-            name=handler.__name__,
-            description=handler.__doc__,
-            dependencies=[] if endpoint is endpoints.HEALTH else [Depends(_guard(key))],
-        )
-    app.add_exception_handler(SoundstageError, _refused)
-    app.add_exception_handler(RequestValidationError, _invalid)
-    app.add_exception_handler(ValidationError, _invalid)
-    app.add_middleware(BodyLimit)
-    return app
+def build_app(platform: Platform, guard: Guard) -> Starlette:
+    """FastAPI only describes the routes, because its own cost more than most endpoints do."""
+    routes = [_route(platform, guard, endpoint) for endpoint in HANDLERS]
+    return Starlette(
+        routes=[direct_route(platform), *routes, Route("/openapi.json", _openapi), Route("/docs", _docs)],
+        middleware=[Middleware(BodyLimit)],
+        exception_handlers={SoundstageError: _refused, ValidationError: _invalid, HTTPException: _not_served},
+    )
 
 
-def _route(
-    platform: Platform, endpoint: endpoints.Endpoint[Any, Any], handler: Callable[[Platform, Any], Awaitable[Any]]
-) -> Callable[..., Awaitable[Any]]:
-    async def route(ask: Any) -> Any:
-        return await handler(platform, ask)
+async def _openapi(request: Request) -> Response:
+    from soundstage_proxy.control.description import describe_endpoints  # FastAPI is slow to import
 
-    # FastAPI reads the annotation: a model is a JSON body, and a dependency takes its fields from the path and query.
-    route.__annotations__["ask"] = endpoint.ask if endpoint.method == "POST" else Annotated[endpoint.ask, Depends()]
-    return route
+    return JSONResponse(describe_endpoints())
 
 
-class _CheckedRoute(APIRoute):
-    """FastAPI's JSON parser lets through what cannot be stored, such as lone surrogates. Ours refuses it first."""
+async def _docs(request: Request) -> Response:
+    from fastapi.openapi.docs import get_swagger_ui_html
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-
-        async def check_and_handle(request: Request) -> Response:
-            try:
-                parse_json(await request.body() or b"{}")
-            except Malformed:
-                raise BadInput("invalid json") from None
-            return await handle(request)
-
-        return check_and_handle
+    return get_swagger_ui_html(openapi_url="/openapi.json", title="Soundstage")
 
 
-def _guard(key: str | None) -> Callable[[Request], Awaitable[None]]:
-    async def guard(request: Request) -> None:
-        host = request.url.hostname or ""
-        caller_host.set(host)
-        if key:
-            given = request.headers.get("x-api-key") or request.headers.get("authorization", "").rpartition(" ")[2]
-            if not hmac.compare_digest(given.encode(), key.encode()):
-                raise HTTPException(401, "missing or wrong API key")
-        elif not is_loopback(host):
-            # A web page can point a name of its own at loopback.
-            raise HTTPException(403, "without a key, this API answers only to localhost or a loopback address")
+def _route(platform: Platform, guard: Guard, endpoint: endpoints.Endpoint[Any, Any]) -> Route:
+    query_names = {field.alias for field in endpoint.ask.model_fields.values()}
 
-    return guard
+    async def answer(request: Request) -> Response:
+        if endpoint is not endpoints.HEALTH:
+            await guard.admit(request)
+        if endpoint.method == "POST":
+            fields = await _posted(request)
+        else:
+            fields = {name: value for name, value in request.query_params.items() if name in query_names}
+        message = await HANDLERS[endpoint](platform, endpoint.ask.model_validate({**fields, **request.path_params}))
+        return Response(to_json(message, by_alias=True, inf_nan_mode="null"), endpoint.status, media_type=JSON)
+
+    return Route(endpoints.BASE_PATH + endpoint.path, answer, methods=[endpoint.method])
 
 
-async def _refused(request: Request, error: Exception) -> Response:
-    return JSONResponse({"detail": str(error)}, 404 if isinstance(error, NotFound) else 400)
+async def _posted(request: Request) -> Json:
+    # A web page can send any other type to a server on loopback without asking it first.
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != JSON:
+        raise BadInput(f"send the body as JSON, with the header Content-Type: {JSON}")
+    try:
+        fields = parse_json(await request.body())
+    except Malformed as error:
+        raise BadInput(f"invalid json: {str(error).removeprefix('invalid JSON: ')}") from None
+    if not isinstance(fields, dict):
+        raise BadInput("validation error: the body must be a JSON object")
+    return fields
+
+
+async def _refused(request: Request, error: Any) -> Response:
+    status = 404 if isinstance(error, NotFound) else OWN_STATUSES.get(type(error), 400)
+    return JSONResponse({"detail": str(error)}, status)
 
 
 async def _invalid(request: Request, error: Any) -> Response:
     return JSONResponse({"detail": f"validation error: {describe_errors(error.errors())}"}, 400)
+
+
+async def _not_served(request: Request, error: Any) -> Response:
+    return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
 
 
 class BodyLimit:

@@ -1,20 +1,33 @@
 """Agent-Diff's direct routes: a vendor's API under a path of ours, with no proxy and no key."""
 
+from typing import Any
 from urllib.parse import urlsplit
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope
 
-from soundstage_proxy.control.handlers import call_replica
+from soundstage_proxy.control.handlers import ReplyLost, call_replica
 from soundstage_proxy.control.ids import environment_id
 from soundstage_proxy.state import Platform
+from soundstage_proxy.statuses import OWN_PREFIX, OWN_STATUSES
 from soundstage_replicas.errors import NotFound, SoundstageError, unknown_name
 from soundstage_replicas.services import SERVICES
 from soundstage_replicas.wire import http
 
 METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 PREFIX = "/api/env/{environment}/services/{service}/"
+DROP_CONNECTION = "soundstage.drop_connection"
+
+
+def with_dropping(app: ASGIApp) -> ASGIApp:
+    """ASGI cannot drop a connection, but uvicorn's `send` is a method of an object that has the transport."""
+
+    async def serve(scope: Scope, receive: Receive, send: Any) -> None:
+        await app({**scope, DROP_CONNECTION: send.__self__.transport.abort}, receive, send)
+
+    return serve
 
 
 def direct_route(platform: Platform) -> Route:
@@ -25,7 +38,12 @@ def direct_route(platform: Platform) -> Route:
         try:
             environment = environment_id(request.path_params["environment"])
             reply = await call_replica(platform, environment, service, await _vendor_request(request, service))
+        except ReplyLost:
+            request.scope[DROP_CONNECTION]()
+            return Response()
         except SoundstageError as error:
+            if status := OWN_STATUSES.get(type(error)):
+                return _error(status, f"{OWN_PREFIX}{error}")
             return _error(401 if isinstance(error, NotFound) else 400, str(error))
         return Response(reply.body, reply.status, _redirected_here(reply.headers, request))
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from soundstage_proxy.control import messages as m
+from soundstage_proxy.control.messages import common, environments, events, runs, steps, suites, templates
 
 BASE_PATH = "/api/platform"
 
-Ask = TypeVar("Ask", bound=m.Ask)
-Answer = TypeVar("Answer", bound=m.Message)
+Ask = TypeVar("Ask", bound=common.Ask)
+Answer = TypeVar("Answer", bound=common.Message)
 
 
 @dataclass(frozen=True)
@@ -22,21 +22,40 @@ class Endpoint(Generic[Ask, Answer]):
     status: int = 200
 
 
-HEALTH = Endpoint("GET", "/health", m.Nothing, m.Health)
-LIST_TEMPLATES = Endpoint("GET", "/templates", m.Nothing, m.TemplateList)
-GET_TEMPLATE = Endpoint("GET", "/templates/{templateId}", m.TemplateRef, m.TemplateDetail)
-GET_TASK = Endpoint("GET", "/tests/{testId}", m.TaskRef, m.TaskInfo)
+HEALTH = Endpoint("GET", "/health", common.Nothing, common.Health)
+LIST_TEMPLATES = Endpoint("GET", "/templates", common.Nothing, templates.TemplateList)
+GET_TEMPLATE = Endpoint("GET", "/templates/{templateId}", templates.TemplateRef, templates.TemplateDetail)
+EXPORT_TEMPLATE = Endpoint("GET", "/templates/{templateId}/seed", templates.TemplateRef, templates.TemplateSeed)
+SAVE_TEMPLATE = Endpoint("POST", "/templates/from-environment", templates.SaveTemplate, templates.TemplateSaved)
 
-INIT_ENV = Endpoint("POST", "/initEnv", m.InitEnv, m.EnvInfo, status=201)
-LIST_ENVS = Endpoint("GET", "/env", m.Nothing, m.EnvList)
-GET_ENV = Endpoint("GET", "/env/{envId}", m.EnvRef, m.EnvInfo)
-DELETE_ENV = Endpoint("DELETE", "/env/{envId}", m.EnvRef, m.EnvDeleted)
-ISSUE_TOKEN = Endpoint("POST", "/issueToken", m.IssueToken, m.Token)
-READ_JOURNAL = Endpoint("GET", "/env/{envId}/journal", m.JournalQuery, m.JournalPage)
+LIST_SUITES = Endpoint("GET", "/testSuites", suites.SuitesQuery, suites.SuiteList)
+CREATE_SUITE = Endpoint("POST", "/testSuites", suites.NewSuite, suites.SuiteInfo, status=201)
+GET_SUITE = Endpoint("GET", "/testSuites/{suiteId}", suites.SuiteRef, suites.SuiteDetail)
+ADD_TASKS = Endpoint("POST", "/testSuites/{suiteId}/tests", suites.NewTasks, suites.TaskList, status=201)
+VALIDATE_TASK = Endpoint("POST", "/validateTask", suites.TaskFile, suites.TaskInfo)
+GET_TASK = Endpoint("GET", "/tests/{testId}", suites.TaskRef, suites.TaskInfo)
 
-START_RUN = Endpoint("POST", "/startRun", m.StartRun, m.RunStarted, status=201)
-END_RUN = Endpoint("POST", "/endRun", m.EndRun, m.RunSummary)
-DIFF_RUN = Endpoint("POST", "/diffRun", m.DiffRun, m.RunDiff)
-EVALUATE_RUN = Endpoint("POST", "/evaluateRun", m.EvaluateRun, m.RunResult)
-GET_RESULT = Endpoint("GET", "/results/{runId}", m.RunRef, m.RunResult)
-LIST_RUNS = Endpoint("GET", "/runs", m.RunsQuery, m.RunList)
+INIT_ENV = Endpoint("POST", "/initEnv", environments.InitEnv, environments.EnvInfo, status=201)
+FORK_ENV = Endpoint("POST", "/forkEnv", environments.ForkEnv, environments.ForkInfo, status=201)
+TRY_REQUEST = Endpoint("POST", "/tryRequest", steps.TryRequest, steps.StepInfo)
+LIST_ENVS = Endpoint("GET", "/env", common.Nothing, environments.EnvList)
+GET_ENV = Endpoint("GET", "/env/{envId}", environments.EnvRef, environments.EnvInfo)
+DELETE_ENV = Endpoint("DELETE", "/env/{envId}", environments.EnvRef, environments.EnvDeleted)
+ISSUE_TOKEN = Endpoint("POST", "/issueToken", environments.IssueToken, environments.Token)
+ADVANCE_CLOCK = Endpoint("POST", "/advanceClock", environments.AdvanceClock, environments.Clock)
+ACT_AS = Endpoint("POST", "/actAs", steps.ActAs, steps.Acted)
+READ_JOURNAL = Endpoint("GET", "/env/{envId}/journal", steps.JournalQuery, steps.JournalPage)
+
+ADD_RECEIVER = Endpoint("POST", "/addReceiver", events.AddReceiver, events.ReceiverInfo, status=201)
+READ_DELIVERIES = Endpoint("GET", "/env/{envId}/deliveries", events.DeliveriesQuery, events.DeliveryPage)
+GET_ACTIVITY = Endpoint("GET", "/env/{envId}/activity", environments.EnvRef, events.Activity)
+
+START_RUN = Endpoint("POST", "/startRun", runs.StartRun, runs.RunStarted, status=201)
+END_RUN = Endpoint("POST", "/endRun", runs.EndRun, runs.RunSummary)
+DIFF_RUN = Endpoint("POST", "/diffRun", runs.DiffRun, runs.RunDiff)
+EVALUATE_RUN = Endpoint("POST", "/evaluateRun", runs.EvaluateRun, runs.RunResult)
+GET_RESULT = Endpoint("GET", "/results/{runId}", runs.RunRef, runs.RunResult)
+REPLAY_RUN = Endpoint("POST", "/replayRun", runs.RunRef, runs.ReplayResult)
+AUDIT_RUN = Endpoint("POST", "/auditRun", runs.RunRef, runs.RunAudit)
+LIST_RUNS = Endpoint("GET", "/runs", runs.RunsQuery, runs.RunList)
+GET_RUN = Endpoint("GET", "/runs/{runId}", runs.RunRef, runs.RunSummary)

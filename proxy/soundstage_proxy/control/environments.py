@@ -1,90 +1,156 @@
-"""Endpoints for environments and their journals."""
+"""Endpoints for environments."""
 
-from contextvars import ContextVar
+import logging
+import shlex
 from datetime import timedelta
 from ipaddress import ip_address
 
-from soundstage_proxy.control import messages as m
-from soundstage_proxy.control.catalog import find_task, find_template
-from soundstage_proxy.control.ids import environment_id
+from soundstage_proxy.control.addresses import authority
+from soundstage_proxy.control.caller import caller, key_name, own_environment, own_record
+from soundstage_proxy.control.messages.common import Nothing
+from soundstage_proxy.control.messages.environments import (
+    DEFAULT_TTL_SECONDS,
+    EnvDeleted,
+    EnvInfo,
+    EnvList,
+    EnvRef,
+    EnvSummary,
+    InitEnv,
+    IssueToken,
+    Token,
+)
+from soundstage_proxy.control.suites import chosen_task
+from soundstage_proxy.control.templates import find_template
 from soundstage_proxy.state import Platform
+from soundstage_replicas.documents import place
 from soundstage_replicas.errors import BadInput, NotFound, unknown_name
+from soundstage_replicas.grading.references import REFERENCE
 from soundstage_replicas.services import SERVICES
 from soundstage_replicas.store.environment import Environment
-from soundstage_replicas.store.people import find_user, user_id
-from soundstage_replicas.store.records import TaskRecord
-from soundstage_replicas.store.step import Step
+from soundstage_replicas.store.people import find_user, matching_users, user_id
+from soundstage_replicas.store.records import GatewayRecord
+from soundstage_replicas.tasks.calls import acting_user, make_given_calls
+from soundstage_replicas.tasks.model import Task, prompt_of
+from soundstage_replicas.tasks.validation import check_faults
+from soundstage_replicas.tasks.variants import filled, variant
 
-# The name by which the caller reached us. It also reaches a proxy that listens on every address.
-caller_host: ContextVar[str] = ContextVar("caller_host", default="127.0.0.1")
+logger = logging.getLogger(__name__)
 
 
-async def init_env(platform: Platform, ask: m.InitEnv) -> m.EnvInfo:
-    """Make an environment from templates, or from those of a task."""
+async def init_env(platform: Platform, ask: InitEnv) -> EnvInfo:
+    """Make an environment from templates, or for a task."""
     try:
-        task = await find_task(platform, ask.test_id) if ask.test_id else None
+        task_id, document = await chosen_task(platform, ask.test_id, ask.task)
+        document = document and variant(document, ask.seed)
+        task = Task.parse(document) if document else None
         names = await _template_names(platform, ask, task)
     except NotFound as error:
         raise BadInput(str(error)) from None
+    faults = [*(task.faults if task else ()), *ask.faults]
+    if faults:
+        check_faults(faults, await platform.store.templates.services(names, key_name()))
+    if ask.gateway:
+        await _check_gateway_is_free(platform)
     environment = await platform.store.environments.create(
         names,
-        ttl=timedelta(seconds=ask.ttl_seconds or m.DEFAULT_TTL_SECONDS),
-        user=ask.impersonate_user_id or ask.impersonate_email or (task.user if task else None),
+        ttl=timedelta(seconds=ask.ttl_seconds or DEFAULT_TTL_SECONDS),
+        user=await _user(platform, ask, names) or (task.user if task else None),
         seed=ask.seed,
-        now=ask.now,
+        now=ask.now or (task.now if task else None),
         strict_auth=ask.strict_auth,
-        task_id=task.id if task else None,
+        task_id=task_id,
+        task=document,
+        faults=[fault.model_dump(exclude_unset=True) for fault in faults],
+        rate_limits=ask.rate_limits or bool(task and task.rate_limits),
+        owner=key_name(),
     )
-    return _env_info(platform, environment)
+    if task and (task.given or task.people):
+        await _set_the_scene(platform, environment, task)
+    if ask.gateway:
+        await platform.store.records.put(GatewayRecord(environment_id=environment.record.id))
+    return env_info(platform, environment)
 
 
-async def get_env(platform: Platform, ask: m.EnvRef) -> m.EnvInfo:
+async def _user(platform: Platform, ask: InitEnv, names: list[str]) -> str | None:
+    """Agent-Diff takes any user, and its quick start names a made-up one. So only our form of request refuses."""
+    reference = ask.impersonate_user_id or ask.impersonate_email
+    if reference and not (ask.templates or ask.test_id or ask.task):
+        templates = (await platform.store.environments.templates_by_service(names, key_name())).values()
+        if all(it.user_id and not matching_users(it.service, it.db, reference) for it in templates):
+            logger.warning("%s has no user %r, so the agent acts as its default user", names[0], reference)
+            return None
+    return reference
+
+
+async def _set_the_scene(platform: Platform, environment: Environment, task: Task) -> None:
+    record = environment.record
+    try:
+        record.given = await make_given_calls(environment, task.given)
+        record.task = filled(record.task or {}, record.given)
+        _check_people_exist(environment, Task.parse(record.task))
+    except BadInput:
+        await platform.store.environments.delete(record.id)
+        raise
+    await platform.store.records.put(record)
+
+
+def _check_people_exist(environment: Environment, task: Task) -> None:
+    for index, person in enumerate(task.people):
+        for call in person.do:
+            with place(f"people[{index}]"):
+                environment.check_has(call.service)
+                if call.user and not REFERENCE.search(call.user):
+                    acting_user(environment, call.service, call.user)
+
+
+async def get_env(platform: Platform, ask: EnvRef) -> EnvInfo:
     """Describe an open environment, as initEnv did."""
-    return _env_info(platform, await platform.store.environments.get(environment_id(ask.env_id)))
+    return env_info(platform, await own_environment(platform, ask.env_id))
 
 
-async def list_envs(platform: Platform, ask: m.Nothing) -> m.EnvList:
+async def list_envs(platform: Platform, ask: Nothing) -> EnvList:
     """List the environments that are neither deleted nor expired."""
-    records = await platform.store.environments.open_records()
-    return m.EnvList(
-        environments=[
-            m.EnvSummary(environment_id=it.id, templates=it.names, expires_at=it.expires_at) for it in records
-        ]
+    records = await platform.store.environments.open_records(key_name())
+    return EnvList(
+        environments=[EnvSummary(environment_id=it.id, templates=it.names, expires_at=it.expires_at) for it in records]
     )
 
 
-async def delete_env(platform: Platform, ask: m.EnvRef) -> m.EnvDeleted:
+async def delete_env(platform: Platform, ask: EnvRef) -> EnvDeleted:
     """Close an environment. Its journal and runs stay."""
-    await platform.store.environments.delete(environment_id(ask.env_id))
-    return m.EnvDeleted(environment_id=ask.env_id)
+    await platform.store.environments.delete((await own_record(platform, ask.env_id)).id)
+    return EnvDeleted(environment_id=ask.env_id)
 
 
-async def issue_token(platform: Platform, ask: m.IssueToken) -> m.Token:
+async def issue_token(platform: Platform, ask: IssueToken) -> Token:
     """Make a token that acts as a user, who is named by id, e-mail address or name."""
-    environment = await platform.store.environments.get(environment_id(ask.env_id))
+    environment = await own_environment(platform, ask.env_id)
     if ask.service not in environment.templates:
         raise BadInput(unknown_name("service", ask.service, environment.templates))
     template = environment.templates[ask.service]
     owner = user_id(find_user(template.service, template.db, ask.user))
-    return m.Token(token=environment.tokens(ask.service).issue(owner), user_id=owner)
+    return Token(token=environment.tokens(ask.service).issue(owner), user_id=owner)
 
 
-async def read_journal(platform: Platform, ask: m.JournalQuery) -> m.JournalPage:
-    """Read an environment's steps, which are numbered from 1."""
-    record = await platform.store.environments.record(environment_id(ask.env_id))
-    last = ask.after + ask.limit
-    steps = await platform.store.journal.steps(record.id, ask.after, last)
-    more = await platform.store.journal.length(record.id) > last
-    return m.JournalPage(steps=[_step_info(step) for step in steps], next_after=last if more else None)
+async def _check_gateway_is_free(platform: Platform) -> None:
+    """Whoever holds the gateway gets the traffic of the agent behind it."""
+    if not platform.has_gateway:
+        raise BadInput("this server has no gateway: start it with `soundstage serve --gateway-port 443`")
+    holder = await platform.store.environments.behind_gateway()
+    if holder and holder.is_open and not holder.belongs_to(key_name()):
+        raise BadInput("the gateway leads to an open environment of another key")
 
 
-async def _template_names(platform: Platform, ask: m.InitEnv, task: TaskRecord | None) -> list[str]:
+async def _template_names(platform: Platform, ask: InitEnv, task: Task | None) -> list[str]:
     if ask.templates:
         return ask.templates
     if ask.template_id:
-        return [(await find_template(platform, ask.template_id)).id]
+        return [(await find_template(platform, ask.template_id)).name_for(key_name())]
     if ask.template_name and ask.template_service:
-        by_service = {it.service: it.id for it in await platform.store.templates.named(ask.template_name)}
+        by_service = {
+            it.service: it.name_for(key_name())
+            for it in await platform.store.templates.named(ask.template_name, key_name())
+        }
         if ask.template_service not in by_service:
             raise BadInput(
                 f"{ask.template_name!r} is a template of {', '.join(by_service)}, not {ask.template_service}"
@@ -97,10 +163,10 @@ async def _template_names(platform: Platform, ask: m.InitEnv, task: TaskRecord |
     raise BadInput("one of templates, templateId, templateName, templateSchema or testId must be provided")
 
 
-def _env_info(platform: Platform, environment: Environment) -> m.EnvInfo:
+def env_info(platform: Platform, environment: Environment) -> EnvInfo:
     record = environment.record
-    service = next(iter(record.digests))
-    return m.EnvInfo(
+    service, solution = next(iter(record.digests)), (record.task or {}).get("solution")
+    return EnvInfo(
         environment_id=record.id,
         template_schema=",".join(record.names),
         schema_name=f"state_{record.id}",
@@ -111,9 +177,12 @@ def _env_info(platform: Platform, environment: Environment) -> m.EnvInfo:
         users=record.users,
         token_variables=_token_variables(environment),
         starts_at=record.start,
+        now=environment.clock,
         proxy_url=f"http://{record.id}:{record.secret}@{_proxy_authority(platform)}",
         ca_certificate=platform.authority.certificate_pem,
         allowed_hosts=platform.egress.allow,
+        prompt=prompt_of(record.task),
+        solution=shlex.join(solution) if isinstance(solution, list) else solution,
     )
 
 
@@ -127,28 +196,11 @@ def _token_variables(environment: Environment) -> dict[str, str]:
             environment.tokens(name).issue(record.users[name]) if needs_own else f"{service.token_prefix}placeholder"
         )
         variables.update(dict.fromkeys(service.token_variables, token))
+    for name, template in environment.templates.items():
+        variables.update(template.service.variables(environment.tokens(name), template.db))
     return variables
 
 
 def _proxy_authority(platform: Platform) -> str:
     host, port = platform.proxy_address
-    if ip_address(host).is_unspecified:
-        host = caller_host.get()
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-
-
-def _step_info(step: Step) -> m.StepInfo:
-    request, reply = step.request, step.reply
-    return m.StepInfo(
-        number=step.number,
-        service=step.service,
-        operation=step.operation,
-        user_id=step.user_id,
-        clock=step.clock,
-        id_counter=step.id_counter,
-        request=m.RequestInfo.carrying(request.body, method=request.method, url=request.url, headers=request.headers),
-        reply=m.ReplyInfo.carrying(reply.content, status=reply.status, headers=reply.headers),
-        error=reply.error,
-        gap=step.gap,
-        statements=step.statements,
-    )
+    return authority(caller.get().host if ip_address(host).is_unspecified else host, port)

@@ -3,36 +3,67 @@
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from soundstage_proxy.control import catalog, environments, runs
 from soundstage_proxy.control import endpoints as e
+from soundstage_proxy.control import environments, events, forks, journal, runs, suites, templates, world
+from soundstage_proxy.control.messages.common import Health, Nothing
 from soundstage_proxy.state import Platform
 from soundstage_replicas.errors import BadInput
+from soundstage_replicas.store.records import wall_time
 from soundstage_replicas.wire.http import MAX_BODY_BYTES, Reply, Request
 
+
+async def health(platform: Platform, ask: Nothing) -> Health:
+    """Say that the server is up. This needs no key."""
+    return Health(time=wall_time())
+
+
 HANDLERS: dict[e.Endpoint[Any, Any], Callable[[Platform, Any], Coroutine[Any, Any, Any]]] = {
-    e.HEALTH: catalog.health,
-    e.LIST_TEMPLATES: catalog.list_templates,
-    e.GET_TEMPLATE: catalog.get_template,
-    e.GET_TASK: catalog.get_task,
+    e.HEALTH: health,
+    e.LIST_TEMPLATES: templates.list_templates,
+    e.GET_TEMPLATE: templates.get_template,
+    e.EXPORT_TEMPLATE: templates.export_template,
+    e.SAVE_TEMPLATE: templates.save_template,
+    e.LIST_SUITES: suites.list_suites,
+    e.CREATE_SUITE: suites.create_suite,
+    e.GET_SUITE: suites.get_suite,
+    e.ADD_TASKS: suites.add_tasks,
+    e.VALIDATE_TASK: suites.validate_task,
+    e.GET_TASK: suites.get_task,
     e.INIT_ENV: environments.init_env,
     e.LIST_ENVS: environments.list_envs,
     e.GET_ENV: environments.get_env,
     e.DELETE_ENV: environments.delete_env,
     e.ISSUE_TOKEN: environments.issue_token,
-    e.READ_JOURNAL: environments.read_journal,
+    e.ADVANCE_CLOCK: world.advance_clock,
+    e.ACT_AS: world.act_as,
+    e.READ_JOURNAL: journal.read_journal,
+    e.ADD_RECEIVER: events.add_receiver,
+    e.READ_DELIVERIES: events.read_deliveries,
+    e.GET_ACTIVITY: events.get_activity,
+    e.FORK_ENV: forks.fork_env,
+    e.TRY_REQUEST: forks.try_request,
+    e.AUDIT_RUN: forks.audit_run,
+    e.REPLAY_RUN: forks.replay_run,
     e.START_RUN: runs.start_run,
     e.END_RUN: runs.end_run,
     e.DIFF_RUN: runs.diff_run,
     e.EVALUATE_RUN: runs.evaluate_run,
     e.GET_RESULT: runs.get_result,
+    e.GET_RUN: runs.get_run,
     e.LIST_RUNS: runs.list_runs,
 }
 
 
+class ReplyLost(Exception):
+    """A fault has struck: the request took effect, and its connection must drop."""
+
+
 async def call_replica(platform: Platform, environment_id: str, service: str, request: Request) -> Reply:
     environment = await platform.store.environments.get(environment_id)
-    if service not in environment.templates:
-        raise BadInput(f"this environment has no {service} template")
+    environment.check_has(service)
     if len(request.body) > MAX_BODY_BYTES:
         raise BadInput(f"the body is larger than the limit of {MAX_BODY_BYTES >> 20} MiB")
-    return (await environment.handle(service, request)).reply
+    step = await environment.handle(service, request)
+    if step.fault == "lost_reply":
+        raise ReplyLost
+    return step.reply

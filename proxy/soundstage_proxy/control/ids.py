@@ -5,13 +5,19 @@ from uuid import UUID
 from soundstage_replicas.errors import BadInput
 
 
-def parse_id(kind: str, text: str) -> UUID:
-    """A UUID, with or without its dashes."""
+def as_uuid(text: str) -> str | None:
+    """A UUID, given with or without its dashes, in its usual form."""
     try:
-        return UUID(text)
+        return str(UUID(text))
     except ValueError:
-        raise BadInput(f"invalid {kind} id") from None
+        return None
+
+
+def parse_id(kind: str, text: str) -> str:
+    if parsed := as_uuid(text):
+        return parsed
+    raise BadInput(f"invalid {kind} id")
 
 
 def environment_id(text: str) -> str:
-    return parse_id("environment", text).hex
+    return parse_id("environment", text).replace("-", "")

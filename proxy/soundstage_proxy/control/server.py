@@ -1,16 +1,19 @@
 """Serving the control API beside the proxy, on the same event loop."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
 
-from soundstage_proxy.control.addresses import is_loopback
+from soundstage_proxy.control.addresses import authority
 from soundstage_proxy.control.app import build_app
+from soundstage_proxy.control.direct import with_dropping
+from soundstage_proxy.control.guard import Guard
+from soundstage_proxy.control.protocol import Protocol
 from soundstage_proxy.listener import CLOSING_SECONDS, listen
 from soundstage_proxy.state import Platform
-from soundstage_replicas.errors import BadInput
 
 
 class _Server(uvicorn.Server):
@@ -21,32 +24,31 @@ class _Server(uvicorn.Server):
 
 
 @asynccontextmanager
-async def serve_control(platform: Platform, host: str, port: int, key: str | None) -> AsyncIterator[str]:
+async def serve_control(platform: Platform, host: str, port: int) -> AsyncIterator[str]:
     """Serve until the block ends. Gives the API's URL."""
-    if not key and not is_loopback(host):
-        raise BadInput(
-            f"the control API holds the answers, so serving it on {host} needs a key: set SOUNDSTAGE_API_KEY"
-        )
+    guard = await Guard.for_host(host, platform.store.keys, os.environ.get("SOUNDSTAGE_API_KEY"))
     listening = listen(host, port)
     port = listening.getsockname()[1]
     platform.egress.own_ports.add(port)
     config = uvicorn.Config(
-        build_app(platform, key),
+        with_dropping(build_app(platform, guard)),
         lifespan="off",
         ws="none",
+        http=Protocol,
         log_config=None,
         access_log=False,
         proxy_headers=False,
         # A replica's reply has the date of its own clock.
         date_header=False,
         server_header=False,
+        timeout_keep_alive=75,  # longer than clients keep an idle connection, so none is closed as they reuse it
         timeout_graceful_shutdown=CLOSING_SECONDS,
     )
     server = _Server(config)
     listening.listen(config.backlog)
     serving = asyncio.create_task(server.serve([listening]))
     try:
-        yield f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        yield f"http://{authority(host, port)}"
     finally:
         server.should_exit = True
         await serving

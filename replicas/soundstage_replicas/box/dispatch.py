@@ -15,6 +15,7 @@ from soundstage_replicas.box.methods.users import authenticate
 from soundstage_replicas.box.schema import DOWNLOAD_HOST, UPLOAD_HOST, Call
 from soundstage_replicas.wire.bodies import parse_form, parse_json
 from soundstage_replicas.wire.http import Malformed, Refusal, Reply, json_reply
+from soundstage_replicas.wire.limits import check_head
 from soundstage_replicas.wire.routing import Problem, Route
 
 _TOKEN_ROUTES = {"/oauth2/token": ("oauth2.token", oauth.grant), "/oauth2/revoke": ("oauth2.revoke", oauth.revoke)}
@@ -23,6 +24,7 @@ HUBS_VERSION = "2025.0"
 
 
 def handle(call: Call) -> Reply:
+    check_head(call.request)
     request_id = call.ids.text("0123456789abcdef", 16)
     try:
         reply = _answer(call)

@@ -92,8 +92,10 @@ def refuse_removal(call: Call, item: Row) -> None:
                 raise denied()
 
 
-def record_event(call: Call, event_type: str, item: Row, source: Json | None = None) -> None:
-    about = {"item_type": item["type"], "item_id": item["id"], "source": source}
+def record_event(
+    call: Call, event_type: str, item: Row, source: Json | None = None, original_id: str | None = None
+) -> None:
+    about = {"item_type": item["type"], "item_id": item["id"], "source": source, "original_id": original_id}
     call.db.insert(
         "events", id=call.ids.uuid(), event_type=event_type, **about, created_by_id=call.user_id, created_at=call.now
     )

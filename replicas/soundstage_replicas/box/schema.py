@@ -15,6 +15,7 @@ from soundstage_replicas.wire.http import Json
 API_HOST, UPLOAD_HOST, DOWNLOAD_HOST = "api.box.com", "upload.box.com", "dl.boxcloud.com"
 ROOT = "0"
 ITEM_TABLES = {"folder": "box_folders", "file": "box_files", "web_link": "box_web_links"}  # in the order of a listing
+SIGNATURE_KEYS = {"primary": "BOX_WEBHOOK_PRIMARY_KEY", "secondary": "BOX_WEBHOOK_SECONDARY_KEY"}  # and their variables
 
 
 class Settings(Document):

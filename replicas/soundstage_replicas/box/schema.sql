@@ -288,6 +288,16 @@ CREATE TABLE box_collections (
     collection_type TEXT
 );
 
+CREATE TABLE box_webhooks (
+    id TEXT PRIMARY KEY,
+    target_type TEXT NOT NULL CHECK (target_type IN ('file', 'folder')),
+    target_id TEXT NOT NULL,
+    address TEXT NOT NULL,
+    triggers JSON_TEXT NOT NULL,
+    created_by_id TEXT NOT NULL REFERENCES box_users,
+    created_at TIME_TEXT
+);
+
 CREATE TABLE events (
     position INTEGER PRIMARY KEY,
     id TEXT NOT NULL,
@@ -295,6 +305,7 @@ CREATE TABLE events (
     item_type TEXT NOT NULL,  -- the item whose users see the event
     item_id TEXT NOT NULL,
     source JSON_TEXT,  -- what it is about, where that is not the item
+    original_id TEXT,  -- of a copy
     created_by_id TEXT NOT NULL,
     created_at TIME_TEXT NOT NULL
 );

@@ -1,14 +1,23 @@
 """A replica of Google Calendar's API v3, and of the token endpoint that its clients use."""
 
+from collections.abc import Set
+from urllib.parse import SplitResult
+
 from soundstage_replicas.calendar import seeding
 from soundstage_replicas.calendar.errors import GoogleError
 from soundstage_replicas.calendar.schema import SCHEMA, Settings
 from soundstage_replicas.store.service import Service, Users
+from soundstage_replicas.wire.credentials import OAUTH_FIELDS
 
 
 def _direct_url(path: str) -> str:
     is_whole = path.startswith(("calendar/v3/", "batch/", "discovery/", "oauth2/"))
     return f"https://www.googleapis.com/{'' if is_whole else 'calendar/v3/'}{path}"
+
+
+def _credential_fields(url: SplitResult) -> Set[str]:
+    is_oauth = url.path.endswith(("/token", "/revoke", "/tokeninfo")) and not url.path.startswith("/calendar/")
+    return OAUTH_FIELDS if is_oauth else {"access_token", "oauth_token", "key"}
 
 
 SERVICE = Service(
@@ -19,6 +28,7 @@ SERVICE = Service(
     users=Users("calendar_users", email="email", names=("display_name",)),
     token_prefix="ya29.",
     token_variables=("GOOGLE_ACCESS_TOKEN", "GOOGLE_OAUTH_ACCESS_TOKEN", "GOOGLE_REFRESH_TOKEN"),
+    credential_fields=_credential_fields,
     handler="soundstage_replicas.calendar.dispatch:handle",
     crash_reply=GoogleError(500, "backendError", "Backend Error").reply,
     direct_url=_direct_url,

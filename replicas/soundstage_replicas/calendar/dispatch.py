@@ -9,11 +9,13 @@ from pydantic_core import to_json
 from soundstage_replicas.calendar import batch, discovery, methods, oauth  # noqa: F401 - `methods` registers them
 from soundstage_replicas.calendar.access import authenticate
 from soundstage_replicas.calendar.api import ROUTER, merge_patch, names_etag
+from soundstage_replicas.calendar.budget import limited_time
 from soundstage_replicas.calendar.errors import GoogleError, bad_request, invalid, not_found, required
 from soundstage_replicas.calendar.partial import EVERYTHING, parse_fields, select
 from soundstage_replicas.calendar.schema import Call
 from soundstage_replicas.wire.bodies import parse_form, parse_json
 from soundstage_replicas.wire.http import Json, Malformed, Reply, Request, json_reply, quote_target
+from soundstage_replicas.wire.limits import MAX_URL_CHARACTERS, check_head, decompressed
 from soundstage_replicas.wire.routing import Problem, Route
 
 OPERATIONS = sorted(route.name for route in ROUTER.routes)
@@ -25,8 +27,11 @@ TOKEN_PATHS = ("/token", "/oauth2/v3/token", "/oauth2/v4/token")
 
 
 def handle(call: Call) -> Reply:
+    check_head(call.request)
     try:
-        reply = _answer(call, call.request.target.path)
+        call.request = decompressed(call.request)  # Google's Java client compresses what it sends
+        with limited_time():
+            reply = _answer(call, call.request.target.path)
     except Malformed as error:
         raise bad_request(f"Bad Request: {error}") from None
     # Google compresses only for a client that also says so in its name.
@@ -84,6 +89,8 @@ def _overridden(request: Request) -> Request:
         return request
     if method != "GET":
         return replace(request, method=method)
+    if len(request.body) > MAX_URL_CHARACTERS:
+        raise Malformed("the query is too long")
     return Request(
         "GET", f"{request.url}{'&' if '?' in request.url else '?'}{quote_target(request.body)}", request.headers
     )

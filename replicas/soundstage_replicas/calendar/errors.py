@@ -40,3 +40,7 @@ def forbidden(message: str = "Forbidden", reason: str = "forbidden") -> GoogleEr
 
 def already_deleted() -> GoogleError:
     return GoogleError(410, "deleted", "Resource has been deleted")
+
+
+def rate_limited() -> GoogleError:
+    return GoogleError(403, "rateLimitExceeded", "Rate Limit Exceeded", "usageLimits")

@@ -3,8 +3,6 @@
 from datetime import UTC, tzinfo
 from typing import Any
 
-from pydantic.alias_generators import to_camel
-
 from soundstage_replicas.calendar.access import Opened
 from soundstage_replicas.calendar.errors import GoogleError, bad_request, empty_range, invalid, required
 from soundstage_replicas.calendar.recurrence import over_by
@@ -12,7 +10,7 @@ from soundstage_replicas.calendar.resources import Event, EventDateTime, EventRe
 from soundstage_replicas.calendar.schema import Call
 from soundstage_replicas.calendar.times import check_moment, format_in, instant, parse_date_time, zone_named, zone_of
 from soundstage_replicas.calendar.views.colors import EVENT_COLORS
-from soundstage_replicas.calendar.views.events import PLAIN_COLUMNS
+from soundstage_replicas.calendar.views.events import FIELD_NAMES, PLAIN_COLUMNS
 from soundstage_replicas.wire.http import Json
 
 MAX_REMINDERS = 5
@@ -27,7 +25,7 @@ MEET_ICON = (
 def event_columns(call: Call, calendar: Opened, body: Event, current: Json) -> Json:
     """`current` is the event that is being replaced, and is empty for a new one."""
     given = body.plain()
-    columns = {name: _or_default(given.get(to_camel(name)), default) for name, default in PLAIN_COLUMNS.items()}
+    columns = {name: _or_default(given.get(FIELD_NAMES[name]), default) for name, default in PLAIN_COLUMNS.items()}
     columns.update({name: columns[name][:limit] for name, limit in MAX_LENGTHS.items() if columns[name]})
     columns.update(
         _times(calendar, body, current), status=body.status or "confirmed", reminders=_reminders(body.reminders)

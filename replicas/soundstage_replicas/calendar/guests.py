@@ -10,7 +10,7 @@ from soundstage_replicas.calendar.schema import Call
 from soundstage_replicas.store.database import Row
 from soundstage_replicas.wire.http import Json
 
-EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+")
+EMAIL = re.compile(r"[^@\s]+@[^@\s][^@\s.]*\.[^@\s]+")
 MAX_ATTENDEES = 1000
 _TABLE = "calendar_event_attendees"
 _WRITABLE = {"display_name", "response_status", "comment", "additional_guests", "optional"}

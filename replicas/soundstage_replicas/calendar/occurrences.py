@@ -11,6 +11,7 @@ from typing import NamedTuple
 from pydantic_core import to_json
 
 from soundstage_replicas.calendar.access import Opened
+from soundstage_replicas.calendar.budget import check_time_left
 from soundstage_replicas.calendar.recurrence import MAX_OCCURRENCES, duration, series_of
 from soundstage_replicas.calendar.rules import OutOfWork
 from soundstage_replicas.calendar.schema import ENDS, IS_SPANNING, LONG_DAYS, STARTS, Call
@@ -167,7 +168,9 @@ class Agenda:
         earliest = window.start - min(length, window.start - EARLIEST) - DAY
         last_start = EARLIEST
         try:
-            for wall_time in rule.starts_from(earliest.replace(tzinfo=None)):
+            for count, wall_time in enumerate(rule.starts_from(earliest.replace(tzinfo=None))):
+                if count % 16 == 0:  # reading the time is a system call
+                    check_time_left()
                 start = wall_time.replace(tzinfo=rule.zone).astimezone(UTC)
                 if start - DAY > window.end or length > LATEST - start:
                     return

@@ -1,6 +1,7 @@
 """The `fields` parameter, as in `nextPageToken,items(id,start/dateTime)`."""
 
 import re
+from functools import lru_cache
 from typing import Any, get_args
 
 from pydantic import BaseModel
@@ -11,23 +12,23 @@ MAX_CHARACTERS = 4000
 MAX_DEPTH = 20
 
 Path = tuple[str, ...]
-EVERYTHING: list[Path] = [()]
+EVERYTHING: frozenset[Path] = frozenset([()])
 
 
-def parse_fields(text: str, model: type[BaseModel] | None) -> list[Path]:
+def parse_fields(text: str, model: type[BaseModel] | None) -> frozenset[Path]:
     """The paths that are selected. Each must exist in the resource."""
     paths: list[Path] = []
     prefixes: list[Path] = [()]
-    items = re.findall(r"([^,()]*)(\(|\)*,|\)*$)", text.replace(" ", ""))[:-1] if len(text) <= MAX_CHARACTERS else []
+    items = re.findall(r"([^,()]*)(\(|\)*,?)", text.replace(" ", ""))[:-1] if len(text) <= MAX_CHARACTERS else []
     for written, ending in items:
         path = (*prefixes[-1], *written.split("/"))
         if len(path) > MAX_DEPTH or not _exists(path, model) or ending.count(")") >= len(prefixes):
             raise _invalid(written)
         (prefixes if ending == "(" else paths).append(path)
         del prefixes[len(prefixes) - ending.count(")") :]
-    if len(prefixes) > 1 or not paths:
+    if len(prefixes) > 1 or not paths or any(ending.endswith(")") for _, ending in items[:-1]):
         raise _invalid(text)
-    return paths
+    return frozenset(paths)
 
 
 def _exists(path: Path, model: type[BaseModel] | None) -> bool:
@@ -47,13 +48,17 @@ def _model_in(annotation: Any) -> type[BaseModel] | None:
     return next(filter(None, map(_model_in, get_args(annotation))), None)
 
 
-def select(value: Any, paths: list[Path]) -> Any:
+def select(value: Any, paths: frozenset[Path]) -> Any:
     if () in paths or not isinstance(value, dict | list):
         return value
     if isinstance(value, list):
         return [select(item, paths) for item in value]
-    below = {key: [path[1:] for path in paths if path[0] in (key, "*")] for key in value}
-    return {key: select(value[key], rest) for key, rest in below.items() if rest}
+    return {key: select(item, rest) for key, item in value.items() if (rest := _below(paths, key))}
+
+
+@lru_cache(maxsize=256)  # every item of a list asks the same
+def _below(paths: frozenset[Path], key: str) -> frozenset[Path]:
+    return frozenset(path[1:] for path in paths if path[0] in (key, "*"))
 
 
 def _invalid(selection: str) -> GoogleError:

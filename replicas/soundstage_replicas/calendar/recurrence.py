@@ -10,6 +10,7 @@ from itertools import groupby, islice
 from threading import Lock
 from typing import Any
 
+from soundstage_replicas.calendar.budget import check_time_left
 from soundstage_replicas.calendar.rules import OutOfWork, Rule
 from soundstage_replicas.calendar.times import LATEST, instant, parse_date, zone_named, zone_of
 
@@ -61,6 +62,7 @@ class Series:
     def _has(self, index: int) -> bool:
         with self._lock:
             if index == len(self._known):
+                check_time_left()  # not inside the generator, which an error would end for later requests too
                 self._known += islice(self._rest, 1)
             return index < len(self._known)
 

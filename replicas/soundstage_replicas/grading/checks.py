@@ -3,8 +3,8 @@
 from difflib import SequenceMatcher
 
 from soundstage_replicas.grading.aggregates import aggregate_miss
-from soundstage_replicas.grading.conditions import Comparison, read_path, show
-from soundstage_replicas.grading.matching import Matches, transition_misses, unlisted_columns
+from soundstage_replicas.grading.conditions import Comparison, Where, read_path, show
+from soundstage_replicas.grading.matching import Matches, made_at, transition_misses, unlisted_columns
 from soundstage_replicas.grading.rules import Rule
 from soundstage_replicas.grading.spec import Spec
 from soundstage_replicas.grading.verdict import Check, Nearest
@@ -20,7 +20,15 @@ def holds(rule: Rule, found: Matches) -> bool:
 def check(rule: Rule, found: Matches, changes: list[Change], spec: Spec) -> Check:
     assertion = rule.assertion
     problems = _problems(rule, found)
-    nearest = _nearest(rule, found, changes, spec) if len(found.changes) < assertion.count.min else None
+    nearest = None
+    if len(found.changes) < assertion.count.min:
+        if found.obstacle:
+            problems.append(f"it {found.obstacle}")
+        elif found.too_early:
+            after = " and ".join(assertion.follows)
+            problems.append(f"the match at step {made_at(rule, found.too_early[0])} does not follow {after}")
+        else:
+            nearest = _nearest(rule, found, changes, spec)
     if nearest:
         problems.append(f"in the nearest row (step {nearest.steps[-1]}) {' and '.join(nearest.differences)}")
     return Check(
@@ -32,6 +40,20 @@ def check(rule: Rule, found: Matches, changes: list[Change], spec: Spec) -> Chec
         steps=_steps(found.changes),
         failure=f"assertion#{rule.number} {assertion.entity} {'; '.join(problems)}" if problems else None,
         nearest=nearest,
+    )
+
+
+def check_answer(conditions: list[Where], obstacle: str, answer: str, spec: Spec) -> Check:
+    misses = [it.misses({"answer": answer.strip()}) for it in conditions]
+    fewest = min(misses, key=len, default=[f"answer {obstacle}"])
+    return Check(
+        number=len(spec.assertions) + 1,
+        name="answer",
+        description=f"the answer meets {show(spec.answer)}",
+        held=not fewest,
+        count=int(not fewest),
+        steps=[],
+        failure=f"the {fewest[0]}" if fewest else None,
     )
 
 
@@ -49,6 +71,8 @@ def _problems(rule: Rule, found: Matches) -> list[str]:
         "which strict forbids"
         for change in found.too_changed
     ]
+    if found.undecided:
+        problems.append(found.undecided)
     if not rule.assertion.count.admits(len(found.changes)):
         problems.append(_count_problem(rule, found.changes))
     rows = [change.row for change in found.changes]

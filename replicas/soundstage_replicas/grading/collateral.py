@@ -8,9 +8,9 @@ from soundstage_replicas.grading.verdict import Collateral
 from soundstage_replicas.store.diff import Change
 
 
-def find_collateral(rubric: Rubric, matches: list[Matches], changes: list[Change]) -> list[Collateral]:
+def find_collateral(rubric: Rubric, results: list[tuple[Rule, Matches]], changes: list[Change]) -> list[Collateral]:
     accounts: dict[int, list[Rule]] = defaultdict(list)
-    for rule, found in zip(rubric.rules, matches, strict=True):
+    for rule, found in results:
         # An assertion answers for no more rows than it allows, so a duplicate or a forbidden row is collateral.
         for change in found.changes[: rule.assertion.count.max]:
             accounts[id(change)].append(rule)
@@ -19,7 +19,7 @@ def find_collateral(rubric: Rubric, matches: list[Matches], changes: list[Change
 
 
 def _unaccounted(rubric: Rubric, change: Change, rules: list[Rule]) -> Collateral | None:
-    if any(change.diff_type != "changed" or not rule.transitions for rule in rules) or _is_allowed(rubric, change):
+    if any(change.diff_type != "changed" or not rule.transitions for rule in rules) or is_allowed(rubric, change):
         return None
     covered = ignored_columns(rubric.spec, change.service, change.table)
     covered = covered.union(*(rule.listed | rule.ignored for rule in rules))
@@ -39,7 +39,7 @@ def _unaccounted(rubric: Rubric, change: Change, rules: list[Rule]) -> Collatera
     )
 
 
-def _is_allowed(rubric: Rubric, change: Change) -> bool:
+def is_allowed(rubric: Rubric, change: Change) -> bool:
     return any(
         allowance.diff_type in (None, change.diff_type)
         or (allowance.diff_type == "removed" and target.is_soft_deletion(change))

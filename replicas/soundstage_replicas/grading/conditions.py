@@ -1,18 +1,24 @@
 """Conditions on a row, as `where`, `from` and `to` state them."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from soundstage_replicas.documents import place
 from soundstage_replicas.errors import BadInput, unknown_name
+from soundstage_replicas.grading.files import StoredFile
 from soundstage_replicas.grading.operators import OPERATORS, check_operand
+from soundstage_replicas.grading.references import as_text
 from soundstage_replicas.store.schema import Column
 from soundstage_replicas.wire.http import Json
 
 MAX_NESTING = 32
 MAX_SHOWN = 160
+
+_DIGEST = re.compile(r"[0-9a-f]{64}")
+_ON_ANSWERS = ["eq", "ne", "in", "not_in", *(name for name, it in OPERATORS.items() if it.operand == (str,))]
 
 
 @dataclass(frozen=True)
@@ -22,10 +28,15 @@ class Comparison:
     operand: Any
 
     def holds(self, row: Json) -> bool:
-        return OPERATORS[self.operator].test(read_path(row, self.path), self.operand)
+        return OPERATORS[self.operator].test(self._read(row), self.operand)
 
     def describe_miss(self, row: Json) -> str:
-        return f"{self.path} is {show(read_path(row, self.path))}, expected {self.operator} {show(self.operand)}"
+        return f"{self.path} is {show(self._read(row))}, expected {self.operator} {show(self.operand)}"
+
+    def _read(self, row: Json) -> Any:
+        value = read_path(row, self.path)
+        # The hash itself is for comparing two files, as `${other.content}` does.
+        return value.text if isinstance(value, StoredFile) and not _DIGEST.fullmatch(str(self.operand)) else value
 
 
 @dataclass(frozen=True)
@@ -85,6 +96,32 @@ def parse_predicate(path: str, predicate: Any, columns: Mapping[str, Column]) ->
         for name, operand in operands.items():
             check_operand(name, operand)
     return Where([Comparison(path, name, operand) for name, operand in operands.items()])
+
+
+def parse_answer(predicate: Any, depth: int = 0) -> Where:
+    """Conditions on the row `{"answer": text}`: a predicate, a list of them, or `and` and `or` of them."""
+    if depth > MAX_NESTING:
+        raise BadInput(f"`and` and `or` are nested more than {MAX_NESTING} deep")
+    if predicate in ({}, []):
+        raise BadInput("the predicate is empty")
+    if isinstance(predicate, list):
+        return Where([it for part in predicate for it in parse_answer(part, depth + 1).conditions])
+    conditions: list[Comparison | Alternatives] = []
+    for name, operand in (predicate if isinstance(predicate, dict) else {"eq": predicate}).items():
+        if name in ("and", "or") and (not isinstance(operand, list) or not operand):
+            raise BadInput(f"`{name}` takes a list of predicates")
+        if name == "and":
+            conditions += parse_answer(operand, depth + 1).conditions
+        elif name == "or":
+            conditions.append(Alternatives([parse_answer(it, depth + 1) for it in operand]))
+        else:
+            # An answer is always text, so `contains: 63` means its digits.
+            text = [*map(as_text, operand)] if isinstance(operand, list) else as_text(operand)
+            if name not in _ON_ANSWERS:
+                raise BadInput(unknown_name("operator for an answer", name, _ON_ANSWERS))
+            check_operand(name, text)
+            conditions.append(Comparison("answer", name, text))
+    return Where(conditions)
 
 
 def check_path(path: str, columns: Mapping[str, Column]) -> None:

@@ -12,6 +12,9 @@ from soundstage_replicas.store.diff import Change
 class Matches:
     changes: list[Change] = field(default_factory=list)
     too_changed: list[Change] = field(default_factory=list)  # rows that break `strict`
+    too_early: list[Change] = field(default_factory=list)  # rows that would match but for `follows`
+    obstacle: str | None = None  # why no row could be looked for
+    undecided: str | None = None  # why not all could be
 
 
 def match(rule: Rule, changes: list[Change], spec: Spec) -> Matches:
@@ -20,6 +23,14 @@ def match(rule: Rule, changes: list[Change], spec: Spec) -> Matches:
     if spec.fallbacks and len(found.changes) < rule.assertion.count.min:
         found.changes += [change for change in own if _matches_by_fallback(rule, change, spec)]
     return found
+
+
+def made_at(rule: Rule, change: Change) -> int:
+    """The step that made a change into what the assertion wants."""
+    if rule.assertion.diff_type == "added":
+        return change.steps[0]
+    listed = [step for column in rule.listed for step in change.asked_columns.get(column, ())]
+    return max(listed or change.asked_steps or change.steps)
 
 
 def _match_plainly(rule: Rule, picked: list[Change], spec: Spec) -> Matches:

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from soundstage_replicas.errors import BadInput, unknown_name
+from soundstage_replicas.grading.patterns import compile_pattern, search
+from soundstage_replicas.grading.references import REFERENCE
 from soundstage_replicas.store.values import parse_time
 
 Test = Callable[[Any, Any], bool]
@@ -55,6 +57,14 @@ def _as_instants(*values: Any) -> tuple[Any, ...]:
     return values
 
 
+def _same_instant(value: Any, moment: str) -> bool:
+    try:
+        is_date = isinstance(value, str) and _DATE.match(value)
+        return (parse_time(value).timestamp() if is_date else float(value)) == parse_time(moment).timestamp()
+    except (ValueError, TypeError, OverflowError):
+        return False
+
+
 def _with_list(test: Test) -> Operator:
     return Operator(test, (list,), "a list")
 
@@ -72,11 +82,14 @@ OPERATORS = {
     "contains": _on_strings_or_json(lambda value, text: text in value),
     "not_contains": _on_strings_or_json(lambda value, text: text not in value),
     "i_contains": _on_strings_or_json(lambda value, text: text.lower() in value.lower()),
+    "i_not_contains": _on_strings_or_json(lambda value, text: text.lower() not in value.lower()),
     "starts_with": _on_strings(str.startswith),
     "ends_with": _on_strings(str.endswith),
     "i_starts_with": _on_strings(lambda value, text: value.lower().startswith(text.lower())),
     "i_ends_with": _on_strings(lambda value, text: value.lower().endswith(text.lower())),
-    "regex": _on_strings(lambda value, pattern: re.search(pattern, value)),
+    "regex": _on_strings(lambda value, pattern: search(pattern, value)),
+    "not_regex": _on_strings(lambda value, pattern: not search(pattern, value)),
+    "at": Operator(_same_instant, (str,), "an ISO time"),
     "gt": _ordering(operator.gt),
     "gte": _ordering(operator.ge),
     "lt": _ordering(operator.lt),
@@ -92,10 +105,14 @@ OPERATORS = {
 def check_operand(name: str, operand: Any) -> None:
     if name not in OPERATORS:
         raise BadInput(unknown_name("operator", name, OPERATORS))
+    if isinstance(operand, str) and REFERENCE.search(operand):
+        return  # checked again once it is filled
     if not isinstance(operand, OPERATORS[name].operand):
         raise BadInput(f"{name} takes {OPERATORS[name].operand_name}, not {operand!r}")
-    if name == "regex":
+    if name == "at":
         try:
-            re.compile(str(operand))
-        except re.error as error:
-            raise BadInput(f"invalid regex {operand!r}: {error}") from None
+            parse_time(str(operand))
+        except ValueError:
+            raise BadInput(f"at takes an ISO time such as 2026-03-03T10:00:00-08:00, not {operand!r}") from None
+    if name.endswith("regex"):
+        compile_pattern(str(operand))

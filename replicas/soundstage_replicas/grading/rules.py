@@ -1,15 +1,17 @@
 """A spec bound to the tables of an environment. Binding refuses every name that those tables lack."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from soundstage_replicas.documents import place
+from soundstage_replicas.documents import check_values, place
 from soundstage_replicas.errors import BadInput, unknown_name
 from soundstage_replicas.grading.aggregates import check_aggregate
-from soundstage_replicas.grading.conditions import Where, parse_predicate, parse_where
+from soundstage_replicas.grading.conditions import Where, check_path, parse_answer, parse_predicate, parse_where
+from soundstage_replicas.grading.references import references
 from soundstage_replicas.grading.spec import Allowance, Assertion, Spec
 from soundstage_replicas.store.diff import Change
 from soundstage_replicas.store.schema import Column, Schema
+from soundstage_replicas.wire.http import Json
 
 
 @dataclass(frozen=True)
@@ -48,29 +50,63 @@ class Rule:
 
 @dataclass(frozen=True)
 class Rubric:
+    """References to the rows of named assertions are still unfilled in it."""
+
     spec: Spec
+    schemas: Mapping[str, Schema]
     rules: list[Rule]
     allowances: list[tuple[Allowance, Target]]
 
 
-def bind(document: object, schemas: Mapping[str, Schema]) -> Rubric:
+def bind(document: object, schemas: Mapping[str, Schema], events: Iterable[str] = ()) -> Rubric:
+    """`events` are the other names that an assertion may follow."""
+    check_values(document)
     spec = Spec.parse(document)
-    rules, allowances = [], []
+    rules: list[Rule] = []
+    allowances = []
     for index, assertion in enumerate(spec.assertions):
         with place(f"assertions[{index}]"):
-            rules.append(_bind_assertion(index + 1, assertion, spec, schemas))
+            _check_references(written(assertion), rules, spec)
+            _check_follows(assertion, [*events, *(it.assertion.name for it in rules if it.assertion.name)])
+            rules.append(bind_assertion(index + 1, assertion, spec, schemas))
     for index, allowance in enumerate(spec.allow):
         with place(f"allow[{index}]"):
-            allowances.append((allowance, _bind_target(allowance, schemas)))
-    return Rubric(spec, rules, allowances)
+            _check_references(written(allowance), rules, spec)
+            allowances.append((allowance, bind_target(allowance, schemas)))
+    if spec.answer is not None:
+        with place("answer"):
+            _check_references(spec.answer, rules, spec)
+            parse_answer(spec.answer)
+    return Rubric(spec, schemas, rules, allowances)
+
+
+def written(pattern: Assertion | Allowance) -> Json:
+    return pattern.model_dump(by_alias=True, exclude_unset=True)
+
+
+def _check_references(value: object, earlier: list[Rule], spec: Spec) -> None:
+    """What names no assertion is left as text: Agent-Diff's specs may hold `${`."""
+    targets = {it.assertion.name: it.target for it in earlier}
+    for name, path in references(value):
+        if target := targets.get(name):
+            with place(f"${{{'.'.join((name, *path))}}}"):
+                check_path(".".join(path), target.schema.graded[target.table])
+        elif any(it.name == name for it in spec.assertions):
+            raise BadInput(f"${{{name}}} refers to an assertion that does not come earlier")
+
+
+def _check_follows(assertion: Assertion, known: list[str]) -> None:
+    for name in assertion.follows:
+        if name not in known:
+            raise BadInput(f"follows: {unknown_name('earlier assertion or person', name, known)}")
 
 
 def ignored_columns(spec: Spec, service: str, table: str) -> set[str]:
     return {column for scope in ("global", table, f"{service}.{table}") for column in spec.ignore_fields.get(scope, ())}
 
 
-def _bind_assertion(number: int, assertion: Assertion, spec: Spec, schemas: Mapping[str, Schema]) -> Rule:
-    target = _bind_target(assertion, schemas)
+def bind_assertion(number: int, assertion: Assertion, spec: Spec, schemas: Mapping[str, Schema]) -> Rule:
+    target = bind_target(assertion, schemas)
     columns: dict[str, Column] = target.schema.graded[target.table]
     with place("expected_changes"):
         transitions = {
@@ -84,7 +120,7 @@ def _bind_assertion(number: int, assertion: Assertion, spec: Spec, schemas: Mapp
     return Rule(number, assertion, target, ignored, transitions)
 
 
-def _bind_target(pattern: Assertion | Allowance, schemas: Mapping[str, Schema]) -> Target:
+def bind_target(pattern: Assertion | Allowance, schemas: Mapping[str, Schema]) -> Target:
     with place("entity"):
         service, table = _find_table(pattern.entity, schemas)
     with place("where"):

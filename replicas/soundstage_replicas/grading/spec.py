@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, StrictBool, model_validator
 
-from soundstage_replicas.documents import Document
+from soundstage_replicas.documents import Document, as_list
 from soundstage_replicas.store.diff import DiffType
 from soundstage_replicas.wire.http import Json
 
@@ -18,7 +18,7 @@ class Count(Document):
     def _from_number(cls, data: Any) -> Any:
         if data == {}:
             raise ValueError("give min, max or both")
-        if not isinstance(data, dict) and type(data) is not int:
+        if not isinstance(data, dict) and type(data) not in (int, float):
             raise ValueError(f"give a number, or min and max, not {data!r}")
         return data if isinstance(data, dict) else {"min": data, "max": data}
 
@@ -58,19 +58,25 @@ class Aggregate(Document):
     value: Any
 
 
-def _as_list(data: Any) -> Any:
-    return [data] if isinstance(data, dict) else data
+def _same(data: Any) -> Any:
+    """Lets a field tell the JSON Schema of the short forms that its model accepts."""
+    return data
 
 
 class Assertion(Document):
     diff_type: Literal["added", "changed", "removed", "unchanged"]
     entity: str
     where: Json = {}
-    expected_count: Count | None = None
-    expected_changes: dict[str, Transition] = {}
-    aggregates: Annotated[list[Aggregate], BeforeValidator(_as_list)] = []
+    expected_count: Annotated[Count | None, BeforeValidator(_same, json_schema_input_type=Count | int | str)] = None
+    expected_changes: dict[str, Annotated[Transition, BeforeValidator(_same, json_schema_input_type=Any)]] = {}
+    aggregates: Annotated[
+        list[Aggregate], BeforeValidator(as_list, json_schema_input_type=Aggregate | list[Aggregate])
+    ] = []
     ignore: list[str] = []
-    name: str | None = None
+    follows: Annotated[list[str], BeforeValidator(as_list, json_schema_input_type=str | list[str])] = Field(
+        [], description="Count only changes made after these earlier assertions or people."
+    )
+    name: str | None = Field(None, description="Later assertions and the answer can refer to `${name.column}`.")
     description: str | None = None
 
     @model_validator(mode="after")
@@ -93,7 +99,8 @@ class Allowance(Document):
 
 
 class Spec(Document):
-    assertions: list[Assertion] = Field(min_length=1)
+    assertions: list[Assertion] = []
+    answer: Any = Field(None, description="A predicate on what the agent prints, or a list of them.")
     strict: StrictBool = True
     ignore_fields: dict[str, list[str]] = {}
     closed_world: StrictBool = False
@@ -102,3 +109,9 @@ class Spec(Document):
     version: Any = None
     scenario: Any = None
     task: Any = None
+
+    @model_validator(mode="after")
+    def _check_something_is_asked(self) -> Self:
+        if not self.assertions and self.answer is None:
+            raise ValueError("assertions: give at least 1, or an answer")
+        return self

@@ -1,9 +1,13 @@
 """What grading a run gives."""
 
+from typing import Literal
+
 from pydantic import BaseModel
 
 from soundstage_replicas.store.diff import DiffType
 from soundstage_replicas.wire.http import Json
+
+Mutation = Literal["dropped", "misaimed", "stray", "repeated"]
 
 
 class Score(BaseModel):
@@ -66,3 +70,10 @@ class Verdict(BaseModel):
     collateral: list[Collateral]
     reward: float
     gaps: list[Gap]
+
+
+class Survivor(BaseModel):
+    """A mutant that changes the outcome, beyond what `allow` covers, and keeps the full reward."""
+
+    kind: Mutation
+    description: str

@@ -1,9 +1,18 @@
 """A replica of Linear's GraphQL API."""
 
+from collections.abc import Set
+from urllib.parse import SplitResult
+
 from soundstage_replicas.linear import seeding
 from soundstage_replicas.linear.errors import CRASH_REPLY
 from soundstage_replicas.linear.schema import SCHEMA, Settings
 from soundstage_replicas.store.service import Service, Users
+from soundstage_replicas.wire.credentials import OAUTH_FIELDS
+
+
+def _credential_fields(url: SplitResult) -> Set[str]:
+    return OAUTH_FIELDS if url.path.startswith("/oauth/") else {"access_token"}
+
 
 SERVICE = Service(
     name="linear",
@@ -13,6 +22,7 @@ SERVICE = Service(
     users=Users("users", email="email", names=("displayName", "name")),
     token_prefix="lin_api_",
     token_variables=("LINEAR_API_KEY", "LINEAR_API_TOKEN", "LINEAR_ACCESS_TOKEN", "LINEAR_TOKEN"),
+    credential_fields=_credential_fields,
     handler="soundstage_replicas.linear.dispatch:handle",
     crash_reply=CRASH_REPLY,
     direct_url=lambda path: f"https://api.linear.app/{path}",

@@ -10,6 +10,7 @@ from soundstage_replicas.linear.errors import InvalidRequest, LinearError, error
 from soundstage_replicas.linear.graph.documents import MAX_ERRORS, check, describe, find_gap
 from soundstage_replicas.linear.graph.execute import Execution
 from soundstage_replicas.linear.graph.fields import Context
+from soundstage_replicas.linear.graph.introspection import Introspection
 from soundstage_replicas.linear.graph.plan import INTROSPECTION, Planner, Selection, complexity, walk
 from soundstage_replicas.linear.graph.types import build_schema
 from soundstage_replicas.linear.operations import MUTATIONS, QUERIES
@@ -19,12 +20,14 @@ from soundstage_replicas.linear.requests import Posted, read_request
 from soundstage_replicas.linear.schema import Call
 from soundstage_replicas.wire.bodies import check_storable
 from soundstage_replicas.wire.http import Json, Malformed, Refusal, Reply, json_reply
+from soundstage_replicas.wire.limits import MAX_TEXT_BYTES, check_head
 
 GRAPH = build_schema(QUERIES, MUTATIONS)
 OPERATIONS = [*(f"Query.{name}" for name in sorted(QUERIES)), *(f"Mutation.{name}" for name in sorted(MUTATIONS))]
 
 
 def handle(call: Call) -> Reply:
+    check_head(call.request)
     path = call.request.target.path.rstrip("/")
     if path != "/graphql":
         call.gap = "Linear's OAuth is not replicated" if path.startswith("/oauth/") else None
@@ -57,7 +60,7 @@ def _answer(call: Call, posted: Posted) -> Reply:
     selections = _plan(call, root, checked.document, operation, posted)
     cost = complexity(selections)
     authenticate(call)
-    reply = _run(call, root, selections, lambda it: _introspect(checked.document, operation, it, posted))
+    reply = _run(call, root, selections, Introspection(GRAPH, checked.document, operation, posted.variables).field)
     reply.headers.update(rate_limit_headers(call, cost))
     return reply
 
@@ -71,7 +74,10 @@ def _plan(
         selections = Planner(GRAPH, document, variables).plan(root, [operation.selection_set])
     except gql.GraphQLError as error:
         raise InvalidRequest("BAD_USER_INPUT", describe(error)) from None
+    size = 0
     for selection in walk(selections):
+        if (size := size + len(repr(selection.args))) > MAX_TEXT_BYTES:  # a variable counts each time that it is used
+            raise too_complex(f"A query's arguments may hold at most {MAX_TEXT_BYTES} characters.")
         check_storable(selection.args)
         for name in selection.field.extensions.get("refused", ()):
             if selection.args.pop(name, None):
@@ -100,13 +106,3 @@ def _run(call: Call, root: Any, selections: list[Selection], introspect: Callabl
             entry = describe(gql.GraphQLError("", selection.nodes, path=[selection.key]))
             return error_reply([{**entry, **error.entry}], error.status)
     return json_reply({"data": data})
-
-
-def _introspect(document: gql.DocumentNode, operation: Any, selection: Selection, posted: Posted) -> Any:
-    """graphql-core answers for its own fields."""
-    alone = replace(operation, selection_set=gql.SelectionSetNode(selections=tuple(selection.nodes)))
-    fragments = (it for it in document.definitions if isinstance(it, gql.FragmentDefinitionNode))
-    result = gql.execute_sync(
-        GRAPH, gql.DocumentNode(definitions=(alone, *fragments)), variable_values=posted.variables
-    )
-    return (result.data or {}).get(selection.key)

@@ -1,4 +1,4 @@
-"""The hourly budgets that Linear reports. Nothing enforces them, so each request finds them full."""
+"""The hourly budgets that Linear reports. The headers show them full, even where `rate_limits` is on."""
 
 from soundstage_replicas.linear.schema import Call
 from soundstage_replicas.wire.http import Json

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from soundstage_replicas.linear.errors import InvalidRequest
 from soundstage_replicas.wire.bodies import parse_form, parse_json
 from soundstage_replicas.wire.http import Json, Request
-
-MAX_BODY_BYTES = 5 * 1024 * 1024
+from soundstage_replicas.wire.limits import MAX_TEXT_BYTES
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,7 @@ def read_request(request: Request) -> Posted:
         raise _bad_request("Only GET and POST requests are supported.", status=405)
     if request.media_type != "application/json":
         raise _bad_request('Please specify a "content-type" header of application/json.')
-    if len(request.body) > MAX_BODY_BYTES:
+    if len(request.body) > MAX_TEXT_BYTES:
         raise _bad_request("The request is too large.", status=413)
     fields = dict(parse_form(request.target.query)) if request.method == "GET" else parse_json(request.body)
     query = fields.get("query") if isinstance(fields, dict) else None

@@ -1,15 +1,25 @@
 """A replica of Slack's Web API."""
 
-from soundstage_replicas.slack import seeding
+from collections.abc import Set
+from urllib.parse import SplitResult
+
+from soundstage_replicas.slack import app, seeding
 from soundstage_replicas.slack.errors import error_reply
 from soundstage_replicas.slack.schema import SCHEMA, Settings
 from soundstage_replicas.store.service import Service, Users
+from soundstage_replicas.wire.credentials import OAUTH_FIELDS
 
 
 def _direct_url(path: str) -> str:
     if path.startswith(("upload/", "files-pri/")):
         return f"https://files.slack.com/{path}"
     return f"https://slack.com/api/{path.removeprefix('api/')}"
+
+
+def _credential_fields(url: SplitResult) -> Set[str]:
+    if url.path.startswith("/upload/"):
+        return set()  # a file's bytes, which slack_sdk labels as a form
+    return OAUTH_FIELDS if url.path.startswith(("/api/oauth.", "/api/openid.")) else {"token"}
 
 
 SERVICE = Service(
@@ -27,9 +37,13 @@ SERVICE = Service(
         "SLACK_MCP_XOXB_TOKEN",
         "SLACK_MCP_XOXP_TOKEN",
     ),
+    credential_fields=_credential_fields,
     handler="soundstage_replicas.slack.dispatch:handle",
     crash_reply=error_reply("fatal_error", status=500),
     direct_url=_direct_url,
+    has_webhooks=False,
+    fall_due="soundstage_replicas.slack.due:fall_due",
+    variables=app.variables,
     newest_time=seeding.newest_time,
     from_agent_diff=seeding.from_agent_diff,
 )

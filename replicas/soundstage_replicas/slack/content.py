@@ -9,6 +9,7 @@ from soundstage_replicas.slack.api import Args, decoded
 from soundstage_replicas.slack.channels import channel_by_name, is_public
 from soundstage_replicas.slack.errors import SlackError
 from soundstage_replicas.slack.schema import Call
+from soundstage_replicas.slack.views.rich_text import readable_text
 from soundstage_replicas.wire.http import Json
 
 MAX_TEXT = 40_000
@@ -65,7 +66,12 @@ def given_columns(call: Call, args: Content) -> Json:
 def new_columns(call: Call, args: Content) -> Json:
     columns = {"message_text": "", **given_columns(call, args)}
     require_content(columns)
-    return columns
+    return {**columns, "message_text": columns["message_text"] or text_of_blocks(columns.get("blocks"))}
+
+
+def text_of_blocks(blocks: list[Json] | None) -> str:
+    """The text that Slack builds for a message that was sent without any."""
+    return readable_text(blocks)[:MAX_TEXT] if blocks else ""
 
 
 def require_content(columns: Json) -> None:

@@ -6,11 +6,12 @@ from pathlib import Path
 from soundstage_replicas.slack import methods, transfer  # noqa: F401 - importing `methods` registers them
 from soundstage_replicas.slack.api import METHODS
 from soundstage_replicas.slack.arguments import charset_warnings, read_arguments
+from soundstage_replicas.slack.due import fall_due
 from soundstage_replicas.slack.errors import SlackError
-from soundstage_replicas.slack.messages import deliver_scheduled
 from soundstage_replicas.slack.schema import Call
 from soundstage_replicas.slack.workspace import FILES_HOST, authenticate
 from soundstage_replicas.wire.http import Json, Refusal, Reply, json_reply
+from soundstage_replicas.wire.limits import check_head
 from soundstage_replicas.wire.paging import BadCursor
 
 OPERATIONS = sorted(METHODS)
@@ -25,6 +26,7 @@ SCOPES = (
 
 
 def handle(call: Call) -> Reply:
+    check_head(call.request)
     target = call.request.target
     if target.hostname == FILES_HOST:
         return transfer.handle(call)
@@ -51,7 +53,7 @@ def _run(call: Call, headers: dict[str, str]) -> Json:
     if call.operation != "api.test":
         authenticate(call, call.request.token or (token if isinstance(token, str) else None))
         headers["x-oauth-scopes"] = SCOPES
-        deliver_scheduled(call)
+        fall_due(call)
     try:
         return method.run(call, arguments)
     except BadCursor:

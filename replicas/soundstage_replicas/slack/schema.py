@@ -44,6 +44,7 @@ SCHEMA = Schema(
         "messages.is_plain",
         "messages.linked_text",
         "messages.notice_fields",
+        "reminders.next_time",
         "scheduled_messages.linked_text",
         "uploads",
         "users.updated_at",

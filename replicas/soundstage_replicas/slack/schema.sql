@@ -210,7 +210,7 @@ CREATE TABLE custom_emoji (
     alias_for TEXT
 );
 
--- `time` is when it is first due, in Unix seconds.
+-- `time` is when it is first due, in Unix seconds. Once it has been sent, `next_time` is the next, or 0 for none.
 CREATE TABLE reminders (
     reminder_id TEXT PRIMARY KEY,
     user_id TEXT NOT NULL REFERENCES users,
@@ -219,7 +219,8 @@ CREATE TABLE reminders (
     recurrence JSON_TEXT,
     is_complete BOOL_INT NOT NULL DEFAULT 0,
     created_at TIME_TEXT,
-    completed_at TIME_TEXT
+    completed_at TIME_TEXT,
+    next_time INTEGER
 );
 
 CREATE TABLE snoozes (

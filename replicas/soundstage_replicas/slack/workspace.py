@@ -3,6 +3,7 @@
 import re
 from string import ascii_uppercase, digits
 
+from soundstage_replicas.slack.app import APP_TOKEN_OWNER, FIRST_TEAM_ID
 from soundstage_replicas.slack.errors import SlackError
 from soundstage_replicas.slack.schema import Call
 from soundstage_replicas.store.database import Row
@@ -12,18 +13,28 @@ FILES_HOST = "files.slack.com"
 ADMIN_ROLES = ("owner", "admin")
 
 _FIRST_USER_ID = "U0000000001"
-_FIRST_TEAM = {"team_id": "T0000000001", "team_name": "Workspace", "domain": "workspace", "email_domain": None}
+_FIRST_TEAM = {"team_id": FIRST_TEAM_ID, "team_name": "Workspace", "domain": "workspace", "email_domain": None}
 
 
 def authenticate(call: Call, token: str | None) -> None:
     if not call.sign_in(token):
         raise SlackError("invalid_auth" if token else "not_authed")
+    _check_token_type(call, token)
     call.user_id = call.user_id or _FIRST_USER_ID
     is_active = call.db.value("SELECT is_active IS NOT 0 FROM users WHERE user_id = ?", call.user_id)
     if is_active is None:
         _add_first_user(call)
     elif not is_active:
         raise SlackError("account_inactive")
+
+
+def _check_token_type(call: Call, token: str | None) -> None:
+    """Socket Mode takes the app-level token, and nothing else does. A token that we did not issue passes as either."""
+    is_app_token, needs_app_token = call.user_id == APP_TOKEN_OWNER, call.operation == "apps.connections.open"
+    if is_app_token:
+        call.user_id = call.app_user_id
+    if is_app_token != needs_app_token and call.tokens.owner(token or "") is not None:
+        raise SlackError("not_allowed_token_type")
 
 
 def _add_first_user(call: Call) -> None:

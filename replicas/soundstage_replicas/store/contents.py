@@ -1,8 +1,16 @@
 """Bytes kept once, under their SHA-256, for all templates and environments."""
 
 import hashlib
+import os
+import re
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from soundstage_replicas.errors import StorageFailed
+
+DIGEST = re.compile(rb"[0-9a-f]{64}")
 
 
 class Contents:
@@ -11,12 +19,18 @@ class Contents:
 
     def put(self, data: bytes) -> str:
         digest = hashlib.sha256(data).hexdigest()
-        if digest not in self:
-            write_whole(self._path(digest), data)
+        with writing_to(self._folder):
+            try:
+                os.utime(self._path(digest))  # pruning spares what was stored lately
+            except FileNotFoundError:
+                write_whole(self._path(digest), data)
         return digest
 
     def get(self, digest: str) -> bytes:
         return self._path(digest).read_bytes()
+
+    def paths(self) -> list[Path]:
+        return list(self._folder.glob("*/*"))
 
     def __contains__(self, digest: str) -> bool:
         return self._path(digest).exists()
@@ -27,7 +41,21 @@ class Contents:
 
 def write_whole(path: Path, data: bytes) -> None:
     """Write a file so that other processes see all of it or none."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
-        draft.write(data)
-    Path(draft.name).replace(path)
+    with writing_to(path.parent):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        descriptor, draft = tempfile.mkstemp(dir=path.parent)
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(data)
+            Path(draft).replace(path)
+        except BaseException:
+            Path(draft).unlink(missing_ok=True)
+            raise
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageFailed(f"cannot write to {folder}: {error.strerror}") from None

@@ -1,12 +1,13 @@
 """One replica's in-memory database. Every write goes through it, and is recorded with its rows."""
 
 import sqlite3
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+from soundstage_replicas.store.connections import Connection, connect_empty
 from soundstage_replicas.store.schema import Schema
 from soundstage_replicas.store.values import encode
 from soundstage_replicas.wire.http import Json, Malformed
@@ -37,26 +38,15 @@ class Statement:
 
 
 class Database:
-    def __init__(self, schema: Schema, image: bytes | None = None) -> None:
+    def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self.statements: list[Statement] = []
         self._automatic = False
         self._changes_recorded = 0
-        self._connection = sqlite3.connect(
-            ":memory:", isolation_level=None, detect_types=sqlite3.PARSE_DECLTYPES, check_same_thread=False
-        )
-        if image is None:
-            # Each environment copies the image, and most of its tables and indexes would not fill a larger page.
-            self._connection.executescript(f"PRAGMA page_size = 1024; {schema.ddl}")
-        else:
-            self._connection.deserialize(image)
-        # SQLite folds the case of ASCII letters only.
-        self._connection.create_function("casefold", 1, _casefold, deterministic=True)
-        self._connection.create_function("unaccent", 1, _unaccent, deterministic=True)
 
-    def __del__(self) -> None:
-        # An evicted environment may still be serving a request, so its last user is the one to close it.
-        self._connection.close()
+    @cached_property
+    def _connection(self) -> Connection:
+        return connect_empty(self.schema.ddl)
 
     def image(self) -> bytes:
         return self._connection.serialize()
@@ -149,7 +139,7 @@ class Database:
             self._connection.execute("RELEASE part")
 
     def begin(self) -> None:
-        self._connection.execute("BEGIN")
+        self._connection.execute("SAVEPOINT request")
         self.statements = []
         self._changes_recorded = self._connection.total_changes
 
@@ -159,10 +149,11 @@ class Database:
             raise RuntimeError("a write bypassed insert, update and delete")
 
     def commit(self) -> None:
-        self._connection.commit()
+        self._connection.execute("RELEASE request")
 
     def rollback(self) -> None:
-        self._connection.rollback()
+        """Undo the request's writes so far. It still ends with `commit`."""
+        self._connection.execute("ROLLBACK TO request")
         self.statements = []
 
     def apply(self, change: RowChange) -> None:
@@ -193,13 +184,3 @@ class Database:
 def _insert_sql(verb: str, table: str, columns: Iterable[str]) -> str:
     names = [f'"{column}"' for column in columns]
     return f'{verb} INTO "{table}" ({", ".join(names)}) VALUES ({", ".join("?" * len(names))})'
-
-
-def _casefold(text: Any) -> Any:
-    return text.casefold() if isinstance(text, str) else text
-
-
-def _unaccent(text: Any) -> Any:
-    if not isinstance(text, str) or text.isascii():
-        return text
-    return "".join(it for it in unicodedata.normalize("NFKD", text) if not unicodedata.combining(it))

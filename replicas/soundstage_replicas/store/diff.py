@@ -69,7 +69,7 @@ class Diff(BaseModel):
 def fold(effects: Iterable[Effect], schemas: Mapping[str, Schema]) -> list[Change]:
     """The net change of some steps, in the order in which its rows were first written."""
     changes: dict[tuple[object, ...], Change] = {}
-    for effect in effects:
+    for effect in (it for it in effects if it.is_the_agents):
         schema = schemas[effect.service]
         for statement in effect.statements:
             for written in statement.rows:
@@ -78,6 +78,8 @@ def fold(effects: Iterable[Effect], schemas: Mapping[str, Schema]) -> list[Chang
                 for key, before, after in _by_key(schema.tables[table].key, *images):
                     fresh = Change(effect.service, table, key, before, before, first=before)
                     change = changes.setdefault((effect.service, table, *key.values()), fresh)
+                    if before and after and change.after and before != change.after:
+                        after = _without_others_edits(change, before, after)
                     _add_write(change, after, effect.number, asked=not statement.automatic, schema=schema)
     return [change for change in changes.values() if change.before != change.after]
 
@@ -92,6 +94,15 @@ def _by_key(
     if old and new and old != new:
         return [(old, before, None), (new, None, after)]
     return [(old or new, before, after)]
+
+
+def _without_others_edits(change: Change, before: Json, after: Json) -> Json:
+    """A colleague has edited the row since the run last wrote it. Only what this write sets is the run's."""
+    edits = {column: after[column] for column in _differing(before, after)}
+    if change.before:
+        untouched = edits.keys() - set(change.edited_columns)
+        change.before = {**change.before, **{column: before[column] for column in untouched}}
+    return {**(change.after or {}), **edits}
 
 
 def _add_write(change: Change, after: Json | None, step: int, *, asked: bool, schema: Schema) -> None:

@@ -3,14 +3,14 @@
 import asyncio
 import sqlite3
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, closing
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from pathlib import Path
 from typing import Any
 
 import aiosqlite
 from filelock import FileLock
 
-from soundstage_replicas.errors import SoundstageError
+from soundstage_replicas.errors import SoundstageError, StorageFailed
 
 # Entry N takes a file from format N to N + 1. A released entry never changes.
 MIGRATIONS = [
@@ -31,10 +31,20 @@ MIGRATIONS = [
         reply_body BLOB NOT NULL,
         PRIMARY KEY (environment_id, number)
     );
+    """,
     """
+    ALTER TABLE steps ADD COLUMN origin TEXT NOT NULL DEFAULT 'agent';
+    ALTER TABLE steps ADD COLUMN rule TEXT;
+    ALTER TABLE steps ADD COLUMN fault TEXT;
+    """,
+    """
+    CREATE TABLE deliveries (position INTEGER PRIMARY KEY, environment_id TEXT NOT NULL, document TEXT NOT NULL);
+    CREATE INDEX deliveries_by_environment ON deliveries (environment_id);
+    """,
 ]
 BUSY_SECONDS = 60
 WRITES_PER_CHECKPOINT = 256
+_STORAGE_FAULTS = "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_BUSY"
 
 
 class Disk:
@@ -43,7 +53,8 @@ class Disk:
     Whatever can take long runs on aiosqlite's thread: large reads, waiting for another process, and checkpoints.
     """
 
-    def __init__(self, direct: sqlite3.Connection, threaded: aiosqlite.Connection) -> None:
+    def __init__(self, path: Path, direct: sqlite3.Connection, threaded: aiosqlite.Connection) -> None:
+        self._path = path
         self._direct = direct
         self._threaded = threaded
         self._writes = 0
@@ -62,29 +73,43 @@ class Disk:
                 raise
         return await self.slow(sql, parameters)
 
-    async def write(self, sql: str, parameters: Sequence[object]) -> None:
+    async def write(self, sql: str, parameters: Sequence[object], *, is_long: bool = False) -> None:
         # The lock holds other writes back during a checkpoint. Otherwise the WAL could never start over.
         async with self._writing:
             self._writes += 1
             # Only the threaded connection checkpoints, and it does so after a write of its own.
-            await (self.quick if self._writes % WRITES_PER_CHECKPOINT else self.slow)(sql, parameters)
+            execute = self.slow if is_long or not self._writes % WRITES_PER_CHECKPOINT else self.quick
+            try:
+                await execute(sql, parameters)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorname.startswith(_STORAGE_FAULTS):
+                    raise StorageFailed(f"cannot write to {self._path}: {error}{_room_hint(error)}") from None
+                raise
 
 
 @asynccontextmanager
 async def open_disk(home: Path) -> AsyncIterator[Disk]:
     path = home / "journal.sqlite"
-    try:
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # Switching to WAL does not wait for other processes, so those that start together take turns.
-        with FileLock(home / "journal.lock"):
-            _migrate(path)
-    except (OSError, sqlite3.DatabaseError) as error:
-        raise SoundstageError(f"cannot open {path}: {error}") from None
-    async with aiosqlite.connect(path, isolation_level=None, timeout=BUSY_SECONDS) as threaded:
-        await threaded.execute_fetchall("PRAGMA synchronous = NORMAL")
-        with closing(sqlite3.connect(path, isolation_level=None, timeout=BUSY_SECONDS)) as direct:
+    async with AsyncExitStack() as stack:
+        try:
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Switching to WAL does not wait for other processes, so those that start together take turns.
+            with FileLock(home / "journal.lock"):
+                _migrate(path)
+            direct = stack.enter_context(closing(sqlite3.connect(path, isolation_level=None, timeout=BUSY_SECONDS)))
             direct.executescript("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0; PRAGMA busy_timeout = 0")
-            yield Disk(direct, threaded)
+            threaded = await stack.enter_async_context(
+                aiosqlite.connect(path, isolation_level=None, timeout=BUSY_SECONDS)
+            )
+            await threaded.execute_fetchall("PRAGMA synchronous = NORMAL")
+        except (OSError, sqlite3.DatabaseError) as error:
+            raise StorageFailed(f"cannot open {path}: {error}{_room_hint(error)}") from None
+        yield Disk(path, direct, threaded)
+
+
+def _room_hint(error: Exception) -> str:
+    """With no room for the WAL's index, SQLite says only "disk I/O error"."""
+    return "; the disk may be full" if getattr(error, "sqlite_errorname", "") == "SQLITE_IOERR_SHMSIZE" else ""
 
 
 def _migrate(path: Path) -> None:

@@ -3,28 +3,33 @@
 import secrets
 import uuid
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import Literal
 
-from soundstage_replicas.errors import BadInput, NotFound
+from soundstage_replicas.errors import BadInput, LimitReached, NotFound
 from soundstage_replicas.store.contents import Contents
-from soundstage_replicas.store.environment import Environment
+from soundstage_replicas.store.environment import Cast, Environment, Observer
 from soundstage_replicas.store.journal import Journal
 from soundstage_replicas.store.people import find_user, matching_users, user_id
-from soundstage_replicas.store.records import EnvironmentRecord, Records, wall_time
+from soundstage_replicas.store.records import EnvironmentRecord, GatewayRecord, Records, wall_time
 from soundstage_replicas.store.templates import Template, Templates
+from soundstage_replicas.wire.http import Json
 
 # Past this many, the one that has been idle longest leaves memory. Its next request rebuilds it.
 MAX_IN_MEMORY = 1000
+MAX_OPEN = 100_000  # made by one server, and neither deleted nor expired
 
 
 class Environments:
     def __init__(self, records: Records, journal: Journal, templates: Templates, contents: Contents) -> None:
+        self.observers: list[Observer] = []  # each is told of every step once it is committed, under the lock
+        self.cast_for: Callable[[EnvironmentRecord], Cast | None] = lambda record: None
         self._records = records
         self._journal = journal
         self._templates = templates
         self._contents = contents
+        self._open: dict[str, datetime] = {}  # with their expiry
         self._live: OrderedDict[str, Environment] = OrderedDict()
 
     async def create(
@@ -37,8 +42,12 @@ class Environments:
         now: datetime | Literal["wall"] | None = None,
         strict_auth: bool = False,
         task_id: str | None = None,
+        task: Json | None = None,
+        faults: Sequence[Json] = (),
+        rate_limits: bool = False,
+        owner: str | None = None,
     ) -> Environment:
-        templates = await self._by_service(names)
+        templates = await self.templates_by_service(names, owner)
         created = wall_time()
         record = EnvironmentRecord(
             id=uuid.uuid4().hex,
@@ -52,23 +61,47 @@ class Environments:
             wall_clock=now == "wall",
             strict_auth=strict_auth,
             expires_at=created + ttl,
+            user=user,
             task_id=task_id,
+            task=task,
+            faults=list(faults),
+            rate_limits=rate_limits,
+            owner=owner,
         )
+        self._count(record)
         await self._records.put(record)
-        return self._keep(Environment(record, templates, self._journal, self._contents))
+        return self._keep(self._live_copy(record, templates))
 
     async def get(self, environment_id: str) -> Environment:
         """An environment that can still take requests."""
         record = await self.record(environment_id)
-        if record.deleted or record.expires_at <= wall_time():
+        if not record.is_open:
             self._live.pop(environment_id, None)
             raise NotFound(f"environment {environment_id!r} has {'been deleted' if record.deleted else 'expired'}")
         environment = self._live.get(environment_id)
-        if environment is None:
-            templates = {service: self._templates.pinned(digest) for service, digest in record.digests.items()}
-            environment = Environment(record, templates, self._journal, self._contents)
-            await environment.catch_up()
+        if environment is None or not environment.is_intact:
+            self._live.pop(environment_id, None)
+            environment = await self._rebuild(self._live_copy(record, self._pinned(record)), None)
         return self._keep(self._live.get(environment_id, environment))
+
+    async def fork(self, parent: EnvironmentRecord, at_step: int | None, ttl: timedelta) -> Environment:
+        """A new environment that starts as the parent was after a step, or else as it is. The parent may be closed."""
+        last, created = await self._checked_step(parent, at_step), wall_time()
+        own = {"id": uuid.uuid4().hex, "secret": secrets.token_hex(16), "deleted": False, "forked_from": parent.id}
+        record = parent.model_copy(update={**own, "receivers": [], "created_at": created, "expires_at": created + ttl})
+        self._count(record)
+        await self._journal.copy(parent.id, record.id, last)
+        await self._records.put(record)
+        return await self.get(record.id)
+
+    async def throwaway(self, record: EnvironmentRecord, at_step: int | None) -> Environment:
+        """As `fork`, but only in memory, and without scripted colleagues or events."""
+        environment = Environment(record, self._pinned(record), self._contents)
+        return await self._rebuild(environment, await self._checked_step(record, at_step))
+
+    def credentials_seen(self, environment_id: str) -> list[str]:
+        live = self._live.get(environment_id)
+        return list(live.redactor.seen) if live else []
 
     async def record(self, environment_id: str) -> EnvironmentRecord:
         """The record of any environment, also of one that was deleted or has expired."""
@@ -78,21 +111,47 @@ class Environments:
             raise NotFound("environment not found")
         return record
 
-    async def open_records(self) -> list[EnvironmentRecord]:
-        now = wall_time()
-        return [it for it in await self._records.newest(EnvironmentRecord) if not it.deleted and it.expires_at > now]
+    async def open_records(self, owner: str | None) -> list[EnvironmentRecord]:
+        return [it for it in await self._records.newest(EnvironmentRecord, owner=owner) if it.is_open]
+
+    async def behind_gateway(self) -> EnvironmentRecord | None:
+        gateway = await self._records.get(GatewayRecord, "gateway")
+        return await self.record(gateway.environment_id) if gateway else None
 
     async def delete(self, environment_id: str) -> None:
         """Close an environment. Its journal stays, so its runs can still be read and graded."""
         record = await self.record(environment_id)
+        await self._records.put(record.model_copy(update={"deleted": True}))
         record.deleted = True
-        await self._records.put(record)
         self._live.pop(environment_id, None)
+        self._open.pop(environment_id, None)
 
     def release_expired(self) -> None:
         now = wall_time()
-        for environment in [it for it in self._live.values() if it.record.expires_at <= now]:
+        self._open = {key: expiry for key, expiry in self._open.items() if expiry > now}
+        for environment in [it for it in self._live.values() if not it.record.is_open]:
             del self._live[environment.record.id]
+
+    def _count(self, record: EnvironmentRecord) -> None:
+        if len(self._open) >= MAX_OPEN:
+            raise LimitReached(f"this server has reached the limit of {MAX_OPEN:,} open environments; delete some")
+        self._open[record.id] = record.expires_at
+
+    def _pinned(self, record: EnvironmentRecord) -> dict[str, Template]:
+        return {service: self._templates.pinned(digest) for service, digest in record.digests.items()}
+
+    def _live_copy(self, record: EnvironmentRecord, templates: dict[str, Template]) -> Environment:
+        return Environment(record, templates, self._contents, self._journal, self.cast_for(record), self.observers)
+
+    async def _rebuild(self, environment: Environment, last: int | None) -> Environment:
+        environment.apply(await self._journal.effects(environment.record.id, 0, last))
+        return environment
+
+    async def _checked_step(self, record: EnvironmentRecord, number: int | None) -> int:
+        length = await self._journal.length(record.id)
+        if number is not None and not 0 <= number <= length:
+            raise BadInput(f"there is no step {number}: choose from 0, which is the start, to {length}")
+        return length if number is None else number
 
     def _keep(self, environment: Environment) -> Environment:
         self._live[environment.record.id] = environment
@@ -101,10 +160,10 @@ class Environments:
             self._live.popitem(last=False)
         return environment
 
-    async def _by_service(self, names: Sequence[str]) -> dict[str, Template]:
+    async def templates_by_service(self, names: Sequence[str], key_name: str | None) -> dict[str, Template]:
         chosen: dict[str, Template] = {}
         for name in names:
-            for record in await self._templates.named(name):
+            for record in await self._templates.named(name, key_name):
                 if chosen.setdefault(record.service, self._templates.pinned(record.digest)).digest != record.digest:
                     raise BadInput(f"an environment takes one {record.service} template, and {record.id!r} is a second")
         return chosen

@@ -2,8 +2,11 @@
 
 import hashlib
 import hmac
+import re
 import uuid
 from dataclasses import dataclass
+
+REDACTED = "REDACTED"
 
 
 @dataclass
@@ -46,3 +49,17 @@ class Tokens:
         except ValueError:
             return None
         return user_id if hmac.compare_digest(token.encode(), self.issue(user_id).encode()) else None
+
+    def secret(self, purpose: str) -> str:
+        """A secret that a vendor gives an app outside its API, such as the one that signs its events."""
+        return hmac.digest(self.key.encode(), f"\0{purpose}".encode(), "sha256")[:16].hex()
+
+    def redact(self, token: str) -> str:
+        """What the journal holds in a token's place. It opens nothing, but still says whose the token was."""
+        owner = self.owner(token)
+        return REDACTED if owner is None else f"{REDACTED}-{owner.encode().hex()}"
+
+    def restore(self, redacted: str) -> str:
+        """A token that acts as the one that was redacted did."""
+        owner = re.fullmatch(rf"{REDACTED}-((?:[0-9a-f]{{2}})+)", redacted)
+        return self.issue(bytes.fromhex(owner[1]).decode(errors="replace")) if owner else redacted

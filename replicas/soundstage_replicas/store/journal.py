@@ -1,6 +1,7 @@
 """The journal: every request to a replica, with its reply and the rows that it changed."""
 
 import sqlite3
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
@@ -15,33 +16,56 @@ from soundstage_replicas.wire.http import Reply, Request
 
 # A larger body goes to the content store, and the step holds its hash.
 MAX_INLINE_BODY = 256 * 1024
-_SECRET_HEADERS = {"authorization", "cookie"}
+MAX_QUICK_STEPS = 200
 _STATEMENTS = TypeAdapter(list[Statement])
-_EFFECT_COLUMNS = "number, service, operation, clock, id_counter, gap, statements"
+_EFFECT_COLUMNS = "number, service, operation, clock, id_counter, gap, statements, origin, rule, fault"
+_EXCHANGE_COLUMNS = "user_id, heads, request_body, reply_body"
+_HEAD_COLUMNS = "user_id, heads, x'', x''"
+_INSERT = f"INSERT INTO steps (environment_id, {_EFFECT_COLUMNS}, {_EXCHANGE_COLUMNS}) VALUES ({', '.join('?' * 15)})"
 
 
 class StepTaken(Exception):
     """Another holder of this environment has already written a step with that number."""
+
+    def __init__(self, missed: list[Effect]) -> None:
+        self.missed = missed
 
 
 class Journal:
     def __init__(self, disk: Disk, contents: Contents) -> None:
         self._disk = disk
         self._contents = contents
+        self.watchers: list[Callable[[str, Step], None]] = []  # each is told of every new step, and its environment
 
     async def append(self, environment_id: str, step: Step) -> None:
         request, reply = step.request, step.reply
-        headers = {name: "[redacted]" if name in _SECRET_HEADERS else value for name, value in request.headers.items()}
-        heads = [[request.method, request.url, headers], [reply.status, reply.headers, reply.error]]
+        heads = [[request.method, request.url, request.headers], [reply.status, reply.headers, reply.error]]
         effect = step.number, step.service, step.operation, step.clock.isoformat(), step.id_counter, step.gap
-        values = (environment_id, *effect, to_json(step.statements), step.user_id, to_json(heads))
+        cause = step.origin, step.rule, step.fault
+        values = (environment_id, *effect, to_json(step.statements), *cause, step.user_id, to_json(heads))
         try:
             await self._disk.write(
-                "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                _INSERT,
                 (*values, self._pack(request.body), self._pack(reply.body)),
             )
         except sqlite3.IntegrityError:
-            raise StepTaken from None
+            raise StepTaken(await self.effects(environment_id, after=step.number - 1)) from None
+        for watcher in self.watchers:
+            watcher(environment_id, step)
+
+    async def note_gap(self, environment_id: str, number: int, reason: str) -> None:
+        sql = "UPDATE steps SET gap = ? WHERE environment_id = ? AND number = ?"
+        await self._disk.write(sql, [reason, environment_id, number])
+
+    async def copy(self, source_id: str, target_id: str, last: int) -> None:
+        """Give a fork its own copy of the first steps, so that it needs nothing of its parent's."""
+        columns = f"{_EFFECT_COLUMNS}, {_EXCHANGE_COLUMNS}"
+        await self._disk.write(
+            f"""INSERT INTO steps (environment_id, {columns})
+                SELECT ?, {columns} FROM steps WHERE environment_id = ? AND number <= ?""",
+            [target_id, source_id, last],
+            is_long=last > MAX_QUICK_STEPS,
+        )
 
     async def length(self, environment_id: str) -> int:
         sql = "SELECT coalesce(max(number), 0) FROM steps WHERE environment_id = ?"
@@ -49,14 +73,34 @@ class Journal:
         return int(length)
 
     async def effects(self, environment_id: str, after: int, last: int | None = None) -> list[Effect]:
-        return [Effect(*_effect_fields(row)) for row in await self._range(_EFFECT_COLUMNS, environment_id, after, last)]
+        return [_effect(row) for row in await self._range(_EFFECT_COLUMNS, environment_id, after, last)]
 
-    async def steps(self, environment_id: str, after: int, last: int | None = None) -> list[Step]:
-        columns = f"{_EFFECT_COLUMNS}, user_id, heads, request_body, reply_body"
+    async def steps(
+        self, environment_id: str, after: int, last: int | None = None, *, bodies: bool = True
+    ) -> list[Step]:
+        columns = f"{_EFFECT_COLUMNS}, {_EXCHANGE_COLUMNS if bodies else _HEAD_COLUMNS}"
         return [self._step(row) for row in await self._range(columns, environment_id, after, last)]
 
+    async def references(self, environment_id: str) -> list[bytes]:
+        """The parts of an environment's steps that can name something in the content store."""
+        column = """CAST(statements || ' ' || iif(typeof(request_body) = 'text', request_body, '') || ' '
+                         || iif(typeof(reply_body) = 'text', reply_body, '') AS BLOB)"""
+        return [text for (text,) in await self._range(column, environment_id, 0, None)]
+
+    async def delete(self, environment_ids: list[str]) -> None:
+        for environment_id in environment_ids:  # one at a time, so that other processes can write in between
+            await self._disk.write("DELETE FROM steps WHERE environment_id = ?", [environment_id], is_long=True)
+
+    async def compact(self) -> None:
+        """Give the space of deleted steps back to the file system, if that is worth holding up other writers."""
+        ((free, total),) = await self._disk.slow("SELECT * FROM pragma_freelist_count, pragma_page_count", [])
+        if free > total // 4:
+            await self._disk.write("VACUUM", [], is_long=True)
+            await self._disk.slow("PRAGMA wal_checkpoint(TRUNCATE)", [])
+
     async def _range(self, columns: str, environment_id: str, after: int, last: int | None) -> Any:
-        return await self._disk.slow(
+        is_short = (await self.length(environment_id) if last is None else last) - after <= MAX_QUICK_STEPS
+        return await (self._disk.quick if is_short else self._disk.slow)(
             f"SELECT {columns} FROM steps WHERE environment_id = ? AND number > ? AND number <= ? ORDER BY number",
             [environment_id, after, 2**62 if last is None else last],
         )
@@ -66,7 +110,7 @@ class Journal:
         (method, url, request_headers), (status, reply_headers, error) = from_json(heads)
         request = Request(method, url, request_headers, self._unpack(request_body))
         reply = Reply(status, reply_headers, self._unpack(reply_body), error)
-        return Step(*_effect_fields(effect), user_id, request, reply)
+        return Step(**vars(_effect(effect)), user_id=user_id, request=request, reply=reply)
 
     def _pack(self, body: bytes) -> bytes | str:
         return self._contents.put(body) if len(body) > MAX_INLINE_BODY else body
@@ -75,7 +119,9 @@ class Journal:
         return self._contents.get(stored) if isinstance(stored, str) else stored
 
 
-def _effect_fields(row: Any) -> tuple[int, str, str, datetime, int, str | None, list[Statement]]:
-    number, service, operation, clock, id_counter, gap, statements = row
-    moment = datetime.fromisoformat(clock)
-    return number, service, operation, moment, id_counter, gap, _STATEMENTS.validate_json(statements)
+def _effect(row: Any) -> Effect:
+    number, service, operation, clock, id_counter, gap, written, origin, rule, fault = row
+    moment, statements = datetime.fromisoformat(clock), _STATEMENTS.validate_json(written)
+    return Effect(
+        number, service, operation, moment, id_counter, gap, statements, origin=origin, rule=rule, fault=fault
+    )

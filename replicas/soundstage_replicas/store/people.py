@@ -6,14 +6,14 @@ from soundstage_replicas.store.service import Service
 
 
 def matching_users(service: Service, db: Database, reference: str) -> list[Row]:
-    """The users that the reference names, by the most specific column that holds it."""
+    """The users that the reference names, by the most specific column that holds it, or else by their mailbox."""
     users = service.users
     if by_id := db.get(users.table, reference):
         return [by_id]
     for column in (users.email, *users.names):
         if found := db.select(users.table, f'WHERE casefold("{column}") = casefold(?)', reference):
             return found
-    return []
+    return db.select(users.table, f'''WHERE instr(casefold("{users.email}"), casefold(?) || '@') = 1''', reference)
 
 
 def find_user(service: Service, db: Database, reference: str) -> Row:

@@ -1,10 +1,11 @@
-"""What the data folder remembers besides steps: templates, tasks, environments and runs.
+"""What the data folder remembers besides steps: templates, suites, tasks, environments, runs and keys.
 
 Each is a JSON document, so a later release adds a field by giving it a default.
 """
 
 import sys
 import uuid
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import ClassVar, TypeVar
 
@@ -22,28 +23,60 @@ def wall_time() -> datetime:
 class Record(BaseModel):
     kind: ClassVar[str]
     id: str
+    owner: str | None = None  # the name of the key that made it; None for the operator
+
+    def belongs_to(self, key_name: str | None) -> bool:
+        """The operator, who has no key name, may do anything."""
+        return key_name in (None, self.owner)
 
 
-class TemplateRecord(Record):
-    """A name for a seed in the content store. Its id is that name."""
+class Listed(Record):
+    """Something in the catalogue, which other keys see only if it is public."""
+
+    public: bool = True
+    created_at: datetime = Field(default_factory=wall_time)
+
+    def is_visible_to(self, key_name: str | None) -> bool:
+        return self.public or self.belongs_to(key_name)
+
+
+class TemplateRecord(Listed):
+    """A name for a seed in the content store. Its id is that name, after `owner:` if it is private to a key."""
 
     kind = "template"
     service: str
     digest: str
     description: str
+    version: str = "v1"
+
+    def name_for(self, key_name: str | None) -> str:
+        return self.id.removeprefix(f"{key_name}:") if key_name else self.id
 
 
-class TaskRecord(Record):
-    kind = "task"
+class SuiteRecord(Listed):
+    kind = "suite"
     name: str
     title: str
-    suite: str
-    prompt: str
-    templates: list[str]
-    user: str | None
-    spec: Json
-    metadata: Json
-    created_at: datetime = Field(default_factory=wall_time)
+    description: str = ""
+
+
+class TaskRecord(Listed):
+    kind = "task"
+    name: str
+    suite_id: str
+    type: str = "actionEval"  # Agent-Diff's label
+    document: Json  # as in a task file
+    folder: str | None = None  # where its solution runs
+
+
+class Receiver(BaseModel):
+    """Where a service's events are sent."""
+
+    service: str
+    url: str
+    address: str  # it stands for this one, as chosen through the vendor's API
+    inside: bool  # the URL is on a sealed command's network
+    named_by_key: bool = False
 
 
 class EnvironmentRecord(Record):
@@ -58,9 +91,20 @@ class EnvironmentRecord(Record):
     wall_clock: bool
     strict_auth: bool
     expires_at: datetime
+    user: str | None = None  # as its maker named them
     task_id: str | None = None
+    task: Json | None = None  # with its vars and the results of its `given` filled in
+    given: Json = {}  # those results, by name
+    faults: list[Json] = []
+    rate_limits: bool = False
+    receivers: list[Receiver] = []
+    forked_from: str | None = None
     deleted: bool = False
     created_at: datetime = Field(default_factory=wall_time)
+
+    @property
+    def is_open(self) -> bool:
+        return not self.deleted and self.expires_at > wall_time()
 
 
 class RunRecord(Record):
@@ -71,6 +115,8 @@ class RunRecord(Record):
     after_step: int
     last_step: int | None = None
     task_id: str | None = None
+    prompt: str | None = None
+    answer: str | None = None
     command: list[str] | None = None
     exit_code: int | None = None
     sealed: bool = False
@@ -81,8 +127,32 @@ class RunRecord(Record):
     verdict: Json | None = None
     created_at: datetime = Field(default_factory=wall_time)
 
+    @property
+    def wants_answer(self) -> bool:
+        return (self.spec or {}).get("answer") is not None
+
+
+class KeyRecord(Record):
+    """Its id is the SHA-256 of the key."""
+
+    kind = "key"
+    name: str
+    revoked_at: datetime | None = None
+    created_at: datetime = Field(default_factory=wall_time)
+
+
+class GatewayRecord(Record):
+    """The environment that a server's gateway leads to."""
+
+    kind = "gateway"
+    id: str = "gateway"
+    environment_id: str
+
 
 Kind = TypeVar("Kind", bound=Record)
+
+_EACH_ROW = """SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]')
+               FROM json_each(?) WHERE true"""
 
 
 def named_id(kind: type[Record], name: str) -> str:
@@ -97,22 +167,34 @@ class Records:
     async def put(self, *records: Record) -> None:
         """Add or replace records, all or none."""
         # One statement, because a transaction on the shared connection would take in other requests' writes.
+        rows = [(record.kind, record.id, record.model_dump_json()) for record in records]
+        source, parameters = ("VALUES (?, ?, ?)", rows[0]) if len(rows) == 1 else (_EACH_ROW, [to_json(rows).decode()])
         await self._disk.write(
-            """INSERT INTO records (kind, id, document)
-               SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]')
-               FROM json_each(?) WHERE true
-               ON CONFLICT DO UPDATE SET document = excluded.document""",
-            [to_json([(record.kind, record.id, record.model_dump_json()) for record in records]).decode()],
+            f"INSERT INTO records (kind, id, document) {source} ON CONFLICT DO UPDATE SET document = excluded.document",
+            parameters,
+        )
+
+    async def delete(self, kind: type[Record], ids: Iterable[str]) -> None:
+        await self._disk.write(
+            "DELETE FROM records WHERE kind = ? AND id IN (SELECT value FROM json_each(?))",
+            [kind.kind, to_json(list(ids)).decode()],
         )
 
     async def get(self, kind: type[Kind], record_id: str) -> Kind | None:
         rows = await self._disk.quick("SELECT document FROM records WHERE kind = ? AND id = ?", [kind.kind, record_id])
         return kind.model_validate_json(rows[0][0]) if rows else None
 
-    async def newest(self, kind: type[Kind], limit: int = -1, *, prefix: str = "") -> list[Kind]:
-        """The records whose id starts with `prefix`, newest first."""
+    async def count(self, kind: type[Record]) -> int:
+        ((count,),) = await self._disk.quick("SELECT count(*) FROM records WHERE kind = ?", [kind.kind])
+        return int(count)
+
+    async def newest(self, kind: type[Kind], limit: int = -1, *, prefix: str = "", **fields: str | None) -> list[Kind]:
+        """The records whose id starts with `prefix` and that have these fields, newest first. None matches any."""
+        wanted = {name: value for name, value in fields.items() if value is not None}
+        conditions = "".join(f" AND json_extract(document, '$.{name}') = ?" for name in wanted)
         rows = await (self._disk.quick if prefix else self._disk.slow)(
-            "SELECT document FROM records WHERE kind = ? AND id BETWEEN ? AND ? ORDER BY rowid DESC LIMIT ?",
-            [kind.kind, prefix, prefix + chr(sys.maxunicode), limit],
+            f"""SELECT document FROM records WHERE kind = ? AND id BETWEEN ? AND ?{conditions}
+                ORDER BY rowid DESC LIMIT ?""",
+            [kind.kind, prefix, prefix + chr(sys.maxunicode), *wanted.values(), limit],
         )
         return [kind.model_validate_json(document) for (document,) in rows]

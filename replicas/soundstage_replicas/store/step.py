@@ -1,10 +1,26 @@
 """One request to a replica, as the journal holds it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal
 
 from soundstage_replicas.store.database import Statement
 from soundstage_replicas.wire.http import Reply, Request
+
+# Who or what took a step: the agent, a task setting its scene, a colleague, or time passing.
+Origin = Literal["agent", "given", "person", "clock"]
+
+REFUSED = "refused"  # the `fault` of a colleague's call that the vendor refused
+
+
+@dataclass(frozen=True)
+class Cause:
+    origin: Origin = "agent"
+    rule: str | None = None
+    at: datetime | None = None  # in place of the clock's next time
+
+
+AGENT = Cause()
 
 
 @dataclass
@@ -18,6 +34,14 @@ class Effect:
     id_counter: int
     gap: str | None
     statements: list[Statement]
+    origin: Origin = field(default="agent", kw_only=True)
+    rule: str | None = field(default=None, kw_only=True)  # the person or fault rule behind it
+    fault: str | None = field(default=None, kw_only=True)
+
+    @property
+    def is_the_agents(self) -> bool:
+        """What falls due is the agent's too, or scheduling a change would hide it."""
+        return self.origin in ("agent", "clock")
 
 
 @dataclass

@@ -10,7 +10,9 @@ from pathlib import Path
 
 from soundstage_replicas.documents import Document, place
 from soundstage_replicas.errors import BadInput, unknown_name
+from soundstage_replicas.store.connections import Pool
 from soundstage_replicas.store.contents import Contents, write_whole
+from soundstage_replicas.store.copies import Budget, Copy
 from soundstage_replicas.store.database import Database
 from soundstage_replicas.store.people import find_user, first_user_id, user_id
 from soundstage_replicas.store.records import Records, TemplateRecord
@@ -30,10 +32,11 @@ class Template:
     user_id: str
     start: datetime
     settings: Document
-    image: bytes
+    pool: Pool
+    budget: Budget
 
-    def copy(self) -> Database:
-        return Database(self.service.schema, self.image)
+    def copy(self) -> Copy:
+        return Copy(self.service.schema, self.pool, self.budget)
 
     @cached_property
     def db(self) -> Database:
@@ -52,23 +55,50 @@ class Templates:
         self._bundled_files = {f"{path.parent.name}/{path.stem}": path for path in bundled}
         self._bundled: dict[str, TemplateRecord] = {}
         self._loaded: dict[str, Template] = {}
+        self._budget = Budget()
 
-    async def all(self) -> list[TemplateRecord]:
-        imported = await self._records.newest(TemplateRecord)
+    async def all(self, key_name: str | None = None) -> list[TemplateRecord]:
+        imported = [it for it in await self._records.newest(TemplateRecord) if it.is_visible_to(key_name)]
         return [*map(self._bundled_record, self._bundled_files), *sorted(imported, key=lambda record: record.id)]
 
-    async def named(self, name: str) -> list[TemplateRecord]:
+    async def named(self, name: str, key_name: str | None = None) -> list[TemplateRecord]:
         """The template with this name, or else those of the group: `company` means every `company/...`."""
         found = [self._bundled_record(known) for known in self._bundled_files if _is_within(known, name)]
+        if not found and key_name:
+            found = await self._stored(f"{key_name}:{name}")
         if not found:
-            found = [it for it in await self._records.newest(TemplateRecord, prefix=name) if _is_within(it.id, name)]
+            found = [it for it in await self._stored(name) if it.is_visible_to(key_name)]
         if not found:
-            known = sorted({part for it in await self.all() for part in (it.id, it.id.partition("/")[0])})
+            names = (it.name_for(key_name) for it in await self.all(key_name))
+            known = sorted({part for it in names for part in (it, it.partition("/")[0])})
             raise BadInput(
                 f"{unknown_name('template', name, known)}. Known templates: {', '.join(known)}. "
                 "For Agent-Diff's, run `soundstage import agent-diff`"
             )
-        return [record for record in found if record.id == name] or found
+        return [record for record in found if record.name_for(key_name) == name] or found
+
+    async def services(self, names: Sequence[str], key_name: str | None) -> list[str]:
+        return [it.service for name in names for it in await self.named(name, key_name)]
+
+    async def add(
+        self, records: Sequence[TemplateRecord], key_name: str | None, *, public: bool
+    ) -> list[TemplateRecord]:
+        """Store prepared templates for a caller, in place of any of theirs with the same name."""
+        prefix = f"{key_name}:" if key_name and not public else ""
+        owned = [it.model_copy(update={"id": prefix + it.id, "owner": key_name, "public": public}) for it in records]
+        for record in owned:
+            for other in await self._stored(record.id.partition("/")[0]):
+                if not other.belongs_to(key_name) or (other.id == record.id and other.service != record.service):
+                    raise BadInput(f"the name {record.name_for(key_name)!r} is taken; choose another")
+        await self._records.put(*owned)
+        return owned
+
+    def image_paths(self) -> list[Path]:
+        """Each file's name starts with the hash of its seed."""
+        return list(self._images.glob("*"))
+
+    def seed(self, digest: str) -> Seed:
+        return Seed.model_validate_json(self._contents.get(digest))
 
     def pinned(self, digest: str) -> Template:
         if digest not in self._loaded:
@@ -98,6 +128,9 @@ class Templates:
         write_whole(self._image_path(digest, service), db.image())
         return TemplateRecord(id=name, service=service.name, digest=digest, description=seed.description)
 
+    async def _stored(self, group: str) -> list[TemplateRecord]:
+        return [it for it in await self._records.newest(TemplateRecord, prefix=group) if _is_within(it.id, group)]
+
     def _bundled_record(self, name: str) -> TemplateRecord:
         if name not in self._bundled:
             data = self._bundled_files[name].read_bytes()
@@ -109,7 +142,7 @@ class Templates:
         return self._bundled[name]
 
     def _load(self, digest: str) -> Template:
-        seed = Seed.model_validate_json(self._contents.get(digest))
+        seed = self.seed(digest)
         service = self._services[seed.service]
         path = self._image_path(digest, service)
         if not path.exists():
@@ -120,7 +153,8 @@ class Templates:
             user_id=seed.user or "",
             start=seed.now or EMPTY_START,
             settings=service.settings.parse(seed.settings),
-            image=path.read_bytes(),
+            pool=Pool(path.read_bytes()),
+            budget=self._budget,
         )
 
     def _image_path(self, digest: str, service: Service) -> Path:

@@ -9,8 +9,10 @@ from pydantic_core import from_json
 from python_multipart.multipart import MultipartParser, parse_options_header
 
 from soundstage_replicas.wire.http import Malformed, Request
+from soundstage_replicas.wire.limits import MAX_TEXT_BYTES
 
 MAX_JSON_DEPTH = 64
+MAX_JSON_MARKS = 500_000
 MAX_FIELDS = 1000
 
 
@@ -31,6 +33,8 @@ def parse_text(data: bytes) -> str:
 
 
 def parse_json(data: bytes | str) -> Any:
+    if has_too_many_values(data.encode(errors="replace") if isinstance(data, str) else data):
+        raise Malformed(f"JSON has more than {MAX_JSON_MARKS:,} commas and opening brackets")
     try:
         value = from_json(data, allow_inf_nan=False)
     except ValueError as error:
@@ -39,8 +43,15 @@ def parse_json(data: bytes | str) -> Any:
     return value
 
 
+def has_too_many_values(data: bytes) -> bool:
+    """Judged before parsing, since a value takes some thirty times the room of its JSON."""
+    return len(data) > MAX_JSON_MARKS and sum(map(data.count, b",[{")) > MAX_JSON_MARKS
+
+
 def parse_form(data: bytes | str) -> list[tuple[str, str]]:
     """The pairs of a query string or a form body, in order."""
+    if len(data) > MAX_TEXT_BYTES:
+        raise Malformed(f"form data is larger than {MAX_TEXT_BYTES >> 20} MiB")
     text = parse_text(data) if isinstance(data, bytes) else data
     try:
         pairs = parse_qsl(text, keep_blank_values=True, errors="strict", max_num_fields=MAX_FIELDS)

@@ -43,9 +43,13 @@ class Reply:
     error: str | None = None  # the vendor's error code, which some vendors send with status 200
 
     @property
+    def is_error(self) -> bool:
+        return bool(self.error) or self.status >= 400
+
+    @property
     def content(self) -> bytes:
         """The body, uncompressed."""
-        return gzip.decompress(self.body) if self.headers.get("content-encoding") == "gzip" else self.body
+        return gzip.decompress(self.body) if self.body and self.headers.get("content-encoding") == "gzip" else self.body
 
 
 class Refusal(Exception):
@@ -64,6 +68,10 @@ def json_reply(body: object, status: int = 200, *, error: str | None = None) -> 
     return Reply(status, {"content-type": "application/json; charset=utf-8"}, to_json(body), error)
 
 
+def json_request(method: str, url: str, body: object) -> Request:
+    return Request(method, url, {"content-type": "application/json; charset=utf-8"}, to_json(body))
+
+
 def quote_target(target: str | bytes) -> str:
     """Percent-encode what clients such as curl leave raw in a path or query."""
     return quote(target, safe="!$%&'()*+,/:;=?@[]")
@@ -71,8 +79,7 @@ def quote_target(target: str | bytes) -> str:
 
 def join_headers(fields: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
     """Raw header fields as a Request holds them."""
-    headers: dict[str, str] = {}
-    for raw_name, raw_value in fields:
-        name, value = raw_name.decode("latin-1").lower(), raw_value.decode("latin-1")
-        headers[name] = f"{headers[name]}, {value}" if name in headers else value
-    return headers
+    values: dict[bytes, list[bytes]] = {}
+    for name, value in fields:
+        values.setdefault(name.lower(), []).append(value)
+    return {name.decode("latin-1"): b", ".join(parts).decode("latin-1") for name, parts in values.items()}

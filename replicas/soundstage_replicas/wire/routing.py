@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self, TypeVar, get_origin, get_type_hints
-from urllib.parse import unquote
+from urllib.parse import quote, unquote, urlencode
 
 from pydantic import BaseModel, ValidationError
 
+from soundstage_replicas.errors import BadInput, unknown_name
 from soundstage_replicas.wire.bodies import check_storable
-from soundstage_replicas.wire.http import Json
+from soundstage_replicas.wire.http import Json, Request, json_request
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
@@ -26,7 +27,7 @@ class Problem:
 
     @classmethod
     def of(cls, error: ValidationError) -> Self:
-        first = error.errors()[0]
+        first = error.errors(include_url=False, include_context=False, include_input=False)[0]
         return cls(".".join(map(str, first["loc"]))[:200], first["type"])
 
     @property
@@ -73,6 +74,21 @@ class Route:
         """The handler's `body`, if it has one."""
         return {"body": self.models["body"].model_validate(parse())} if "body" in self.models else {}
 
+    def write(self, base_url: str, arguments: Json) -> Request:
+        """A request for this route. What is not of its path or query is the body, unless `body` is given."""
+        if missing := [name for name in self.path_names if name not in arguments]:
+            raise BadInput(f"{self.name} needs the argument {missing[0]}")
+        path = _PLACEHOLDER.sub(lambda it: quote(str(arguments[it[1]]), safe=""), self.path)
+        rest = {name: value for name, value in arguments.items() if name not in self.path_names}
+        fields = self.models["args"].model_fields if "args" in self.models else {}
+        query_keys = {field.alias or name for name, field in fields.items()} if "body" in self.models else set(rest)
+        query = {
+            name: str(it).lower() if isinstance(it, bool) else it for name, it in rest.items() if name in query_keys
+        }
+        url = f"{base_url}{path}?{urlencode(query, doseq=True)}".removesuffix("?")
+        body = rest.get("body", {name: value for name, value in rest.items() if name not in query_keys})
+        return json_request(self.method, url, body) if "body" in self.models else Request(self.method, url)
+
     @cached_property
     def _list_keys(self) -> set[str]:
         fields = self.models["args"].model_fields
@@ -105,6 +121,12 @@ class Router:
                 check_storable(values)
                 return route, dict(zip(route.path_names, values, strict=True))
         return None
+
+    def named(self, name: str) -> Route:
+        routes = {route.name: route for route in self.routes}
+        if name not in routes:
+            raise BadInput(unknown_name("operation", name, routes))
+        return routes[name]
 
     def has_path(self, path: str) -> bool:
         return any(route.pattern.fullmatch(path) for route in self.routes)

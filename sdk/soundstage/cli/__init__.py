@@ -1,37 +1,90 @@
 """The `soundstage` command."""
 
+import errno
+import io
 import logging
 import sys
+from typing import Annotated, NoReturn
 
 import typer
 
-from soundstage.cli import browsing, doctor, environments, importing, running, serving
+from soundstage.cli import (
+    benching,
+    browsing,
+    doctor,
+    environments,
+    exporting,
+    importing,
+    inspecting,
+    keys,
+    mcp,
+    pruning,
+    replaying,
+    results,
+    running,
+    serving,
+    showing,
+    tasks,
+    templates,
+)
 from soundstage.cli.output import errors, plain
 from soundstage_replicas.errors import SoundstageError
 
 REFUSED = 2
+_DISK_FAULTS = errno.ENOSPC, errno.EDQUOT, errno.EROFS
 
-app = typer.Typer(
-    help="Run an agent against replicas of SaaS APIs, and grade what it changed.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command(context_settings={"allow_interspersed_args": False})(running.run)
-app.command()(browsing.show)
+app.command()(showing.show)
+app.command()(showing.grade)
+app.command()(inspecting.inspect)
+app.command()(replaying.replay)
+app.command()(exporting.export)
+app.command()(benching.bench)
+app.command()(results.report)
+app.command()(results.compare)
 app.command()(browsing.runs)
-app.command()(browsing.templates)
 app.command()(browsing.schema)
 app.command()(serving.serve)
+app.command()(mcp.mcp)
 app.command()(doctor.doctor)
+app.command()(pruning.prune)
+app.add_typer(templates.app, name="templates")
+app.add_typer(tasks.app, name="task")
 app.add_typer(importing.app, name="import")
 app.add_typer(environments.app, name="env")
+app.add_typer(keys.app, name="keys")
+
+
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        from importlib.metadata import version
+
+        print(f"soundstage {version('soundstage')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Run an agent against replicas of SaaS APIs, and grade what it changed."""
 
 
 def main() -> None:
     logging.basicConfig(level=logging.WARNING, format="soundstage: %(message)s")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a character of an agent's or a task's
     try:
         app(prog_name="soundstage")
     except SoundstageError as error:
-        errors.print(plain("error: ", "bold red") + plain(str(error), keep_lines=True), soft_wrap=True)
-        sys.exit(REFUSED)
+        _refuse(str(error))
+    except OSError as error:
+        if error.errno not in _DISK_FAULTS:
+            raise
+        _refuse(f"cannot write to {error.filename or 'a file'}: {error.strerror}")
+
+
+def _refuse(message: str) -> NoReturn:
+    errors.print(plain("error: ", "bold red") + plain(message, keep_lines=True), soft_wrap=True)
+    sys.exit(REFUSED)

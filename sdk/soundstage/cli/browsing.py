@@ -1,4 +1,4 @@
-"""Commands that only look: `show`, `runs`, `templates` and `schema`."""
+"""Commands that only look: `runs` and `schema`."""
 
 import shlex
 from typing import Annotated
@@ -7,27 +7,11 @@ from typer import Argument, Option
 
 from soundstage import BadInput, Soundstage
 from soundstage.cli import options
-from soundstage.cli.output import output, print_json, print_table
-from soundstage.cli.report import print_report
-from soundstage_proxy.control.messages import MAX_PAGE, RunSummary
+from soundstage.cli.output import local_time, print_json, print_table
+from soundstage_proxy.control.messages.common import MAX_PAGE
+from soundstage_proxy.control.messages.runs import RunSummary
 from soundstage_replicas.errors import unknown_name
 from soundstage_replicas.store.schema import Column
-
-
-def show(
-    run_id: Annotated[str, Argument(metavar="RUN", help="Its id, the start of that, or `last`.")] = "last",
-    sql: Annotated[bool, Option("--sql", help="Add each step's writing statements.")] = False,
-    as_json: options.AsJson = False,
-    home: options.Home = None,
-    url: options.Url = None,
-) -> None:
-    """Show a run's steps, diff and verdict."""
-    with Soundstage(url, home=home) as stage:
-        run = stage.find_run(run_id)
-        if as_json:
-            print_json({**run.result().model_dump(by_alias=True), "steps": run.steps()})
-        else:
-            print_report(output, run.result(), run.steps(), sql=sql)
 
 
 def runs(
@@ -46,19 +30,8 @@ def runs(
 
 
 def _run_row(run: RunSummary) -> tuple[str, ...]:
-    started = f"{run.created_at.astimezone():%Y-%m-%d %H:%M}"
     reward = "" if run.reward is None else f"{run.reward:.2g}"
-    return run.run_id[:8], started, run.status, reward, shlex.join(run.command or ())
-
-
-def templates(as_json: options.AsJson = False, home: options.Home = None, url: options.Url = None) -> None:
-    """List the bundled and imported templates."""
-    with Soundstage(url, home=home) as stage:
-        found = stage.templates()
-    if as_json:
-        print_json(found)
-    else:
-        print_table(("template", "service", "description"), ((it.name, it.service, it.description) for it in found))
+    return run.run_id[:8], local_time(run.created_at), run.status, reward, shlex.join(run.command or ())
 
 
 def schema(

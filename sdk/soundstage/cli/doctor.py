@@ -1,5 +1,6 @@
 """`soundstage doctor`."""
 
+import shutil
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ import typer
 from soundstage import Environment, Soundstage, SoundstageError
 from soundstage.cli import options
 from soundstage.cli.output import output, plain, print_json
+from soundstage_proxy.control import endpoints
+from soundstage_proxy.control.messages.environments import InitEnv
 
 _CALL_SLACK = (
     "import urllib.request as web; web.build_opener(web.ProxyHandler({})).open('https://slack.com/api/api.test')"
@@ -21,6 +24,12 @@ _SEAL_ADVICE = (
     "forbid them. Until then `run` uses proxy variables alone."
 )
 
+_OPTIONAL_TOOLS = {
+    "curl": "agents that work in a shell",
+    "git": "`import agent-diff` without a checkout",
+    "docker": "the sidecar in ops/",
+}
+
 
 @dataclass
 class Finding:
@@ -28,29 +37,36 @@ class Finding:
     ok: bool
     detail: str
     advice: str = ""
+    needed: bool = True
 
 
 def doctor(as_json: options.AsJson = False, home: options.Home = None, url: options.Url = None) -> None:
-    """Say what works on this machine, and how to mend the rest. Exits with 1 if something does not work."""
-    findings = list(_examine(url, home))
+    """Say what works on this machine, and how to mend the rest. Exits with 1 if the server or seal does not."""
+    findings = [*_examine(url, home), *map(_find_tool, _OPTIONAL_TOOLS)]
     if as_json:
         print_json(findings)
     else:
         for it in findings:
-            mark = plain("ok    ", "green") if it.ok else plain("FAIL  ", "red")
-            output.print(mark + plain(f"{it.name}: {it.detail}. {it.advice}".rstrip()), soft_wrap=True)
-    raise typer.Exit(int(not all(it.ok for it in findings)))
+            mark = ("ok    ", "green") if it.ok else ("FAIL  ", "red") if it.needed else ("note  ", "yellow")
+            output.print(plain(*mark) + plain(f"{it.name}: {it.detail}. {it.advice}".rstrip()), soft_wrap=True)
+    raise typer.Exit(int(any(it.needed and not it.ok for it in findings)))
 
 
 def _examine(url: str | None, home: Path | None) -> Iterator[Finding]:
     yield Finding("versions", True, f"Python {sys.version.split()[0]}, mitmproxy {version('mitmproxy')}")
     try:
-        with Soundstage(url, home=home) as stage, stage.environment("company/slack") as env:
+        with Soundstage(url, home=home) as stage, _without_a_run(stage) as env:
             yield Finding("server", True, url or f"embedded, with its data in {stage.home}")
             yield _check_seal(env)
     except SoundstageError as error:
         advice = "Check --url and SOUNDSTAGE_API_KEY." if url else "Choose a folder that you can write to, with --home."
         yield Finding("server", False, str(error), advice)
+
+
+def _without_a_run(stage: Soundstage) -> Environment:
+    """A run would take the place of the user's `last`."""
+    info = stage._backend.call(endpoints.INIT_ENV, InitEnv(templates=["company/slack"]))
+    return stage.find_environment(info.environment_id)
 
 
 def _check_seal(env: Environment) -> Finding:
@@ -61,3 +77,9 @@ def _check_seal(env: Environment) -> Finding:
     if done.returncode or not env.steps():
         return Finding("seal", False, f"a sealed client did not reach its replica: {done.stderr.strip()[-200:]}")
     return Finding("seal", True, "a sealed client that ignores proxies reached its replica")
+
+
+def _find_tool(name: str) -> Finding:
+    path = shutil.which(name)
+    advice = "" if path else f"Install it for {_OPTIONAL_TOOLS[name]}."
+    return Finding(name, bool(path), path or "not on PATH", advice, needed=False)

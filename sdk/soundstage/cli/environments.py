@@ -1,43 +1,130 @@
 """`soundstage env`: environments on a running server."""
 
-import shlex
+from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from soundstage import Soundstage
+from soundstage import Environment, Soundstage
 from soundstage.cli import options
-from soundstage.cli.output import errors, plain, print_json, print_table
-from soundstage.stage import DEFAULT_TTL_SECONDS
+from soundstage.cli.output import errors, local_time, plain, print_json, print_table
+from soundstage.cli.settings import Format, Settings, prepare
+from soundstage.environment import DEFAULT_TTL_SECONDS
+from soundstage_replicas.errors import BadInput
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
 app = typer.Typer(help="Create, list and delete environments on a running server.", no_args_is_help=True)
 
+Form = Annotated[Format, Option("--format", help="Exports for a shell, a dotenv file, or flags for `docker run`.")]
+Files = Annotated[
+    Path | None,
+    Option(file_okay=False, help="Where to write the trust bundle and shims.", show_default="in the data folder"),
+]
+MountedAt = Annotated[Path | None, Option(help="Where the sandbox sees those files.")]
+ProxyHost = Annotated[str | None, Option(help="The name by which the sandbox reaches the proxy.")]
+Ttl = Annotated[int, Option(help="Seconds until it expires.")]
+EnvironmentId = Annotated[str, Argument(metavar="ENVIRONMENT")]
+
 
 @app.command()
 def create(
     templates: options.Templates = None,
+    task: options.Task = None,
+    expect: options.Expect = None,
     user: options.User = None,
     seed: options.Seed = 0,
     now: options.Now = None,
     strict_auth: options.StrictAuth = False,
-    ttl: Annotated[int, Option(help="Seconds until it expires.")] = DEFAULT_TTL_SECONDS,
+    ttl: Ttl = DEFAULT_TTL_SECONDS,
+    gateway: Annotated[bool, Option("--gateway", help="Make the server's gateway lead here.")] = False,
+    receiver: Annotated[
+        list[str] | None, Option(metavar="SERVICE=URL", help="Send that service's events to this URL. Repeatable.")
+    ] = None,
+    form: Form = Format.SHELL,
+    files: Files = None,
+    mounted_at: MountedAt = None,
+    proxy_host: ProxyHost = None,
     as_json: options.AsJson = False,
     home: options.Home = None,
     url: options.Url = DEFAULT_URL,
 ) -> None:
-    """Make an environment, start a run in it, and print its variables for a shell to evaluate."""
+    """Make an environment, start a run in it, and print its settings."""
     with Soundstage(url, home=home) as stage:
         env = stage.environment(
-            *templates or (), user=user, seed=seed, now=now, strict_auth=strict_auth, ttl_seconds=ttl
+            *templates or (),
+            task=task,
+            spec=expect,
+            user=user,
+            seed=seed,
+            now=now,
+            strict_auth=strict_auth,
+            ttl_seconds=ttl,
+            gateway=gateway,
         )
+        _add_receivers(env, receiver or [])
+    _print_new(env, prepare(env, stage.home, form, files, mounted_at, proxy_host), form, as_json)
+
+
+@app.command()
+def fork(
+    run_id: options.RunId,
+    at_step: options.AtStep = None,
+    ttl: Ttl = DEFAULT_TTL_SECONDS,
+    form: Form = Format.SHELL,
+    files: Files = None,
+    mounted_at: MountedAt = None,
+    proxy_host: ProxyHost = None,
+    as_json: options.AsJson = False,
+    home: options.Home = None,
+    url: options.Url = DEFAULT_URL,
+) -> None:
+    """Carry on a stored run in a new environment, and print its settings."""
+    with Soundstage(url, home=home) as stage:
+        env = stage.fork(run_id, at_step, ttl_seconds=ttl)
+    _print_new(env, prepare(env, stage.home, form, files, mounted_at, proxy_host), form, as_json)
+
+
+def _add_receivers(env: Environment, receivers: list[str]) -> None:
+    try:
+        for text in receivers:
+            service, _, url = text.partition("=")
+            if not url:
+                raise BadInput(f"write --receiver as SERVICE=URL, not {text!r}")
+            env.add_receiver(service, url)
+    except BadInput:
+        env.delete()
+        raise
+
+
+def _print_new(env: Environment, settings: Settings, form: Format, as_json: bool) -> None:
     if as_json:
-        print_json({**env.info.model_dump(by_alias=True), "runId": env.current_run.id, "variables": env.variables()})
+        print_json({**env.info.model_dump(by_alias=True), "runId": env.current_run.id, "variables": settings.variables})
     else:
-        print("\n".join(f"export {name}={shlex.quote(value)}" for name, value in env.variables().items()))
+        print(settings.text(form))
         errors.print(plain(f"Environment {env.id}, run {env.current_run.id}"), soft_wrap=True)
+
+
+@app.command()
+def show(
+    environment_id: EnvironmentId,
+    form: Form = Format.SHELL,
+    files: Files = None,
+    mounted_at: MountedAt = None,
+    proxy_host: ProxyHost = None,
+    as_json: options.AsJson = False,
+    home: options.Home = None,
+    url: options.Url = DEFAULT_URL,
+) -> None:
+    """Print the settings of an open environment."""
+    with Soundstage(url, home=home) as stage:
+        env = stage.find_environment(environment_id)
+    settings = prepare(env, stage.home, form, files, mounted_at, proxy_host)
+    if as_json:
+        print_json({**env.info.model_dump(by_alias=True), "variables": settings.variables})
+    else:
+        print(settings.text(form))
 
 
 @app.command("list")
@@ -48,14 +135,12 @@ def list_environments(as_json: options.AsJson = False, url: options.Url = DEFAUL
     if as_json:
         print_json(found)
     else:
-        rows = (
-            (it.environment_id, f"{it.expires_at.astimezone():%Y-%m-%d %H:%M}", " ".join(it.templates)) for it in found
-        )
+        rows = ((it.environment_id, local_time(it.expires_at), " ".join(it.templates)) for it in found)
         print_table(("environment", "expires", "templates"), rows)
 
 
 @app.command()
-def delete(environment_id: Annotated[str, Argument(metavar="ENVIRONMENT")], url: options.Url = DEFAULT_URL) -> None:
-    """Delete an environment. Its runs stay."""
+def delete(environment_id: EnvironmentId, url: options.Url = DEFAULT_URL) -> None:
+    """Delete an environment. Its runs end, and can still be shown and graded."""
     with Soundstage(url) as stage:
         stage.find_environment(environment_id).delete()

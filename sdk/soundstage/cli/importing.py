@@ -31,6 +31,18 @@ def seed(
         output.print(plain(f"Imported the template {stage.import_seed(path, name=name, service=service)}"))
 
 
+@app.command()
+def suite(
+    path: Annotated[Path, Argument(help="A folder of task files, one of them, or a suite file of Agent-Diff's.")],
+    name: Annotated[str | None, Option(help="The suite's name.", show_default="the folder's or file's")] = None,
+    home: options.Home = None,
+) -> None:
+    """Store tasks under a name, for a server's clients. A suite with the same name is replaced."""
+    with Soundstage(home=home) as stage:
+        names = stage.import_suite(path, name=name)
+    output.print(plain(f"Imported the suite {names[0].partition(':')[0]}. Tasks: {len(names)}"), soft_wrap=True)
+
+
 @app.command("agent-diff")
 def agent_diff(
     source: Annotated[str, Argument(help="A checkout, or a git URL to clone.")] = AGENT_DIFF,

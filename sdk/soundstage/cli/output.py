@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
 
 from pydantic_core import to_json
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
+
+from soundstage_replicas.errors import BadInput
 
 output = Console(highlight=False)
 errors = Console(stderr=True, highlight=False)
@@ -20,6 +23,10 @@ def plain(text: object, style: str = "", *, keep_lines: bool = False) -> Text:
     return Text("\n".join(_UNPRINTABLE.sub(lambda it: ascii(it[0])[1:-1], line) for line in lines), style)
 
 
+def local_time(moment: datetime | None) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}" if moment else ""
+
+
 def json_text(value: object) -> str:
     return to_json(value, indent=2, by_alias=True, ensure_ascii=True).decode()
 
@@ -28,12 +35,19 @@ def print_json(value: object) -> None:
     print(json_text(value))
 
 
+def write_file(path: Path, data: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    except OSError as error:
+        raise BadInput(f"cannot write {path}: {error.strerror}") from None
+
+
 def print_table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
-    table = Table(box=None, pad_edge=False)
-    *first, last = headings
-    for heading in first:
-        table.add_column(heading, no_wrap=True)
-    table.add_column(last, overflow="fold")
-    for row in rows:
-        table.add_row(*map(plain, row))
-    output.print(table)
+    """A row is one line, however narrow the terminal, so that grep finds all of it."""
+    lines = [[plain(it, "bold") for it in headings], *([plain(it) for it in row] for row in rows)]
+    widths = [max(cell.cell_len for cell in column) for column in zip(*lines, strict=True)]
+    for *first, last in lines:
+        for cell, width in zip(first, widths, strict=False):
+            cell.align("left", width)
+        output.print(Text("  ").join([*first, last]), soft_wrap=True)

@@ -10,18 +10,16 @@ from typer import Argument, Option
 
 from soundstage import BadInput, Environment, Soundstage
 from soundstage.cli import options
-from soundstage.cli.output import errors, json_text, plain, print_json
+from soundstage.cli.output import errors, json_text, plain, print_json, write_file
 from soundstage.cli.report import print_report
-
-# As a shell has them.
-TIMED_OUT, INTERRUPTED, BY_SIGNAL = 124, 130, 128
+from soundstage.launching import INTERRUPTED, TIMED_OUT, as_shell_code
 
 
 def run(
     command: Annotated[list[str], Argument(metavar="-- COMMAND...", help="The agent and its arguments.")],
     templates: options.Templates = None,
-    expect: Annotated[Path | None, Option(help="A spec to grade the run against, in YAML or JSON.")] = None,
-    task: Annotated[str | None, Option(help="An imported task, which gives template, user, prompt and spec.")] = None,
+    expect: options.Expect = None,
+    task: options.Task = None,
     allow: options.Allow = None,
     sealed: Annotated[
         bool | None,
@@ -51,7 +49,7 @@ def run(
         ) as env,
     ):
         if out:
-            _write(out, "")  # a bad path is refused before the agent starts
+            write_file(out, b"")  # a bad path is refused before the agent starts
         # With --json, standard output holds the result alone.
         stdout = sys.stderr if as_json else None
         exit_code = _launch(
@@ -61,20 +59,12 @@ def run(
         failed = bool(expect or task) and not env.grade().passed
         result = env.current_run.result()
         if out:
-            _write(out, json_text(result))
+            write_file(out, json_text(result).encode())
         if as_json:
             print_json(result)
         else:
-            print_report(errors, result, env.current_run.steps())
+            print_report(errors, env.current_run, verdict_last=True)
     raise typer.Exit(int(failed or exit_code != 0))
-
-
-def _write(path: Path, text: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise BadInput(f"cannot write {path}: {error.strerror}") from None
 
 
 def _launch(env: Environment, command: list[str], **settings: Any) -> int:
@@ -87,4 +77,4 @@ def _launch(env: Environment, command: list[str], **settings: Any) -> int:
         return TIMED_OUT
     except OSError as error:
         raise BadInput(f"cannot run {command[0]}: {error.strerror}") from None
-    return code if code >= 0 else BY_SIGNAL - code
+    return as_shell_code(code)

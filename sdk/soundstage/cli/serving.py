@@ -1,8 +1,9 @@
 """`soundstage serve`."""
 
 import asyncio
-import os
 import signal
+import sys
+from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -11,32 +12,70 @@ from typer import Option
 from soundstage.cli import options
 from soundstage_proxy.home import default_home
 
+WEB_PORT = 8081
+
 
 def serve(
-    host: Annotated[str, Option(help="The address to listen on. Any but loopback needs SOUNDSTAGE_API_KEY.")] = (
-        "127.0.0.1"
-    ),
+    host: Annotated[str, Option(help="The address to listen on. Any but loopback needs a key.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="The control API's port; 0 picks a free one.")] = 8000,
     proxy_port: Annotated[int, Option(min=0, max=65535, help="The proxy's port; 0 picks a free one.")] = 8080,
+    gateway_port: Annotated[
+        int | None, Option(min=0, max=65535, help="Also take clients that ignore proxies on this port, such as 443.")
+    ] = None,
+    web: Annotated[bool, Option("--web", help="Show all live traffic in mitmweb, on loopback only.")] = False,
+    web_port: Annotated[
+        int | None,
+        Option(min=0, max=65535, help="mitmweb's port; 0 picks a free one. Implies --web.", show_default=str(WEB_PORT)),
+    ] = None,
     allow: options.Allow = None,
+    receiver: Annotated[
+        list[str] | None, Option(metavar="HOST[:PORT]", help="Let any key have events sent to this host. Repeatable.")
+    ] = None,
     home: options.Home = None,
 ) -> None:
     """Serve the proxy and the control API until interrupted."""
-    asyncio.run(_serve(home or default_home(), host, port, proxy_port, allow or []))
+    if web and web_port is None:
+        web_port = WEB_PORT
+    sys.setswitchinterval(0.001)  # beside a costly request's thread, each statement of another waits this long
+    asyncio.run(
+        _serve(home or default_home(), host, port, proxy_port, gateway_port, web_port, allow or [], receiver or [])
+    )
 
 
-async def _serve(home: Path, host: str, port: int, proxy_port: int, allow: list[str]) -> None:
-    from soundstage_proxy.control.server import serve_control
-    from soundstage_proxy.listener import serve_proxy
-    from soundstage_proxy.state import open_platform
-
+def stop_signal() -> asyncio.Event:
     stopped = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stopped.set)
-    async with (
-        open_platform(home, allow) as platform,
-        serve_proxy(platform, host, proxy_port),
-        serve_control(platform, host, port, os.environ.get("SOUNDSTAGE_API_KEY")) as url,
-    ):
-        print(f"Control API: {url} (described at {url}/docs)\nProxy port: {platform.proxy_address[1]}", flush=True)
+    return stopped
+
+
+async def _serve(
+    home: Path,
+    host: str,
+    port: int,
+    proxy_port: int,
+    gateway_port: int | None,
+    web_port: int | None,
+    allow: list[str],
+    receivers: list[str],
+) -> None:
+    from soundstage_proxy.control.server import serve_control
+    from soundstage_proxy.listener import serve_proxy
+    from soundstage_proxy.sidecar import serve_gateway
+    from soundstage_proxy.state import open_platform
+
+    stopped = stop_signal()
+    async with AsyncExitStack() as stack:
+        enter = stack.enter_async_context
+        platform = await enter(open_platform(home, allow, receivers))
+        await enter(serve_proxy(platform, host, proxy_port))
+        lines = [f"Proxy port: {platform.proxy_address[1]}"]
+        if gateway_port is not None:
+            lines.append(f"Gateway port: {await enter(serve_gateway(platform, host, gateway_port))}")
+        if web_port is not None:
+            from soundstage_proxy.recordings.web import serve_live
+
+            lines.append(f"mitmweb: {await enter(serve_live(platform, web_port))}")
+        url = await enter(serve_control(platform, host, port))
+        print(f"Control API: {url} (described at {url}/docs)", *lines, sep="\n", flush=True)
         await stopped.wait()

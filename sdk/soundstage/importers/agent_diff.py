@@ -1,5 +1,6 @@
 """Importing the templates and tasks of the Agent-Diff benchmark."""
 
+import json
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -7,13 +8,15 @@ from pathlib import Path
 
 from soundstage.importers.agent_diff_tasks import FoundTask, read_tasks
 from soundstage.importers.seed import read_seed
-from soundstage_replicas.documents import place
+from soundstage_replicas.documents import place, read_document
 from soundstage_replicas.errors import BadInput, unknown_name
 from soundstage_replicas.grading.rules import bind
 from soundstage_replicas.services import SERVICES
+from soundstage_replicas.store.contents import write_whole
 from soundstage_replicas.store.folder import Store
 from soundstage_replicas.store.records import TemplateRecord
 from soundstage_replicas.store.seed import Seed
+from soundstage_replicas.tasks.model import spec_of
 
 SEEDS = Path("backend/seeds")
 
@@ -32,6 +35,7 @@ async def import_checkout(
         raise BadInput(f"{checkout} is no checkout of Agent-Diff: it has no {SEEDS} folder")
     files = [(name, path) for name in SERVICES for path in sorted((checkout / SEEDS / name).glob("*.json"))]
     found = [task for task in read_tasks(checkout) if task.service in SERVICES]
+    api_docs = _read_api_docs(checkout)
     imported, total = Imported(), len(files) + len(found)
 
     templates = {f"{name}_base": _base_template(store, name) for name in SERVICES}
@@ -51,9 +55,22 @@ async def import_checkout(
             imported.warnings.append(f"skipped {error}")
         progress(done, total)
 
-    await store.records.put(*templates.values(), *tasks)
+    suites = {task.suite.id: task.suite for task in found}
+    await store.records.put(*templates.values(), *suites.values(), *tasks)
+    for service, summary in api_docs.items():
+        write_whole(api_docs_path(store.home, service), json.dumps(summary).encode())
     imported.templates, imported.tasks = sorted(templates), [task.name for task in tasks]
     return imported
+
+
+def api_docs_path(home: Path, service: str) -> Path:
+    """Where the benchmark's summary of a service's API is kept, for the react agent."""
+    return home / "api_docs" / f"{service}.json"
+
+
+def _read_api_docs(checkout: Path) -> dict[str, object]:
+    paths = {name: checkout / f"examples/{name}/testsuites/{name}_docs/{name}_api_full_docs.json" for name in SERVICES}
+    return {name: read_document(path) for name, path in paths.items() if path.exists()}
 
 
 def _base_template(store: Store, service: str) -> TemplateRecord:
@@ -65,7 +82,7 @@ def _seed(checkout: Path, path: Path, service: str, tasks: list[FoundTask]) -> S
     seed = read_seed(path, service)
     seed.description = "From the Agent-Diff benchmark"
     # Its default user is whom its tasks act as.
-    actors = Counter(task.record.user for task in tasks if task.service == service)
+    actors = Counter(task.record.document["user"] for task in tasks if task.service == service)
     users = SERVICES[service].schema.tables[SERVICES[service].users.table]
     seeded = [row.get(users.key[0]) for row in seed.tables.get(users.name, [])]
     seed.user = next((actor for actor, _ in actors.most_common() if actor in seeded), next(iter(seeded), None))
@@ -74,7 +91,7 @@ def _seed(checkout: Path, path: Path, service: str, tasks: list[FoundTask]) -> S
 
 def _check_task(task: FoundTask, templates: dict[str, TemplateRecord]) -> None:
     with place(task.source):
-        for name in task.record.templates:
+        for name in task.record.document["templates"]:
             if name not in templates:
                 raise BadInput(unknown_name("template", name, templates))
-        bind(task.record.spec, {task.service: SERVICES[task.service].schema})
+        bind(spec_of(task.record.document), {task.service: SERVICES[task.service].schema})

@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict
 from pydantic import Json as JsonText
 
 from soundstage_replicas.documents import parse_document, place, read_document, validating
-from soundstage_replicas.store.records import TaskRecord, named_id
+from soundstage_replicas.store.records import SuiteRecord, TaskRecord
+from soundstage_replicas.store.suites import named_suite, named_task
 from soundstage_replicas.wire.http import Json
 
 DATASET = "datasets/agent-diff-bench"
@@ -20,6 +21,7 @@ SPEC_KEYS = ("assertions", "strict", "ignore_fields")
 class FoundTask:
     source: str
     service: str
+    suite: SuiteRecord
     record: TaskRecord
 
 
@@ -51,6 +53,8 @@ class _Test(_Setup):
 
 class _Suite(BaseModel):
     id: str | None = None
+    name: str = ""
+    description: str = ""
     service: str | None = None
     ignore_fields: Json = {}
     tests: list[_Test]
@@ -59,7 +63,7 @@ class _Suite(BaseModel):
 def read_tasks(checkout: Path) -> list[FoundTask]:
     """Every task once: a checkout has some suites twice, under one id."""
     found = [task for path in sorted((checkout / DATASET).glob("*.jsonl")) for task in _read_dataset(path)]
-    found += [task for path in sorted((checkout / SUITES).glob("*.json")) for task in _read_suite(path)]
+    found += [task for path in sorted((checkout / SUITES).glob("*.json")) for task in read_suite(path)]
     by_name: dict[str, FoundTask] = {}
     for task in found:
         by_name.setdefault(task.record.name, task)
@@ -67,6 +71,7 @@ def read_tasks(checkout: Path) -> list[FoundTask]:
 
 
 def _read_dataset(path: Path) -> Iterator[FoundTask]:
+    suite = named_suite("agent-diff", description="The tasks of the Agent-Diff benchmark")
     for number, line in enumerate(path.read_bytes().splitlines(), start=1):
         if not line.strip():
             continue
@@ -74,31 +79,31 @@ def _read_dataset(path: Path) -> Iterator[FoundTask]:
         with place(source), validating():
             row = _DatasetRow.model_validate(parse_document(line))
         metadata = {**(row.model_extra or {}), **(row.info.model_extra or {}), "split": path.stem}
-        record = _record(row.test_id, "agent-diff", row.test_name, row.question, row.info, row.answer, metadata)
-        yield FoundTask(source, row.service, record)
+        document = _document(row.test_name, row.question, row.info, row.answer, metadata)
+        yield FoundTask(source, row.service, suite, named_task(row.test_id, suite.name, document))
 
 
-def _read_suite(path: Path) -> Iterator[FoundTask]:
+def read_suite(path: Path, name: str | None = None) -> Iterator[FoundTask]:
     document = read_document(path)
     with place(path), validating():
         suite = _Suite.model_validate(document)
-    suite_name = suite.id or path.stem
+    stored = named_suite(name or suite.id or path.stem, title=suite.name, description=suite.description)
     for index, test in enumerate(suite.tests):
         own = {key: value for key, value in (test.model_extra or {}).items() if key in SPEC_KEYS}
         spec = {"ignore_fields": suite.ignore_fields, **test.expected_output, **own}
-        record = _record(f"{suite_name}:{test.id}", suite_name, test.name, test.prompt, test, spec, test.metadata)
-        yield FoundTask(f"{path}: tests[{index}]", suite.service or test.seed_template.partition("_")[0], record)
+        document = _document(test.name, test.prompt, test, spec, test.metadata)
+        record = named_task(f"{stored.name}:{test.id}", stored.name, document)
+        service = suite.service or test.seed_template.partition("_")[0]
+        yield FoundTask(f"{path}: tests[{index}]", service, stored, record)
 
 
-def _record(name: str, suite: str, title: str, prompt: str, setup: _Setup, spec: Json, metadata: Json) -> TaskRecord:
-    return TaskRecord(
-        id=named_id(TaskRecord, name),
-        name=name,
-        title=title,
-        suite=suite,
-        prompt=prompt,
-        templates=[setup.seed_template],
-        user=setup.impersonate_user_id,
-        spec=spec,
-        metadata=metadata,
-    )
+def _document(title: str, prompt: str, setup: _Setup, spec: Json, metadata: Json) -> Json:
+    return {
+        "title": title,
+        "prompt": prompt,
+        "templates": [setup.seed_template],
+        "user": setup.impersonate_user_id,
+        "closed_world": False,
+        **spec,
+        "metadata": metadata,
+    }

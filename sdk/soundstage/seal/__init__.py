@@ -20,9 +20,12 @@ class Plan(TypedDict):
     read_only: list[str]
     pinned: list[str]  # folders that cannot be renamed, parents first
     client_files: str  # a folder that stays readable although it is inside a hidden one
+    workspace: str | None  # the same, but it can be written to
     name_server: tuple[str, int]
     listeners: list[tuple[str, int]]
-    link: int  # a socket on which the caller gets a pidfd of init, then the name server's socket and the listeners
+    # A socket on which the caller gets a pidfd of init, a pipe that closes once the command has started or cannot,
+    # the tap, the name server's socket and the listeners.
+    link: int
     report: int  # a file in which it gets a Failure
 
 

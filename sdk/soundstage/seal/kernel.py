@@ -1,4 +1,4 @@
-"""The system calls that Python 3.11 lacks."""
+"""The system calls that Python 3.11 lacks, and those that a build for old kernels lacks, such as conda's."""
 
 import ctypes
 import fcntl
@@ -11,6 +11,7 @@ NEW_MOUNTS, NEW_IPC, NEW_USERS, NEW_PIDS, NEW_NETWORK = 0x20000, 0x8000000, 0x10
 READ_ONLY, INERT, REMOUNT, BIND, RECURSIVE, PRIVATE = 0x1, 0x2 | 0x4 | 0x8, 0x20, 0x1000, 0x4000, 0x40000
 _SET_INTERFACE_FLAGS, _INTERFACE_UP = 0x8914, 1
 _SET_PARENT_DEATH_SIGNAL = 1
+_PIDFD_SEND_SIGNAL, _PIDFD_OPEN = 424, 434
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -43,6 +44,15 @@ def die_with_parent() -> None:
     _check(_libc.prctl(_SET_PARENT_DEATH_SIGNAL, ctypes.c_ulong(signal.SIGKILL), 0, 0, 0), "watching the parent")
 
 
-def _check(result: int, action: str) -> None:
-    if result != 0:
+def open_pidfd(pid: int) -> int:
+    return _check(_libc.syscall(*map(ctypes.c_long, (_PIDFD_OPEN, pid, 0))), "opening a pidfd")
+
+
+def kill_by_pidfd(pidfd: int) -> None:
+    _check(_libc.syscall(*map(ctypes.c_long, (_PIDFD_SEND_SIGNAL, pidfd, signal.SIGKILL, 0, 0))), "killing a process")
+
+
+def _check(result: int, action: str) -> int:
+    if result < 0:
         raise OSError(ctypes.get_errno(), f"{action}: {os.strerror(ctypes.get_errno())}")
+    return result

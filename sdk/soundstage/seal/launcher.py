@@ -23,17 +23,21 @@ def main(plan_file: int) -> NoReturn:
         # With one of these the command could mount its control group, which holds the server too.
         kernel.write_setting("/proc/sys/user/max_cgroup_namespaces", "0")
         sockets = _listen(plan)
-        os.close(os.pidfd_open(os.getpid()))  # an old kernel must fail here, before anything has started
+        os.close(kernel.open_pidfd(os.getpid()))  # an old kernel must fail here, before anything has started
         news, news_writer = os.pipe()
+        starting, starting_writer = os.pipe()  # the command's copy closes at exec
         init = os.fork()
     if init == 0:
-        for descriptor in (*sockets, plan["link"], news):
+        for descriptor in (*sockets, plan["link"], news, starting):
             os.close(descriptor)
-        _be_init(plan, news_writer, callers_mask)
+        _be_init(plan, news_writer, starting_writer, callers_mask)
     os.setpgid(init, init)
-    with socket.socket(fileno=plan["link"]) as link:
-        socket.send_fds(link, [b"."], [os.pidfd_open(init), *sockets])
-    _end_with(signals.Supervisor(init, news).wait())
+    os.close(starting_writer)
+    tap, callers_tap = socket.socketpair()
+    supervisor = signals.Supervisor(init, news, tap)
+    with socket.socket(fileno=plan["link"]) as link, callers_tap:
+        socket.send_fds(link, [b"."], [kernel.open_pidfd(init), starting, callers_tap.fileno(), *sockets])
+    _end_with(supervisor.wait())
 
 
 def _listen(plan: Plan) -> list[int]:
@@ -43,7 +47,7 @@ def _listen(plan: Plan) -> list[int]:
     return [name_server.detach(), *(socket.create_server((host, port)).detach() for host, port in plan["listeners"])]
 
 
-def _be_init(plan: Plan, news: int, callers_mask: Iterable[int]) -> NoReturn:
+def _be_init(plan: Plan, news: int, starting: int, callers_mask: Iterable[int]) -> NoReturn:
     with _reporting(plan, "machine"):
         kernel.die_with_parent()
         os.setpgid(0, 0)
@@ -54,6 +58,7 @@ def _be_init(plan: Plan, news: int, callers_mask: Iterable[int]) -> NoReturn:
         command = os.fork()
     if command == 0:
         _be_command(plan, callers_mask)
+    os.close(starting)
     signals.watch_command(command, news)
     os._exit(0)
 

@@ -18,12 +18,17 @@ def arrange(plan: Plan) -> None:
     for name in ("hosts", "resolv.conf"):
         if os.path.exists(f"/etc/{name}"):
             _bind_read_only(os.path.join(os.path.dirname(__file__), name), f"/etc/{name}")
-    _hide(plan["hidden"], plan["client_files"])
+    kept = {path: os.open(path, os.O_PATH) for path in (plan["client_files"], plan["workspace"]) if path}
+    _hide(plan["hidden"])
+    for path, handle in kept.items():
+        os.makedirs(path, exist_ok=True)
+        mount(f"/proc/self/fd/{handle}", path, BIND | RECURSIVE)
+        os.close(handle)
+    _bind_read_only(plan["client_files"], plan["client_files"])
     os.chdir(working_folder)  # the old one would still lead under the new mounts
 
 
-def _hide(paths: list[str], kept: str) -> None:
-    kept_handle = os.open(kept, os.O_PATH)
+def _hide(paths: list[str]) -> None:
     for path in paths:
         try:
             if os.path.isdir(path):
@@ -32,9 +37,6 @@ def _hide(paths: list[str], kept: str) -> None:
                 mount(os.devnull, path, BIND)
         except FileNotFoundError:
             continue  # sockets come and go
-    os.makedirs(kept, exist_ok=True)
-    _bind_read_only(f"/proc/self/fd/{kept_handle}", kept)
-    os.close(kept_handle)
 
 
 def replace_kernel_folders() -> None:

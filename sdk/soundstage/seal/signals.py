@@ -7,9 +7,12 @@ the terminal's background, so it is given the terminal when it first reaches for
 import fcntl
 import os
 import signal
+import socket
 import struct
 from contextlib import suppress
 from signal import SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGIO, SIGQUIT, SIGTERM, SIGTSTP, SIGTTIN, SIGTTOU
+
+from .tap import answer_requests
 
 PASSED_ON = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT, signal.SIGUSR1, signal.SIGUSR2, signal.SIGWINCH}
 WATCHED = {*PASSED_ON, SIGCHLD, SIGIO, SIGTTIN, SIGTTOU}
@@ -38,18 +41,21 @@ def watch_command(command: int, news: int) -> None:
 class Supervisor:
     """The launcher's work."""
 
-    def __init__(self, init: int, news: int) -> None:
+    def __init__(self, init: int, news: int, tap: socket.socket) -> None:
         self._init = init
+        self._tap = tap
         self._news = news
         self._return_code = -int(signal.SIGKILL)
         self._wants_terminal = self._has_terminal = False
-        fcntl.fcntl(news, fcntl.F_SETOWN, os.getpid())
-        fcntl.fcntl(news, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
+        for descriptor in news, tap.fileno():
+            fcntl.fcntl(descriptor, fcntl.F_SETOWN, os.getpid())
+            fcntl.fcntl(descriptor, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
 
     def wait(self) -> int:
         """The command's return code, once nothing is left inside."""
         while not os.waitpid(self._init, os.WNOHANG)[0]:
             self._read_news()
+            answer_requests(self._tap)
             if self._wants_terminal:
                 self._offer_terminal()
             got = signal.sigtimedwait(WATCHED, TERMINAL_RETRY_SECONDS if self._wants_terminal else 3600)

@@ -219,5 +219,16 @@ def events_and_search(box, sdk):
     assert box.as_user(CY).sdk.events.get_events(stream_position="0").entries == []
 
 
+def webhooks(box, sdk):
+    made = sdk.webhooks.create_webhook(ref("folder", PLANS), "https://hooks.acme.example/a", ["FILE.UPLOADED"])
+    assert made.created_by.id == ANA
+    sdk.webhooks.update_webhook_by_id(made.id, target=ref("file", NOTES), triggers=["FILE.RENAMED"])
+    read = sdk.webhooks.get_webhook_by_id(made.id)
+    assert (read.target.id, read.address, read.triggers) == (NOTES, made.address, ["FILE.RENAMED"])
+    assert [it.id for it in sdk.webhooks.get_webhooks().entries] == [made.id]
+    sdk.webhooks.delete_webhook_by_id(made.id)
+    assert sdk.webhooks.get_webhooks().entries == []
+
+
 STOPS = [tokens, users, folders, files, versions, chunks, web_links, comments, tasks, collaborations]
-STOPS += [links_and_favorites, hubs, metadata, events_and_search]
+STOPS += [links_and_favorites, hubs, metadata, events_and_search, webhooks]

@@ -1,6 +1,7 @@
 import json
 from contextlib import contextmanager
 
+import graphql
 import pytest
 
 from tests.support.clients import http_client
@@ -97,3 +98,8 @@ def workspace(stage, tmp_path_factory):
 def linear(workspace):
     with workspace() as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def theirs(shared):
+    return graphql.build_schema((shared / "specs/linear/schema.graphql").read_text(encoding="utf-8"), assume_valid=True)

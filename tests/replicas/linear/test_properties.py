@@ -6,6 +6,7 @@ import graphql
 import pytest
 
 from soundstage_replicas.linear.dispatch import GRAPH
+from soundstage_replicas.linear.webhook_data import FIELDS
 from tests.replicas.linear.conftest import TABLES
 from tests.support.linear import URL
 from tests.support.snapshots import journal_checked
@@ -120,13 +121,15 @@ OPERATIONS = {
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_nothing_crashes_no_refusal_writes_and_the_journal_agrees_with_snapshots(stage, workspace, seed):
+def test_nothing_crashes_no_refusal_writes_and_the_journal_agrees_with_snapshots(stage, workspace, seed, caplog):
     drawer = Drawer(seed)
     with workspace("bo") as linear, journal_checked(stage, linear.env, "linear"):
+        linear.write("webhookCreate", url="https://a.example", allPublicTeams=True, resourceTypes=list(FIELDS))
         for name in drawer.random.sample([*OPERATIONS] * 3, 3 * len(OPERATIONS)):
             query, args = OPERATIONS[name]
             linear.env.request("POST", URL, json={"query": query, "variables": drawer.some_of(args, prefix=name)})
         steps = linear.env.steps()
     assert [(step.request.body, step.gap) for step in steps if step.gap or step.reply.status >= 500] == []
     assert [step.operation for step in steps if step.error and step.statements] == []
+    assert [it.message for it in caplog.records if it.exc_info] == []  # where a crash in deriving events goes
     assert sum(bool(step.statements) for step in steps) > 20

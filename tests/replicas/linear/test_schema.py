@@ -8,11 +8,6 @@ from soundstage_replicas.linear.graph.documents import find_gap
 
 
 @pytest.fixture(scope="module")
-def theirs(shared):
-    return graphql.build_schema((shared / "specs/linear/schema.graphql").read_text(encoding="utf-8"), assume_valid=True)
-
-
-@pytest.fixture(scope="module")
 def sdk_operations(shared):
     text = (shared / "specs/linear/sdk-104.2.0-documents.graphql").read_text(encoding="utf-8")
     return graphql.separate_operations(graphql.parse(text, no_location=True))

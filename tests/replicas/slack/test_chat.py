@@ -52,6 +52,17 @@ def test_block_ids_are_only_in_replies(env, slack):
     assert env.diff().inserts[0]["blocks"] == BLOCKS
 
 
+def test_a_message_of_blocks_alone_is_graded_by_their_words(env, slack):
+    ts = slack.api_call("chat.postMessage", json={"channel": DEV, "blocks": BLOCKS})["ts"]
+    assert env.diff().inserts[0]["message_text"] == "Hi"
+    edit = {"channel": DEV, "ts": ts, "blocks": [{"type": "section", "text": {"type": "mrkdwn", "text": "Bye"}}]}
+    assert slack.api_call("chat.update", json=edit)["text"] == "Bye"
+    assert env.diff().inserts[0]["message_text"] == "Bye"
+    assert refusal(slack.api_call, api_method="chat.update", json={**edit, "blocks": []})["error"] == "no_text"
+    slack.api_call("chat.update", json={**edit, "text": "My own"})
+    assert slack.api_call("chat.update", json={**edit, "blocks": BLOCKS})["text"] == "My own"
+
+
 def test_formatting_options(env, slack):
     plain = slack.chat_postMessage(channel=DEV, text="*x*", mrkdwn=False, username="Echo", icon_emoji=":cat:")[
         "message"

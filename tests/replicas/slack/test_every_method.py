@@ -68,7 +68,7 @@ def toured(stage, template):
 def test_the_tour_exercises_every_method(toured):
     calls, steps = toured
     assert sorted({method for method, _, _ in calls}) == OPERATIONS
-    assert len(OPERATIONS) == 76
+    assert len(OPERATIONS) == 77
     assert [step.gap for step in steps if step.gap] == []
 
 
@@ -124,7 +124,7 @@ def test_no_documented_argument_is_overlooked(shared):
         "is_shared",
     }
     overlooked = {}
-    for method in OPERATIONS:
+    for method in set(OPERATIONS) - {"apps.connections.open"}:  # the specs lack it, and it takes only a token
         documented = json.loads((shared / f"specs/slack/api-ref/{method}.json").read_bytes())["args"]
         if missing := documented.keys() - METHODS[method].args.model_fields.keys() - idle:
             overlooked[method] = missing

@@ -28,6 +28,7 @@ def take_tour(slack):
 def _team(slack):
     slack.api_test(foo="bar")
     slack.auth_test()
+    slack.apps_connections_open(app_token="xapp-any")
     slack.bots_info(bot="B_BOT")
     slack.team_info()
     slack.emoji_list(include_categories=True)

@@ -105,7 +105,7 @@ SEED = {
                 "reminder_id": "Rm_BO",
                 "user_id": BO,
                 "text": "Stretch",
-                "time": NOW,
+                "time": NOW + 1000 * 24 * 60 * 60,
                 "recurrence": {"frequency": "daily"},
             }
         ],

@@ -1,17 +1,20 @@
 import asyncio
+import gc
 import json
 import sqlite3
+import threading
 from contextlib import asynccontextmanager, closing
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from soundstage_replicas.errors import BadInput, NotFound, SoundstageError
-from soundstage_replicas.store import environments
+from soundstage_replicas.errors import BadInput, LimitReached, NotFound, SoundstageError, StorageFailed
+from soundstage_replicas.store import answering, copies, environments
 from soundstage_replicas.store.diff import fold
 from soundstage_replicas.store.folder import open_store
 from soundstage_replicas.store.journal import MAX_INLINE_BODY
@@ -95,6 +98,33 @@ def test_the_diff_equals_a_comparison_of_snapshots_and_a_rebuild_equals_the_live
     asyncio.run(scenario(tmp_path_factory.mktemp("store")))
 
 
+@given(st.lists(st.lists(actions, max_size=3), max_size=12))
+def test_a_copy_that_is_parked_after_each_step_equals_one_that_never_is(tmp_path_factory, steps):
+    async def scenario(home, budget):
+        async with opened(home) as store:
+            env, other = [await store.environments.create(["toy"], ttl=HOUR) for _ in range(2)]
+            with patch.object(copies, "MAX_BYTES", budget):
+                for step in steps:
+                    await env.handle("notes", notes.request(*step))
+                    await other.handle("notes", notes.request(ADD))
+                    assert (env.database("notes") in env.templates["notes"].budget) == bool(budget)
+            return snapshot(env.database("notes")), await store.journal.effects(env.record.id, 0)
+
+    home = tmp_path_factory.mktemp("store")
+    assert asyncio.run(scenario(home, 0)) == asyncio.run(scenario(home, copies.MAX_BYTES))
+
+
+async def test_a_copy_is_not_parked_in_the_middle_of_a_request(store, env, monkeypatch):
+    monkeypatch.setattr(copies, "MAX_BYTES", 0)
+    db = env.database("notes")
+    db.begin()
+    db.insert("notes", id="c")
+    snapshot((await store.environments.create(["toy"], ttl=HOUR)).database("notes"))
+    db.rollback()
+    db.commit()
+    assert db.get("notes", "c") is None
+
+
 async def test_a_step_holds_its_statements_and_rows(store, env):
     await env.handle("notes", notes.request(("delete", "notes", ["a"]), token="secret"))
     (step,) = await store.journal.steps(env.record.id, 0)
@@ -103,7 +133,7 @@ async def test_a_step_holds_its_statements_and_rows(store, env):
         ('DELETE FROM "tags" WHERE rowid = ?', [1], True),
     ]
     assert step.statements[1].rows[0].before == {"note": "a", "name": "red"}
-    assert (step.user_id, step.request.headers) == ("p1", {"authorization": "[redacted]"})
+    assert (step.user_id, step.request.headers) == ("p1", {"authorization": "Bearer REDACTED"})
 
 
 async def test_a_large_body_comes_back_whole(store, env):
@@ -178,7 +208,7 @@ async def test_an_expired_environment_is_refused(store):
     env = await store.environments.create(["toy"], ttl=timedelta(0))
     with pytest.raises(NotFound, match="has expired"):
         await store.environments.get(env.record.id)
-    assert await store.environments.open_records() == []
+    assert await store.environments.open_records(None) == []
 
 
 async def test_an_environment_keeps_its_template_when_the_name_is_imported_again(tmp_path, env):
@@ -224,3 +254,73 @@ async def test_the_user_is_found_by_id_name_or_email(store, reference, found):
 async def test_an_unknown_user_is_refused(store):
     with pytest.raises(BadInput, match="unknown notes user 'Anna'; the nearest is 'Ana'"):
         await store.environments.create(["toy"], ttl=HOUR, user="Anna")
+
+
+@pytest.mark.parametrize("in_a_cycle", [False, True])
+async def test_a_copy_that_is_used_again_holds_nothing_of_its_last_environment(store, in_a_cycle):
+    first = await store.environments.create(["toy"], ttl=HOUR)
+    fresh, connection = snapshot(first.database("notes")), first.database("notes")._connection
+    await answer(first, ADD)
+    first.itself = first if in_a_cycle else None
+    await store.environments.delete(first.record.id)
+    del first
+    gc.collect()
+    second = (await store.environments.create(["toy"], ttl=HOUR)).database("notes")
+    assert (second._connection is connection, snapshot(second)) == (True, fresh)
+
+
+async def test_an_environment_whose_transaction_was_lost_is_rebuilt(store, env):
+    await answer(env, ADD)
+    before = snapshot(env.database("notes"))
+    env.database("notes")._connection.rollback()  # as SQLite does when it runs out of memory
+    assert snapshot((await store.environments.get(env.record.id)).database("notes")) == before
+
+
+async def test_a_delete_that_cannot_be_stored_leaves_the_environment_open(store, env, monkeypatch):
+    async def refuse(*records):
+        raise StorageFailed("the disk is full")
+
+    monkeypatch.setattr(store.records, "put", refuse)
+    with pytest.raises(StorageFailed):
+        await store.environments.delete(env.record.id)
+    assert await store.environments.get(env.record.id) is env
+
+
+async def test_steps_and_open_environments_are_limited(store, env, monkeypatch):
+    monkeypatch.setattr(environments, "MAX_OPEN", 1)
+    monkeypatch.setattr("soundstage_replicas.store.environment.MAX_STEPS", 1)
+    await answer(env, ADD)
+    with pytest.raises(LimitReached, match="1 steps"):
+        await answer(env)
+    with pytest.raises(LimitReached, match="1 open environments"):
+        await store.environments.fork(env.record, 0, HOUR)
+    await store.environments.delete(env.record.id)
+    assert (await store.environments.create(["toy"], ttl=HOUR)).length == 0
+
+
+@pytest.mark.parametrize("cause", ["a large body", "a costly request before it"])
+async def test_others_are_answered_during_a_request_that_would_hold_up_the_loop(store, env, monkeypatch, cause):
+    other, may_end = await store.environments.create(["toy"], ttl=HOUR), threading.Event()
+    if cause == "a large body":
+        slow = ("wait", "", [], "x" * answering.LARGE_BODY_BYTES)
+    else:
+        slow = ("wait",)
+        monkeypatch.setattr(answering, "COSTLY_SECONDS", 0)
+        monkeypatch.setattr(answering, "SHARE_OF_LOOP", 1e-9)
+        await answer(env)
+    monkeypatch.setattr(notes, "write", lambda db, *action: may_end.wait(10) and db.insert("notes", id="late"))
+    waiting = asyncio.create_task(env.handle("notes", notes.request(slow)))
+    await asyncio.sleep(0)
+    assert ((await answer(other))["user"], waiting.done()) == ("p1", False)
+    may_end.set()
+    assert [it.rows[0].after["id"] for it in (await waiting).statements] == ["late"]
+
+
+async def test_a_journal_that_turns_read_only_refuses_a_write_and_stays_in_step(store, env):
+    before, journal = snapshot(env.database("notes")), store.journal._disk._direct
+    journal.execute("PRAGMA query_only = ON")  # an open file cannot be made read-only, short of a failing disk
+    with pytest.raises(StorageFailed, match="readonly"):
+        await answer(env, ADD)
+    assert snapshot(env.database("notes")) == before
+    journal.execute("PRAGMA query_only = OFF")
+    assert (await env.handle("notes", notes.request(ADD))).number == 1

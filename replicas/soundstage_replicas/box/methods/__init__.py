@@ -16,4 +16,5 @@ from soundstage_replicas.box.methods import (  # noqa: F401
     uploads,
     users,
     versions,
+    webhooks,
 )

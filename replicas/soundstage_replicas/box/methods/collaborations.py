@@ -59,14 +59,14 @@ def list_on_item(call: Call, args: OnItem) -> Json:
     if not item.get("can_non_owners_view_collaborators", True):
         views.tree.require(item, "manage")
     found = [it for held in (item, *views.tree.ancestors(item)) for it in _on(call, held)]
-    return api.marker_page(found, args, lambda it: _view(views, it))
+    return api.marker_page(found, args, lambda it: collaboration_view(views, it))
 
 
 @api.route("collaborations.list_pending", "GET collaborations")
 def list_pending(call: Call, args: Pending) -> Json:
     views = ItemViews(call)
     return api.offset_page(
-        call.db.find(_TABLE, user_id=call.user_id, status="pending"), args, lambda it: _view(views, it)
+        call.db.find(_TABLE, user_id=call.user_id, status="pending"), args, lambda it: collaboration_view(views, it)
     )
 
 
@@ -86,7 +86,7 @@ def create(call: Call, body: NewCollaboration) -> Json:
         raise BoxError(400, "user_already_collaborator", "User is already a collaborator")
     state = {"status": "accepted", "acknowledged_at": call.now} if user else {"status": "pending"}
     given = body.given("role", "expires_at", "is_access_only")
-    view = _view(
+    view = collaboration_view(
         ItemViews(call), api.add(call, _TABLE, item_type=item["type"], item_id=item["id"], **who, **state, **given)
     )
     placing.record_event(call, "COLLAB_ADD_COLLABORATOR" if user else "COLLAB_INVITE_COLLABORATOR", item, view)
@@ -95,7 +95,7 @@ def create(call: Call, body: NewCollaboration) -> Json:
 
 @api.route("collaborations.get", "GET collaborations/{collaboration_id}")
 def get(call: Call, args: OneCollaboration) -> Json:
-    return _view(ItemViews(call), _find(call, args))
+    return collaboration_view(ItemViews(call), _find(call, args))
 
 
 @api.route("collaborations.update", "PUT collaborations/{collaboration_id}")
@@ -114,8 +114,8 @@ def update(call: Call, args: OneCollaboration, body: Change) -> Json | None:
         _require_control(call, collaboration, item, body.role)
         _check_terms(call, item, body.role or collaboration["role"], body)
         collaboration = api.edit(call, collaboration, **changes)
-        placing.record_event(call, "COLLAB_ROLE_CHANGE", item, _view(ItemViews(call), collaboration))
-    return _view(ItemViews(call), collaboration)
+        placing.record_event(call, "COLLAB_ROLE_CHANGE", item, collaboration_view(ItemViews(call), collaboration))
+    return collaboration_view(ItemViews(call), collaboration)
 
 
 @api.route("collaborations.delete", "DELETE collaborations/{collaboration_id}")
@@ -124,7 +124,7 @@ def delete(call: Call, args: OneCollaboration) -> None:
     item = _item(call, collaboration)
     if collaboration["user_id"] != call.user_id:
         _require_control(call, collaboration, item)
-    placing.record_event(call, "COLLAB_REMOVE_COLLABORATOR", item, _view(ItemViews(call), collaboration))
+    placing.record_event(call, "COLLAB_REMOVE_COLLABORATOR", item, collaboration_view(ItemViews(call), collaboration))
     call.db.delete(collaboration)
 
 
@@ -171,7 +171,7 @@ def _find(call: Call, args: OneCollaboration) -> Row:
     return collaboration
 
 
-def _view(views: ItemViews, collaboration: Row) -> Json:
+def collaboration_view(views: ItemViews, collaboration: Row) -> Json:
     is_accepted = collaboration["status"] == "accepted"
     fields = {
         "type": "collaboration",

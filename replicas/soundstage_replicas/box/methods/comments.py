@@ -48,7 +48,7 @@ class NewComment(Text):
 @api.route("comments.list", "GET files/{file_id}/comments")
 def list_comments(call: Call, args: ListComments) -> Json:
     views, file = Views(call), Tree(call).open("file", args.file_id, "preview")
-    return api.offset_page(call.db.find("box_comments", file_id=file["id"]), args, lambda it: _view(views, it))
+    return api.offset_page(call.db.find("box_comments", file_id=file["id"]), args, lambda it: comment_view(views, it))
 
 
 @api.route("comments.create", "POST comments", 201)
@@ -57,14 +57,14 @@ def create(call: Call, body: NewComment) -> Json:
     file_id = api.existing(call, "box_comments", body.item.id)["file_id"] if is_reply else body.item.id
     file = Tree(call).open("file", file_id, "comment")
     about = {"file_id": file_id, "item_id": body.item.id, "item_type": body.item.type, "is_reply_comment": is_reply}
-    view = _view(Views(call), api.add(call, "box_comments", **about, **body.columns()))
+    view = comment_view(Views(call), api.add(call, "box_comments", **about, **body.columns()))
     placing.record_event(call, "COMMENT_CREATE", file, view)
     return view
 
 
 @api.route("comments.get", "GET comments/{comment_id}")
 def get(call: Call, args: OneComment) -> Json:
-    return _view(Views(call), _find(call, args))
+    return comment_view(Views(call), _find(call, args))
 
 
 @api.route("comments.update", "PUT comments/{comment_id}")
@@ -72,7 +72,7 @@ def update(call: Call, args: OneComment, body: Text) -> Json:
     comment = _find(call, args)
     if comment["created_by_id"] != call.user_id:
         raise denied()
-    return _view(Views(call), api.edit(call, comment, **body.columns()))
+    return comment_view(Views(call), api.edit(call, comment, **body.columns()))
 
 
 @api.route("comments.delete", "DELETE comments/{comment_id}")
@@ -89,7 +89,7 @@ def _find(call: Call, args: OneComment) -> Row:
     return comment
 
 
-def _view(views: Views, comment: Row) -> Json:
+def comment_view(views: Views, comment: Row) -> Json:
     fields = {
         **{name: comment[name] for name in ("type", "id", "is_reply_comment", "message")},
         "tagged_message": comment["tagged_message"] or "",

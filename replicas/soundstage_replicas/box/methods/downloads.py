@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote
 from soundstage_replicas.box import api, placing, storage
 from soundstage_replicas.box.api import OneFile
 from soundstage_replicas.box.errors import not_found
+from soundstage_replicas.box.methods.webhooks import is_awaited
 from soundstage_replicas.box.schema import DOWNLOAD_HOST, Call
 from soundstage_replicas.box.tree import Tree
 from soundstage_replicas.wire.http import Reply
@@ -26,6 +27,8 @@ def download(call: Call, args: Download) -> Reply:
     if content is None:
         call.gap = f"The template has no bytes for {file['name']}"
         raise not_found()
+    if is_awaited(call, "FILE.DOWNLOADED"):  # otherwise it stays a read, which leaves the clock alone
+        placing.record_event(call, "ITEM_DOWNLOAD", file)
     # Clients drop their token on the way, so the URL holds the bytes' hash, which nobody can guess.
     return Reply(302, {"location": f"https://{DOWNLOAD_HOST}/d/1/{quote(file['id'], safe='')}/{content}/download"})
 

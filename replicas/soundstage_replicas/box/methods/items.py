@@ -146,7 +146,7 @@ def copy(call: Call, args: OneItem, body: Copy) -> Json:
         for it in below:
             made = _copy_one(call, it, copies[it["parent_id"]], it["name"])
             copies.update({it["id"]: made} if it["type"] == "folder" else {})
-    record_event(call, "ITEM_COPY", top)
+    record_event(call, "ITEM_COPY", top, original_id=item["id"])
     return ItemViews(call).full(top)
 
 

@@ -99,7 +99,7 @@ def assign(call: Call, body: NewAssignment) -> Json:
     people = {"assigned_to_id": assignee["id"], "assigned_by_id": call.user_id, "assigned_at": call.now}
     assignment = api.add(call, "box_task_assignments", task_id=task["id"], item_id=file["id"], **people)
     _settle(call, task)
-    view = _assignment_view(ItemViews(call), assignment, task)
+    view = assignment_view(ItemViews(call), assignment, task)
     placing.record_event(call, "TASK_ASSIGNMENT_CREATE", file, view)
     return view
 
@@ -107,7 +107,7 @@ def assign(call: Call, body: NewAssignment) -> Json:
 @api.route("task_assignments.get", "GET task_assignments/{assignment_id}")
 def get_assignment(call: Call, args: OneAssignment) -> Json:
     assignment = api.existing(call, "box_task_assignments", args.assignment_id)
-    return _assignment_view(ItemViews(call), assignment, _task(call, assignment["task_id"]))
+    return assignment_view(ItemViews(call), assignment, _task(call, assignment["task_id"]))
 
 
 @api.route("task_assignments.update", "PUT task_assignments/{assignment_id}")
@@ -120,7 +120,7 @@ def resolve(call: Call, args: OneAssignment, body: Resolution) -> Json:
         raise invalid("resolution_state", f"A task whose action is {task['action']} cannot be {state}.")
     done = {"completed_at": None if state == "incomplete" else call.now} if state else {}
     assignment = api.edit(call, assignment, **body.given("message", "resolution_state"), **done)
-    return _assignment_view(ItemViews(call), assignment, _settle(call, task))
+    return assignment_view(ItemViews(call), assignment, _settle(call, task))
 
 
 @api.route("task_assignments.delete", "DELETE task_assignments/{assignment_id}")
@@ -162,12 +162,12 @@ def _task_view(call: Call, task: Row) -> Json:
 
 def _assignments_view(views: ItemViews, task: Row) -> Json:
     entries = [
-        _assignment_view(views, it, task) for it in views.call.db.find("box_task_assignments", task_id=task["id"])
+        assignment_view(views, it, task) for it in views.call.db.find("box_task_assignments", task_id=task["id"])
     ]
     return {"total_count": len(entries), "entries": entries}
 
 
-def _assignment_view(views: ItemViews, assignment: Row, task: Row) -> Json:
+def assignment_view(views: ItemViews, assignment: Row, task: Row) -> Json:
     return {
         **{name: assignment[name] for name in ("type", "id", "resolution_state")},
         "item": views.mini(api.existing(views.call, "box_files", task["item_id"])),

@@ -1,4 +1,4 @@
-"""The four watch methods, and channels.stop. A channel is stored, and its address is never contacted."""
+"""The four watch methods, and channels.stop. What a channel is sent is in calendar/events.py."""
 
 import re
 from urllib.parse import quote
@@ -12,6 +12,7 @@ from soundstage_replicas.calendar.methods.calendar_list import ListEntries
 from soundstage_replicas.calendar.methods.event_lists import ListEvents
 from soundstage_replicas.calendar.resources import Channel
 from soundstage_replicas.calendar.schema import Call
+from soundstage_replicas.store.database import Row
 from soundstage_replicas.wire.http import Json
 
 DEFAULT_SECONDS = 604_800
@@ -49,15 +50,19 @@ def _watch(call: Call, resource: str, body: Channel) -> Json:
         user_id=call.user_id,
         created_at=call.now,
     )
-    path = quote(resource.replace(f"/users/{call.user_id}/", "/users/me/"))
     return api.without_nulls(
         kind="api#channel",
         id=channel["id"],
         resourceId=channel["resource_id"],
-        resourceUri=f"https://www.googleapis.com/calendar/v3{path}?alt=json",
+        resourceUri=resource_url(channel),
         token=channel["token"],
         expiration=str(channel["expiration"]),
     )
+
+
+def resource_url(channel: Row) -> str:
+    path = quote(channel["resource_uri"].replace(f"/users/{channel['user_id']}/", "/users/me/"))
+    return f"https://www.googleapis.com/calendar/v3{path}?alt=json"
 
 
 def _check(call: Call, body: Channel) -> None:

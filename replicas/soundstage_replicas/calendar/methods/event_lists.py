@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import timedelta
+from functools import lru_cache
 from typing import Literal
 
 from pydantic import Field
@@ -52,7 +53,7 @@ class ListEvents(Bounded, Synced):
     order_by: Literal["startTime", "updated"] | None = None
     private_extended_property: list[str] = []
     shared_extended_property: list[str] = []
-    q: str = ""
+    q: str = Field("", max_length=4000)
     show_hidden_invitations: bool = False  # no invitation is hidden
     single_events: bool = False
     updated_min: Bound | None = None
@@ -145,12 +146,13 @@ def _has_terms(entry: Entry, query: str) -> bool:
     texts += [text for it in entry.attendees for text in (it.email, it.display_name)]
     texts += [_KEYWORDS.get(event["event_type"]), to_json(event["working_location_properties"] or "").decode()]
     text = _words(" ".join(filter(None, texts)))
+    return all((words in text) != is_excluded for words, is_excluded in _terms(query))
+
+
+@lru_cache(maxsize=16)  # it is asked for each event
+def _terms(query: str) -> set[tuple[str, bool]]:
     terms = re.findall(r'(-?)(?:"([^"]*)"|(\S+))', query)
-    return all(
-        (_words(phrase or word) in text) != bool(minus)
-        for minus, phrase, word in terms
-        if _words(phrase or word).strip()
-    )
+    return {(words, bool(minus)) for minus, phrase, word in terms if (words := _words(phrase or word)).strip()}
 
 
 def _words(text: str) -> str:

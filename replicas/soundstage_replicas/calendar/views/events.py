@@ -25,7 +25,7 @@ PLAIN_COLUMNS: Json = {
     "transparency": "opaque",
     "visibility": "default",
 }
-_FIELD_NAMES = {column: to_camel(column) for column in PLAIN_COLUMNS}
+FIELD_NAMES = {column: to_camel(column) for column in PLAIN_COLUMNS}
 _WITHOUT_DETAILS = (
     *("kind", "etag", "id", "status", "htmlLink", "updated", "start", "end"),
     *("recurrence", "recurringEventId", "originalStartTime", "transparency", "visibility", "iCalUID"),
@@ -101,7 +101,7 @@ class EventViews:
             "htmlLink": "",
             "created": format_stamp(event["created_at"]),
             "updated": format_stamp(event["updated_at"]),
-            **{name: event[it] for it, name in _FIELD_NAMES.items() if event[it] != PLAIN_COLUMNS[it]},
+            **{name: event[it] for it, name in FIELD_NAMES.items() if event[it] != PLAIN_COLUMNS[it]},
             "creator": self._person(event["creator_email"] or event["calendar_id"], event["creator_display_name"]),
             "organizer": organizer,
             "start": {},

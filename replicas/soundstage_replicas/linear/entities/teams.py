@@ -44,6 +44,7 @@ TEAM = Entity(
         "states": Many("WorkflowState", "@.teamId = ^.id"),
         "labels": Many("IssueLabel", "(@.teamId = ^.id OR @.teamId IS NULL)"),
         "cycles": Many("Cycle", "@.teamId = ^.id"),
+        "webhooks": Many("Webhook", "@.teamId = ^.id", args=""),
         "issues": Many("Issue", "@.teamId = ^.id", on_with_sub_teams=f"@.teamId IN {_WITH_SUB_TEAMS}"),
         "projects": Many(
             "Project",

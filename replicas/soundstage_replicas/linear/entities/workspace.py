@@ -1,7 +1,7 @@
-"""The organization and its users."""
+"""The organization, its users and its webhooks."""
 
 from soundstage_replicas.linear.entities.common import ORGANIZATION_FIELD
-from soundstage_replicas.linear.model.entity import Computed, Derived, Entity, Many
+from soundstage_replicas.linear.model.entity import Computed, Derived, Entity, Many, One
 
 ORGANIZATION = Entity(
     "Organization",
@@ -50,4 +50,17 @@ USER = Entity(
     },
     update="name displayName title description timezone avatarUrl statusEmoji statusLabel statusUntilAt",
     in_payload="user:User",
+)
+
+WEBHOOK = Entity(
+    "Webhook",
+    "webhooks",
+    plural=None,  # its queries refuse all but admins, so they are written out
+    stored="url label secret enabled:Boolean!=true allPublicTeams:Boolean! resourceTypes:[String!]!",
+    fields={"team": One("Team"), "creator": One("User")},
+    inputs="label secret enabled",
+    create="id url! teamId allPublicTeams resourceTypes:[String!]!",
+    update="url resourceTypes:[String!]",
+    visible="SELECT admin FROM users WHERE id = :me",
+    deletable=True,
 )

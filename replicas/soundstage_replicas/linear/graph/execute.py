@@ -16,15 +16,18 @@ from soundstage_replicas.wire.http import Json
 
 # Plain lists have no page size, so complexity alone does not bound a reply.
 MAX_OBJECTS = 50_000
+MAX_CHARACTERS = 32_000_000
 
 
 class Execution:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._objects = 0
+        self._characters = 0
 
     def field(self, parent_type: Any, selection: Selection, parents: list[Any]) -> list[Any]:
         """The finished value of one field for each parent."""
+        self._spend(len(selection.key) * len(parents))
         if selection.name == "__typename":
             return [parent_type.name] * len(parents)
         extensions = selection.field.extensions
@@ -47,8 +50,15 @@ class Execution:
         if isinstance(kind, gql.GraphQLObjectType):
             objects = iter(self._objects_of(kind, selection.children, present))
             return [None if value is None else next(objects) for value in values]
+        self._spend(sum(map(len, map(str, present))))
         write = WRITERS.get(kind.name)
         return [None if value is None else write(value) for value in values] if write else values
+
+    def _spend(self, characters: int) -> None:
+        """An alias repeats a long text for almost no complexity."""
+        self._characters += characters
+        if self._characters > MAX_CHARACTERS:
+            raise too_complex(f"A reply may hold at most {MAX_CHARACTERS} characters.")
 
     def _objects_of(self, kind: gql.GraphQLObjectType, selections: list[Selection], rows: list[Any]) -> list[Json]:
         self._objects += len(rows)

@@ -12,6 +12,7 @@ from soundstage_replicas.linear.operations import (  # noqa: F401
     relations,
     states,
     teams,
+    webhooks,
     workspace,
 )
 from soundstage_replicas.linear.operations.api import MUTATIONS, QUERIES

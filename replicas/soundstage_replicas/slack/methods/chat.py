@@ -7,7 +7,15 @@ from pydantic import Field
 from soundstage_replicas.slack import api
 from soundstage_replicas.slack.api import Args, CommaList
 from soundstage_replicas.slack.channels import destination, is_direct, is_member, require_unarchived, visible_channel
-from soundstage_replicas.slack.content import MAX_TEXT, Appearance, Content, given_columns, new_columns, require_content
+from soundstage_replicas.slack.content import (
+    MAX_TEXT,
+    Appearance,
+    Content,
+    given_columns,
+    new_columns,
+    require_content,
+    text_of_blocks,
+)
 from soundstage_replicas.slack.errors import SlackError, refuse_unsupported
 from soundstage_replicas.slack.files import attach, visible_file
 from soundstage_replicas.slack.messages import (
@@ -118,7 +126,11 @@ def update(call: Call, args: Update) -> Json:
 
 
 def _edit(call: Call, message: Row, columns: Json) -> Row:
+    text_was_built = message["message_text"] == text_of_blocks(message["blocks"])
     message = call.db.update(message, **columns, edited_ts=ts_at(call.now))
+    if not message["message_text"] or (text_was_built and "blocks" in columns and "message_text" not in columns):
+        with call.db.automatic():
+            message = call.db.update(message, message_text=text_of_blocks(message["blocks"]), linked_text=None)
     if columns.get("message_text") and "blocks" not in columns:
         with call.db.automatic():
             message = call.db.update(message, blocks=None)

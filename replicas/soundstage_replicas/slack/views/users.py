@@ -4,6 +4,7 @@ import unicodedata
 from datetime import datetime
 from zlib import crc32
 
+from soundstage_replicas.slack.app import app_id
 from soundstage_replicas.slack.schema import Call
 from soundstage_replicas.slack.times import seconds, zone
 from soundstage_replicas.slack.views.related import by_key
@@ -51,7 +52,7 @@ def bot_view(user: Row) -> Json:
         "deleted": not user["is_active"],
         "name": user["real_name"] or user["username"],
         "updated": _updated(user),
-        "app_id": f"A{user_id[1:]}",
+        "app_id": app_id(user_id),
         "icons": images(user_id, 36, 48, 72),
     }
 

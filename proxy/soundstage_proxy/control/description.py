@@ -1,0 +1,46 @@
+"""The control API's OpenAPI document."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import version
+from typing import Annotated, Any
+
+from fastapi import Depends, FastAPI
+
+from soundstage_proxy.control import endpoints
+from soundstage_proxy.control.handlers import HANDLERS
+from soundstage_proxy.control.messages.common import Refused
+
+
+@cache
+def describe_endpoints() -> dict[str, Any]:
+    described = FastAPI(title="Soundstage", version=version("soundstage"))
+    for endpoint, handler in HANDLERS.items():
+        described.add_api_route(
+            endpoints.BASE_PATH + endpoint.path,
+            _signature(endpoint),
+            methods=[endpoint.method],
+            status_code=endpoint.status,
+            response_model=endpoint.answer,
+            responses={"4XX": {"model": Refused}},
+            openapi_extra=_path_parameters(endpoint),
+            name=handler.__name__,
+            description=handler.__doc__,
+        )
+    return described.openapi()
+
+
+def _signature(endpoint: endpoints.Endpoint[Any, Any]) -> Callable[..., None]:
+    def signature(ask: Any) -> None:
+        """FastAPI reads the annotation: a model is a JSON body, and a dependency is the path and the query."""
+
+    signature.__annotations__["ask"] = endpoint.ask if endpoint.method == "POST" else Annotated[endpoint.ask, Depends()]
+    return signature
+
+
+def _path_parameters(endpoint: endpoints.Endpoint[Any, Any]) -> dict[str, Any]:
+    """FastAPI describes them itself, except beside a body."""
+    names = re.findall(r"\{(\w+)\}", endpoint.path) if endpoint.method == "POST" else []
+    described = [{"name": name, "in": "path", "required": True, "schema": {"type": "string"}} for name in names]
+    return {"parameters": described} if described else {}

@@ -1,0 +1,83 @@
+"""Endpoints that go back in a journal: forking, trying a request, replaying and auditing."""
+
+import uuid
+from datetime import timedelta
+
+from soundstage_proxy.control.caller import own_record
+from soundstage_proxy.control.environments import env_info
+from soundstage_proxy.control.journal import addressed, step_info
+from soundstage_proxy.control.messages.environments import DEFAULT_TTL_SECONDS, ForkEnv, ForkInfo
+from soundstage_proxy.control.messages.runs import Divergence, ReplayResult, RunAudit, RunRef
+from soundstage_proxy.control.messages.steps import StepInfo, TryRequest
+from soundstage_proxy.control.runs import find_run, grade_steps, last_step, rubric_for
+from soundstage_proxy.state import Platform
+from soundstage_replicas.errors import BadInput
+from soundstage_replicas.store.environment import Environment
+from soundstage_replicas.store.records import RunRecord
+from soundstage_replicas.store.replay import replay
+from soundstage_replicas.tasks.audit import Audit
+
+
+async def fork_env(platform: Platform, ask: ForkEnv) -> ForkInfo:
+    """Branch an environment, open or not, at any step. The fork outlives it, and accepts its tokens."""
+    parent = await own_record(platform, ask.env_id)
+    run = await find_run(platform, ask.run_id) if ask.run_id else None
+    if run and run.environment_id != parent.id:
+        raise BadInput("that run is not of this environment")
+    ttl = timedelta(seconds=ask.ttl_seconds or DEFAULT_TTL_SECONDS)
+    fork = await platform.store.environments.fork(parent, ask.at_step, ttl)
+    run_id = await _carry_on(platform, run, fork) if run else None
+    return ForkInfo(**dict(env_info(platform, fork)), run_id=run_id, wants_answer=bool(run and run.wants_answer))
+
+
+async def try_request(platform: Platform, ask: TryRequest) -> StepInfo:
+    """Answer a request in a throwaway fork. Nothing is kept."""
+    record = await own_record(platform, ask.env_id)
+    service, request = addressed(ask.request, record)
+    environment = await platform.store.environments.throwaway(record, ask.at_step)
+    return step_info(await environment.resend(service, request))
+
+
+async def replay_run(platform: Platform, ask: RunRef) -> ReplayResult:
+    """Send a run's requests, and those before it, to a new environment. Stops at the first reply that differs."""
+    run = await find_run(platform, ask.run_id)
+    last = await last_step(platform, run)
+    found = await replay(platform.store, await platform.store.environments.record(run.environment_id), last)
+    if found is None:
+        return ReplayResult(run_id=run.id, steps=last, divergence=None)
+    divergence = Divergence(recorded=step_info(found.recorded), replayed=step_info(found.replayed))
+    return ReplayResult(run_id=run.id, steps=found.recorded.number - 1, divergence=divergence)
+
+
+async def audit_run(platform: Platform, ask: RunRef) -> RunAudit:
+    """Mutate a run that earned the full reward, and list the mutants that earn it too."""
+    run = await find_run(platform, ask.run_id)
+    if not run.verdict or run.verdict["reward"] < 1:
+        raise BadInput("only a run that has been graded with the full reward can be audited")
+    store = platform.store
+    record = await store.environments.record(run.environment_id)
+    rubric = rubric_for(run.graded_spec, record)
+    audit = Audit(
+        store.environments,
+        record,
+        run.after_step,
+        await store.journal.steps(record.id, run.after_step, run.graded_step),
+        rubric,
+        grade=lambda steps: grade_steps(platform, run, record, rubric, steps)[1],
+    )
+    await audit.run()
+    return RunAudit(mutants=audit.mutants, survivors=audit.survivors)
+
+
+async def _carry_on(platform: Platform, run: RunRecord, fork: Environment) -> str:
+    carried = RunRecord(
+        id=str(uuid.uuid4()),
+        owner=run.owner,
+        environment_id=fork.record.id,
+        after_step=min(run.after_step, fork.length),
+        task_id=run.task_id,
+        prompt=run.prompt,
+        spec=run.spec,
+    )
+    await platform.store.records.put(carried)
+    return carried.id

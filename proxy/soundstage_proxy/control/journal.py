@@ -1,0 +1,56 @@
+"""The endpoint for an environment's journal, and steps as the API carries them."""
+
+from urllib.parse import urlsplit
+
+from soundstage_proxy.control.caller import own_record
+from soundstage_proxy.control.messages.steps import JournalPage, JournalQuery, ReplyInfo, RequestInfo, StepInfo
+from soundstage_proxy.state import Platform
+from soundstage_replicas.errors import BadInput
+from soundstage_replicas.services import service_for_host
+from soundstage_replicas.store.records import EnvironmentRecord
+from soundstage_replicas.store.step import Step
+from soundstage_replicas.wire.http import Request
+
+
+async def read_journal(platform: Platform, ask: JournalQuery) -> JournalPage:
+    """Read an environment's steps, which are numbered from 1."""
+    record = await own_record(platform, ask.env_id)
+    last = ask.after + ask.limit
+    steps = await platform.store.journal.steps(record.id, ask.after, last, bodies=ask.bodies)
+    more = await platform.store.journal.length(record.id) > last
+    return JournalPage(steps=[step_info(step) for step in steps], next_after=last if more else None)
+
+
+def step_info(step: Step) -> StepInfo:
+    request, reply = step.request, step.reply
+    headers = {name: value for name, value in reply.headers.items() if name != "content-encoding"}
+    return StepInfo(
+        number=step.number,
+        service=step.service,
+        operation=step.operation,
+        user_id=step.user_id,
+        clock=step.clock,
+        id_counter=step.id_counter,
+        request=RequestInfo.carrying(request.body, method=request.method, url=request.url, headers=request.headers),
+        reply=ReplyInfo.carrying(reply.content, status=reply.status, headers=headers),
+        error=reply.error,
+        gap=step.gap,
+        origin=step.origin,
+        rule=step.rule,
+        fault=step.fault,
+        statements=step.statements,
+    )
+
+
+def addressed(info: RequestInfo, record: EnvironmentRecord) -> tuple[str, Request]:
+    """A request as the API carries it, and the service that it is for."""
+    try:
+        host = urlsplit(info.url).hostname or ""
+        headers = {name.lower(): value for name, value in info.headers.items()}
+        request = Request(info.method.upper(), info.url, headers, info.data)
+    except ValueError as error:
+        raise BadInput(f"request: {error}") from None
+    service = service_for_host(host)
+    if service is None or service.name not in record.digests:
+        raise BadInput(f"no replica of this environment answers for {host!r}")
+    return service.name, request

@@ -1,0 +1,1 @@
+"""The control API's requests and replies. Names are snake_case in Python and camelCase on the wire."""

@@ -1,0 +1,37 @@
+"""What the messages of every endpoint share."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from soundstage_replicas.documents import Document
+
+MAX_STEP = 2**53 - 1
+MAX_PAGE = 1000
+StepNumber = Annotated[int, Field(ge=0, le=MAX_STEP)]
+Visibility = Literal["public", "private"]
+PageSize = Annotated[int, Field(ge=1, le=MAX_PAGE)]
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
+
+
+class Ask(Message, Document):
+    """A request. A misspelt key is refused, not dropped."""
+
+
+class Nothing(Ask):
+    pass
+
+
+class Refused(Message):
+    detail: str
+
+
+class Health(Message):
+    status: str = "healthy"
+    service: str = "soundstage"
+    time: datetime

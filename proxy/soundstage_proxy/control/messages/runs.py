@@ -1,0 +1,111 @@
+"""Messages about runs and their verdicts."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from soundstage_proxy.control.messages.common import Ask, Message, PageSize
+from soundstage_proxy.control.messages.environments import EnvRef
+from soundstage_proxy.control.messages.steps import StepInfo
+from soundstage_replicas.grading.verdict import Check, Collateral, Gap, Score, Survivor
+from soundstage_replicas.store.diff import Change, Diff
+from soundstage_replicas.wire.http import Json
+
+MAX_ANSWER = 1_000_000  # characters; a longer answer loses its start
+
+
+class StartRun(EnvRef):
+    test_id: str | None = None
+    test_suite_id: str | None = None
+    expected_output: Json | None = Field(None, description="A spec, checked now and used when the run is evaluated.")
+
+
+class RunStarted(Message):
+    run_id: str
+    status: str = "running"
+    before_snapshot: str
+    wants_answer: bool = Field(description="Whether its spec grades what the agent prints.")
+
+
+class RunRef(Ask):
+    run_id: str
+
+
+class EndRun(RunRef):
+    command: list[str] | None = None
+    exit_code: int | None = None
+    answer: str | None = None
+    sealed: bool = False
+
+
+class DiffRun(Ask):
+    run_id: str | None = None
+    env_id: str | None = None
+    before_suffix: str | None = None
+
+
+class RunDiff(Message):
+    before_snapshot: str
+    after_snapshot: str
+    diff: Diff
+
+
+class EvaluateRun(RunRef):
+    expected_output: Json | None = None
+    test_id: str | None = Field(None, description="Grade against this task's spec.")
+    task: Json | None = Field(None, description="Or against the content of a task file.")
+    answer: str | None = Field(None, description="What the agent said. The default is what the run has recorded.")
+
+
+class RunAudit(Message):
+    mutants: int
+    survivors: list[Survivor]
+
+
+class Divergence(Message):
+    recorded: StepInfo
+    replayed: StepInfo
+
+
+class ReplayResult(Message):
+    run_id: str
+    steps: int = Field(description="How many were answered as before.")
+    divergence: Divergence | None
+
+
+class RunsQuery(Ask):
+    limit: PageSize = 20
+
+
+class RunSummary(Message):
+    run_id: str
+    environment_id: str
+    status: Literal["running", "ended", "passed", "failed"]
+    created_at: datetime
+    after_step: int
+    last_step: int | None
+    prompt: str | None
+    command: list[str] | None
+    exit_code: int | None
+    sealed: bool
+    passed: bool = False
+    score: Score | None = None
+    reward: float | None = None
+
+
+class RunList(Message):
+    runs: list[RunSummary]
+
+
+class RunResult(RunSummary):
+    """A run with its diff, and with the whole verdict once it has been evaluated."""
+
+    answer: str | None
+    setting: Json = Field(description="The keys of a task file that would give the same start.")
+    failures: list[str] = []
+    checks: list[Check] = []
+    collateral: list[Collateral] = []
+    gaps: list[Gap]
+    diff: Diff | None
+    changes: list[Change]

@@ -1,0 +1,47 @@
+"""Messages about templates."""
+
+from pydantic import Field
+
+from soundstage_proxy.control.messages.common import Ask, Message, Visibility
+from soundstage_replicas.wire.http import Json
+
+
+class TemplateRef(Ask):
+    template_id: str
+
+
+class TemplateInfo(Message):
+    id: str
+    service: str
+    description: str
+    name: str
+
+
+class TemplateDetail(TemplateInfo):
+    version: str
+    schema_name: str
+
+
+class TemplateList(Message):
+    templates: list[TemplateInfo]
+
+
+class TemplateSeed(Message):
+    seed: Json
+
+
+class SaveTemplate(Ask):
+    environment_id: str
+    name: str
+    service: str | None = Field(None, description="Without it each service is saved, as `name/service`.")
+    description: str | None = None
+    visibility: Visibility = "private"
+    version: str = "v1"
+
+
+class TemplateSaved(TemplateInfo):
+    """Agent-Diff's TypeScript types name `id` and `name`, and its Python ones `templateId` and `templateName`."""
+
+    template_id: str
+    template_name: str
+    templates: list[TemplateInfo]

@@ -1,0 +1,78 @@
+"""Endpoints for templates."""
+
+import asyncio
+from pathlib import Path
+
+from soundstage_proxy.control.caller import key_name, own_environment
+from soundstage_proxy.control.ids import parse_id
+from soundstage_proxy.control.messages.common import Nothing
+from soundstage_proxy.control.messages.templates import (
+    SaveTemplate,
+    TemplateDetail,
+    TemplateInfo,
+    TemplateList,
+    TemplateRef,
+    TemplateSaved,
+    TemplateSeed,
+)
+from soundstage_proxy.state import Platform
+from soundstage_replicas.errors import BadInput, NotFound, unknown_name
+from soundstage_replicas.services import SCHEMAS
+from soundstage_replicas.store.records import TemplateRecord, named_id
+from soundstage_replicas.store.snapshot import embed_contents, snapshot
+
+
+async def list_templates(platform: Platform, ask: Nothing) -> TemplateList:
+    """List the templates that are bundled, public or the caller's own."""
+    return TemplateList(templates=list(map(_template_info, await platform.store.templates.all(key_name()))))
+
+
+async def get_template(platform: Platform, ask: TemplateRef) -> TemplateDetail:
+    """Describe one template."""
+    record = await find_template(platform, ask.template_id)
+    info = _template_info(record)
+    return TemplateDetail(**dict(info), version=record.version, schema_name=info.name)
+
+
+async def export_template(platform: Platform, ask: TemplateRef) -> TemplateSeed:
+    """A template as a seed that can be imported anywhere."""
+    record = await find_template(platform, ask.template_id)
+    seed = await asyncio.to_thread(platform.store.templates.seed, record.digest)
+    await asyncio.to_thread(embed_contents, seed, SCHEMAS[record.service], platform.store.contents)
+    return TemplateSeed(seed=seed.model_dump(mode="json"))
+
+
+async def save_template(platform: Platform, ask: SaveTemplate) -> TemplateSaved:
+    """Save an environment, as it stands, as a template. One of the caller's with the same name is replaced."""
+    environment = await own_environment(platform, ask.environment_id)
+    if ask.service and ask.service not in environment.templates:
+        raise BadInput(unknown_name("service", ask.service, environment.templates))
+    services = [ask.service] if ask.service else list(environment.templates)
+    async with environment.lock:
+        seeds = [snapshot(environment, service) for service in services]
+    prepared = []
+    for seed in seeds:
+        name = ask.name if len(seeds) == 1 else f"{ask.name}/{seed.service}"
+        seed.description = ask.description or ""
+        record = await asyncio.to_thread(platform.store.templates.prepare, name, seed, Path(), lambda warning: None)
+        prepared.append(record.model_copy(update={"version": ask.version}))
+    added = await platform.store.templates.add(prepared, key_name(), public=ask.visibility == "public")
+    saved = list(map(_template_info, added))
+    return TemplateSaved(**dict(saved[0]), template_id=saved[0].id, template_name=ask.name, templates=saved)
+
+
+async def find_template(platform: Platform, template_id: str) -> TemplateRecord:
+    wanted = parse_id("template", template_id)
+    for record in await platform.store.templates.all(key_name()):
+        if named_id(TemplateRecord, record.id) == wanted:
+            return record
+    raise NotFound("template not found")
+
+
+def _template_info(record: TemplateRecord) -> TemplateInfo:
+    return TemplateInfo(
+        id=named_id(TemplateRecord, record.id),
+        service=record.service,
+        description=record.description,
+        name=record.name_for(key_name()),
+    )

@@ -1,0 +1,1 @@
+"""Delivering events to the receivers that may have them."""

@@ -1,0 +1,192 @@
+"""From a committed step to its events' receivers: routing, queues and retries."""
+
+import asyncio
+import threading
+from collections import deque
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from soundstage_proxy.egress import Egress
+from soundstage_proxy.events import dialling
+from soundstage_proxy.events.dialling import NotDialled, Sandbox
+from soundstage_replicas.store.deliveries import Delivery, DeliveryLog, Outcome
+from soundstage_replicas.store.environment import Environment
+from soundstage_replicas.store.records import EnvironmentRecord, Receiver, wall_time
+from soundstage_replicas.store.service import Event
+from soundstage_replicas.store.step import Step
+
+ATTEMPT_SECONDS = 5.0
+PAUSES = (0, 0.05, 0.2, 0.5)  # in seconds, before each attempt
+MAX_QUEUED = 1000  # for one receiver
+MAX_QUEUES = 100  # in one environment
+
+Stream = Callable[[Event, int], Awaitable[None]]  # takes the attempt from 0, and returns once it is acknowledged
+Key = TypeVar("Key")
+Member = TypeVar("Member")
+
+_LISTING = threading.Lock()  # sandboxes come and go on threads of their own
+
+
+@dataclass(frozen=True)
+class _Parcel:
+    environment: EnvironmentRecord
+    step: int
+    service: str
+    event: Event
+    receiver: Receiver | None  # None for the service's streams
+
+    def report(self, attempt: int, outcome: Outcome, reason: str | None = None, status: int | None = None) -> Delivery:
+        return Delivery(
+            step=self.step,
+            service=self.service,
+            kind=self.event.kind,
+            address=self.receiver.url if self.receiver else None,
+            attempt=attempt,
+            outcome=outcome,
+            status=status,
+            reason=reason,
+            payload=self.event.payload,
+        )
+
+
+@dataclass
+class _Outbox:
+    """An environment's unfinished work."""
+
+    queues: dict[tuple[str, bool], deque[_Parcel]] = field(default_factory=dict)
+    tasks: set[asyncio.Task[None]] = field(default_factory=set)
+
+
+class Deliveries:
+    def __init__(self, log: DeliveryLog, egress: Egress) -> None:
+        self._log = log
+        self._egress = egress
+        self._streams: dict[tuple[str, str], list[Stream]] = {}
+        self._sandboxes: dict[str, list[Sandbox]] = {}
+        self._outboxes: dict[str, _Outbox] = {}
+
+    def attach(self, environment_id: str, service: str, send: Stream) -> AbstractContextManager[None]:
+        """During the block, the service's events for the app go to this stream, or to another that is attached."""
+        return _listed(self._streams, (environment_id, service), send)
+
+    def reaching(self, environment_id: str, sandbox: Sandbox) -> AbstractContextManager[None]:
+        """During the block, events for loopback addresses can be delivered in this sandbox."""
+        return _listed(self._sandboxes, environment_id, sandbox)
+
+    def stream_count(self, environment_id: str, service: str) -> int:
+        return len(self._streams.get((environment_id, service), ()))
+
+    def is_busy(self, environment_id: str) -> bool:
+        return environment_id in self._outboxes
+
+    def observe(self, environment: Environment, step: Step) -> None:
+        for parcel in self._parcels(environment, step) if step.statements else ():
+            self._enqueue(parcel)
+
+    async def close(self) -> None:
+        tasks = [task for outbox in self._outboxes.values() for task in outbox.tasks]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _parcels(self, environment: Environment, step: Step) -> Iterator[_Parcel]:
+        record, service = environment.record, environment.templates[step.service].service
+        named = [it for it in record.receivers if it.service == step.service]
+        for_the_app = [*named, None] if self.stream_count(record.id, step.service) else [*named]
+        if not (for_the_app or service.has_webhooks):
+            return
+        call = environment.call(step.service, step.request, step.clock)
+        call.user_id = step.user_id
+        for event in service.events_of(call, step):
+            receivers = for_the_app if event.address is None else _receivers_at(event.address, step.service, named)
+            yield from (_Parcel(record, step.number, step.service, event, it) for it in receivers)
+
+    def _enqueue(self, parcel: _Parcel) -> None:
+        environment_id, receiver = parcel.environment.id, parcel.receiver
+        queues = self._outboxes.setdefault(environment_id, _Outbox()).queues
+        key = (receiver.url, receiver.inside) if receiver else (parcel.service, False)
+        is_expected = receiver is None or receiver in parcel.environment.receivers
+        if key not in queues and (is_expected or len(queues) < MAX_QUEUES):
+            queues[key] = deque([parcel])
+            self._start(environment_id, self._drain(queues, key))
+        elif key in queues and len(queues[key]) < MAX_QUEUED:
+            queues[key].append(parcel)
+        else:
+            dropped = parcel.report(0, "dropped", "too many deliveries are waiting")
+            self._start(environment_id, self._log.append(environment_id, dropped))
+
+    def _start(self, environment_id: str, work: Coroutine[Any, Any, None]) -> None:
+        tasks = self._outboxes[environment_id].tasks
+
+        def finish(task: asyncio.Task[None]) -> None:
+            tasks.remove(task)
+            if not tasks:
+                del self._outboxes[environment_id]
+
+        tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(finish)
+
+    async def _drain(self, queues: dict[tuple[str, bool], deque[_Parcel]], key: tuple[str, bool]) -> None:
+        try:
+            while queues[key]:
+                await self._deliver(queues[key].popleft())
+        finally:
+            del queues[key]
+
+    async def _deliver(self, parcel: _Parcel) -> None:
+        for attempt, pause in enumerate(PAUSES):
+            await asyncio.sleep(pause)
+            delivery = await self._attempt(parcel, attempt)
+            await self._log.append(parcel.environment.id, delivery)
+            if delivery.outcome != "failed":
+                return
+
+    async def _attempt(self, parcel: _Parcel, attempt: int) -> Delivery:
+        if not parcel.environment.is_open:
+            return parcel.report(attempt, "dropped", "the environment is closed")
+        try:
+            async with asyncio.timeout(ATTEMPT_SECONDS):
+                status = await self._send(parcel, attempt)
+        except NotDialled as refusal:
+            return parcel.report(attempt, "not_dialled", str(refusal))
+        except TimeoutError:
+            return parcel.report(attempt, "failed", f"no answer within {ATTEMPT_SECONDS:g} s")
+        except Exception as error:  # a stream may raise anything
+            return parcel.report(attempt, "failed", str(error) or type(error).__name__)
+        if status is None or 200 <= status < 300:
+            return parcel.report(attempt, "delivered", status=status)
+        return parcel.report(attempt, "failed", f"the receiver answered {status}", status)
+
+    async def _send(self, parcel: _Parcel, attempt: int) -> int | None:
+        if parcel.receiver:
+            sandboxes = list(self._sandboxes.get(parcel.environment.id, ()))
+            return await dialling.send(
+                parcel.receiver, self._egress, sandboxes, *parcel.event.sign(wall_time(), attempt)
+            )
+        streams = self._streams.get((parcel.environment.id, parcel.service))
+        if not streams:
+            raise ConnectionError("the stream has closed")
+        await streams[-1 - attempt % len(streams)](parcel.event, attempt)  # the newest, and a retry tries another
+        return None
+
+
+def _receivers_at(address: str, service: str, named: list[Receiver]) -> list[Receiver | None]:
+    """An address that the operator did not name can only mean somewhere inside the sandbox."""
+    matching: list[Receiver | None] = [it for it in named if it.address == address]
+    return matching or [Receiver(service=service, url=address, address=address, inside=True)]
+
+
+@contextmanager
+def _listed(lists: dict[Key, list[Member]], key: Key, member: Member) -> Iterator[None]:
+    with _LISTING:
+        members = lists.setdefault(key, [])
+        members.append(member)
+    try:
+        yield
+    finally:
+        with _LISTING:
+            members.remove(member)
+            if not members:
+                del lists[key]

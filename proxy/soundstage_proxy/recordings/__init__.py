@@ -1,0 +1,1 @@
+"""A journal's steps as mitmproxy flows: shown in mitmweb, or exported."""

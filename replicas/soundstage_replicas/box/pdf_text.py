@@ -1,0 +1,31 @@
+"""A program that prints the text of the PDF on its standard input.
+
+A small PDF can expand without bound inside PDFium, which cannot be interrupted. A process can be.
+"""
+
+import resource
+import sys
+from contextlib import suppress
+
+import pypdfium2
+
+MAX_PAGES = 200
+MAX_CPU_SECONDS = 2
+MAX_MEMORY_BYTES = 512 * 1024 * 1024
+
+
+def main(most_characters: int) -> None:
+    limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_CPU: MAX_CPU_SECONDS, resource.RLIMIT_DATA: MAX_MEMORY_BYTES}
+    for kind, most in limits.items():
+        with suppress(ValueError):  # it is already lower, or this system has no such limit
+            resource.setrlimit(kind, (most, most))
+    document = pypdfium2.PdfDocument(sys.stdin.buffer.read())
+    text = ""
+    for number in range(min(len(document), MAX_PAGES)):
+        if len(text) < most_characters:
+            text += document[number].get_textpage().get_text_bounded() + "\n"
+    sys.stdout.buffer.write(text[:most_characters].encode(errors="replace"))
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))

@@ -1,0 +1,69 @@
+"""Finding the line of a file that a refusal is about."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+
+from soundstage_replicas.errors import BadInput
+
+MAX_BYTES_SEARCHED = 1024 * 1024  # the YAML parser is slow
+
+_PLACE = re.compile(r"[\w.\[\]-]+")
+_CULPRIT = re.compile(r"'([^']+)'|(\$\{[^}]+\})")
+
+
+@contextmanager
+def locating(path: Path) -> Iterator[None]:
+    """Prefix any refusal with the file and, where its message shows one, the line."""
+    try:
+        yield
+    except BadInput as error:
+        line = None
+        with suppress(OSError, RecursionError, YAMLError, ValueError, LookupError, AssertionError, OverflowError):
+            if path.stat().st_size <= MAX_BYTES_SEARCHED:  # JSON is YAML, apart from some tabs
+                root = YAML(typ="safe", pure=True).compose(path.read_bytes().replace(b"\t", b" "))
+                line = root and _line_of(root, str(error))
+        raise BadInput(f"{path}: line {line}: {error}" if line else f"{path}: {error}") from None
+
+
+def _line_of(node: Node, message: str) -> int:
+    """A message starts with its place, as `assertions[0]: where: `, and then quotes the name that is wrong."""
+    parts, line = message.split(": "), node.start_mark.line
+    while len(parts) > 1 and _PLACE.fullmatch(parts[0]):
+        place = parts.pop(0)
+        for key in [place] if place in _children(node) else re.findall(r"[\w-]+", place):
+            if key in (children := _children(node)):
+                start, node = children[key]
+                line = start.start_mark.line
+    if culprit := _CULPRIT.search(": ".join(parts)):
+        line = next((it.start_mark.line for it in _scalars(node) if _names(it, culprit[1] or culprit[2])), line)
+    return int(line) + 1
+
+
+def _children(node: Node) -> dict[str, tuple[Node, Node]]:
+    """By key or index: where each starts, and its value."""
+    if isinstance(node, MappingNode):
+        return {str(key.value): (key, value) for key, value in node.value if isinstance(key, ScalarNode)}
+    return {str(index): (it, it) for index, it in enumerate(node.value)} if isinstance(node, SequenceNode) else {}
+
+
+def _scalars(root: Node) -> Iterator[Node]:
+    pending, seen = deque([root]), set()
+    while pending:
+        node = pending.popleft()
+        if isinstance(node, ScalarNode):
+            yield node
+        elif node not in seen:  # an alias can repeat a node, or make a cycle
+            seen.add(node)
+            pending += (it for pair in _children(node).values() for it in pair)
+
+
+def _names(scalar: Node, name: str) -> bool:
+    text = str(scalar.value)
+    return name in (text, text.partition(".")[0]) or f"${{{name}" in text or (name.startswith("$") and name in text)

@@ -1,0 +1,109 @@
+"""A task's scripted colleagues. Each acts once, and only the agent or an earlier one can cue them, so they end."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from soundstage_replicas.errors import BadInput
+from soundstage_replicas.grading.patterns import CostlyRegex, sharing_time
+from soundstage_replicas.grading.references import unescape
+from soundstage_replicas.grading.rules import Target, bind_target
+from soundstage_replicas.grading.spec import Allowance
+from soundstage_replicas.services import SCHEMAS
+from soundstage_replicas.store.diff import fold
+from soundstage_replicas.store.environment import Environment
+from soundstage_replicas.store.faults import names_operation
+from soundstage_replicas.store.records import EnvironmentRecord
+from soundstage_replicas.store.schema import Schema
+from soundstage_replicas.store.step import Cause, Effect
+from soundstage_replicas.tasks.calls import make_call, result_of
+from soundstage_replicas.tasks.model import Person, Trigger
+from soundstage_replicas.wire.http import Json
+
+logger = logging.getLogger(__name__)
+
+
+def cast_for(record: EnvironmentRecord) -> "People | None":
+    return People(record) if record.task and record.task.get("people") else None
+
+
+def moments(effects: Iterable[Effect], given: Iterable[str]) -> dict[str, int]:
+    """By name, the step after which something may follow a `given` call or a person."""
+    acted = {it.rule: it.number for it in effects if it.origin == "person" and it.rule and not it.fault}
+    return {**dict.fromkeys(given, 0), **acted}
+
+
+def target_of(trigger: Trigger, schemas: Mapping[str, Schema]) -> Target:
+    return bind_target(Allowance(entity=trigger.entity or "", where=unescape(trigger.where)), schemas)
+
+
+class People:
+    def __init__(self, record: EnvironmentRecord) -> None:
+        self._record = record
+        self._cue: Effect | None = None  # the agent's latest step
+        self._calls_made: Counter[str] = Counter()
+        self._waited: set[str] = set()
+        self._stopped: set[str] = set()  # those whom the vendor has refused since that step
+
+    @cached_property
+    def _people(self) -> dict[str, Person]:
+        """Read late, since the results of `given` are filled in after the environment is made."""
+        people = map(Person.parse, (self._record.task or {})["people"])
+        return {person.name or f"people[{index}]": person for index, person in enumerate(people)}
+
+    def observe(self, effect: Effect) -> None:
+        if effect.origin == "agent":
+            self._cue = effect
+            self._stopped.clear()
+        elif effect.rule and effect.origin == "clock":
+            self._waited.add(effect.rule)
+        elif effect.rule and effect.fault:
+            self._stopped.add(effect.rule)
+        elif effect.rule:
+            self._calls_made[effect.rule] += 1
+
+    async def act(self, environment: Environment) -> None:
+        if self._cue is None:
+            return
+        for name, person in self._people.items():
+            is_free = name not in self._stopped and not self._has_acted(name)
+            if is_free and (not person.after or self._has_acted(person.after)):
+                row = self._matching_row(name, person.when, self._cue) if person.when else {}
+                if row is not None:
+                    await self._play(environment, name, person, {"when": row})
+
+    def _has_acted(self, name: str) -> bool:
+        return self._calls_made[name] == len(self._people[name].do)
+
+    def _matching_row(self, name: str, trigger: Trigger, cue: Effect) -> Json | None:
+        if trigger.service:
+            is_named = trigger.service == cue.service and names_operation(trigger.operation or ["*"], cue.operation)
+            return {} if is_named and cue.fault in (None, "lost_reply") else None
+        changes = [it for it in fold([cue], SCHEMAS) if trigger.diff_type in (None, it.diff_type) and not it.automatic]
+        if not changes:
+            return None
+        target = target_of(trigger, {service: SCHEMAS[service] for service in self._record.digests})
+        try:
+            with sharing_time():
+                return next((change.row for change in changes if target.picks(change)), None)
+        except CostlyRegex as error:
+            self._stop(name, error)
+            return None
+
+    async def _play(self, environment: Environment, name: str, person: Person, known: Json) -> None:
+        """One whom the vendor refuses, perhaps for being asked where they cannot answer, waits for the next cue."""
+        try:
+            if person.delay and name not in self._waited:
+                await environment.move_clock(person.delay, name)
+            for call in person.do[self._calls_made[name] :]:
+                step = await make_call(environment, call, known, Cause("person", name))
+                if step.reply.is_error:
+                    return
+                known |= {call.name: result_of(step)} if call.name else {}
+        except BadInput as error:
+            self._stop(name, error)
+
+    def _stop(self, name: str, error: BadInput) -> None:
+        self._stopped.add(name)
+        logger.warning("The task's person %s cannot act: %s", name, error)

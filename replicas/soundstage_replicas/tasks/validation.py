@@ -1,0 +1,105 @@
+"""Refusing a malformed task before anything runs."""
+
+import fnmatch
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+from soundstage_replicas.documents import check_values, place
+from soundstage_replicas.errors import BadInput, unknown_name
+from soundstage_replicas.grading.conditions import check_path
+from soundstage_replicas.grading.references import references
+from soundstage_replicas.grading.rules import bind
+from soundstage_replicas.services import SCHEMAS, SERVICES
+from soundstage_replicas.store.faults import Fault
+from soundstage_replicas.store.schema import Column, Schema
+from soundstage_replicas.store.templates import Templates
+from soundstage_replicas.tasks.model import Person, ScriptedCall, Task, event_names, spec_of
+from soundstage_replicas.tasks.people import target_of
+from soundstage_replicas.tasks.variants import covering_seeds, variant
+from soundstage_replicas.wire.http import Json
+
+
+async def validate(document: object, templates: Templates, key_name: str | None) -> None:
+    if not isinstance(document, dict):
+        raise BadInput("a task is a mapping with the keys prompt, templates and assertions")
+    check_values(document)
+    for seed in covering_seeds(document):
+        chosen = variant(document, seed)
+        task = Task.parse(chosen)
+        with place("templates"):
+            services = await templates.services(task.templates, key_name)
+        _check_names(task, chosen)
+        _check_calls("given", task.given, services)
+        schemas = {name: SCHEMAS[name] for name in services}
+        for index, person in enumerate(task.people):
+            with place(f"people[{index}]"):
+                _check_person(person, task.people[:index], schemas)
+        check_faults(task.faults, services)
+        bind(spec_of(chosen), schemas, event_names(chosen))
+
+
+def check_faults(faults: Iterable[Fault], services: Collection[str]) -> None:
+    for index, fault in enumerate(faults):
+        with place(f"faults[{index}]"):
+            _check_operations(fault.service, fault.operation, services)
+
+
+def _check_operations(service: str, patterns: Iterable[str], services: Collection[str]) -> None:
+    if service not in services:
+        raise BadInput(unknown_name("service of this environment", service, services))
+    known = SERVICES[service].scripting.operations
+    for pattern in patterns:
+        if not fnmatch.filter(known, pattern):
+            raise BadInput(unknown_name(f"{service} operation", pattern, known))
+
+
+def _check_person(person: Person, earlier: list[Person], schemas: dict[str, Schema]) -> None:
+    names = [it.name for it in earlier if it.name]
+    if person.after and person.after not in names:
+        raise BadInput(f"after: {unknown_name('earlier person', person.after, names)}")
+    columns: dict[str, Column] = {}
+    with place("when"):
+        if person.when and person.when.service:
+            _check_operations(person.when.service, person.when.operation or (), schemas)
+        elif person.when:
+            target = target_of(person.when, schemas)
+            columns = target.schema.graded[target.table]
+    _check_calls("do", person.do, schemas)
+    for name, path in references([call.model_dump() for call in person.do]):
+        if name == "when":
+            with place("do"):
+                check_path(".".join(path), columns)
+
+
+def _check_names(task: Task, document: Json) -> None:
+    """Each part may refer only to what is known by the time that it is needed."""
+    known = list(task.vars)
+    for index, call in enumerate(task.given):
+        _check_references(f"given[{index}]", document["given"][index], known)
+        known += filter(None, [call.name])
+    _check_references("prompt", task.prompt, known)
+    for index, person in enumerate(task.people):
+        own = ["when", *(call.name for call in person.do if call.name)]
+        _check_references(f"people[{index}]", document["people"][index], [*known, *own])
+    asserted = [it.name for it in task.assertions if it.name]
+    for key in ("assertions", "allow"):
+        for index, item in enumerate(document.get(key, ())):
+            _check_references(f"{key}[{index}]", item, [*known, *asserted])
+    _check_references("answer", task.answer, [*known, *asserted])
+    for name, count in Counter([*task.vars, *event_names(document), *asserted]).items():
+        if count > 1:
+            raise BadInput(f"the name {name!r} is used {count} times")
+
+
+def _check_references(where: str, value: object, known: Iterable[str]) -> None:
+    for name, _ in references(value):
+        if name not in known:
+            raise BadInput(f"{where}: {unknown_name('reference', name, known)}. For a plain ${{, write $${{")
+
+
+def _check_calls(where: str, calls: list[ScriptedCall], services: Collection[str]) -> None:
+    for index, call in enumerate(calls):
+        with place(f"{where}[{index}]"):
+            if call.service not in services:
+                raise BadInput(f"the task has no {call.service} template")
+            SERVICES[call.service].scripting.request_for(call.operation, call.arguments)

@@ -1,0 +1,126 @@
+"""Finding the credentials in a request or reply, so that the journal holds none.
+
+They are found by where they stand and not by how they look: a token that an agent posts as a message is content.
+"""
+
+import gzip
+import re
+from collections.abc import Callable, Iterable, Set
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from urllib.parse import quote, unquote_plus
+
+from pydantic_core import from_json, to_json
+
+from soundstage_replicas.wire.bodies import has_too_many_values
+from soundstage_replicas.wire.http import Malformed, Reply, Request
+from soundstage_replicas.wire.limits import MAX_HEADER_CHARACTERS, MAX_TEXT_BYTES, decompressed, is_gzipped
+
+Swap = Callable[[str], str]
+
+HEADERS = ("authorization", "proxy-authorization", "cookie", "x-api-key", "x-goog-api-key")
+# From RFC 6749, 7009, 7523, 7636 and 8693.
+OAUTH_FIELDS = frozenset(
+    [
+        "access_token",
+        "actor_token",
+        "assertion",
+        "client_assertion",
+        "client_secret",
+        "code",
+        "code_verifier",
+        "password",
+        "refresh_token",
+        "subject_token",
+        "token",
+    ]
+)
+
+MAX_CREDENTIALS = 5000  # in one text; a batch has a few in each of its 1,000 parts
+
+_SCHEME = re.compile(r"(?:bearer|basic|token)\s+", re.IGNORECASE)
+# Each has what leads up to a credential, then the credential. NAME stands for any of the fields' names.
+_FORM_FIELD = r"(&NAME=)([^&]+)"
+_JSON_FIELD = r'("NAME"\s*:\s*")([^"]+)'
+_FORM_PART = r'(=(?<=\b(?i:name)=)"?NAME"?\r?\n(?:[^\r\n]++\r?\n){0,8}\r?\n)([^\r\n]+)'
+_BATCH_HEADER = r"(?im)^(NAME:[ \t]*)([^\r\n]*)"
+_BATCH_QUERY = r"(?m)^([A-Z]++ [^\s?]++\?)(\S+)"
+
+
+def swap_in_request(request: Request, fields: Set[str], swap: Swap) -> Request:
+    """The request with each credential replaced. `fields` name those of its query and body."""
+    headers = {name: _in_header(value, swap) if name in HEADERS else value for name, value in request.headers.items()}
+    path, mark, query = request.url.partition("?")
+    url = path + mark + _in_form(query, fields, swap)
+    return Request(request.method, url, headers, _in_sent_body(request, fields, swap))
+
+
+def swap_in_reply(reply: Reply, fields: Set[str], swap: Swap) -> Reply:
+    """The reply with the tokens that an OAuth grant gave replaced."""
+    if "refresh_token" not in fields:
+        return reply
+    headers = {name: value for name, value in reply.headers.items() if name != "content-encoding"}
+    body = _in_body(reply.content, "", {"access_token", "refresh_token"}, swap)
+    return replace(reply, headers=headers, body=body)
+
+
+def _in_header(value: str, swap: Swap) -> str:
+    value = value.strip()
+    start = scheme.end() if (scheme := _SCHEME.match(value)) else 0
+    return value and value[:start] + swap(value[start:][:MAX_HEADER_CHARACTERS])
+
+
+def _in_sent_body(request: Request, fields: Set[str], swap: Swap) -> bytes:
+    if is_gzipped(request):
+        with suppress(Malformed):
+            plain = decompressed(request).body
+            swapped = _in_body(plain, request.media_type, fields, swap)
+            return request.body if swapped == plain else gzip.compress(swapped, compresslevel=1, mtime=0)
+    return _in_body(request.body, request.media_type, fields, swap)
+
+
+def _in_body(body: bytes, media_type: str, fields: Set[str], swap: Swap) -> bytes:
+    if media_type != "multipart/mixed" and not any(name.encode() in body for name in fields):
+        return body
+    text = body.decode("latin-1")  # keeps every byte as it is
+    if media_type == "multipart/mixed":
+        # A longer batch is refused, and so is one that is cut here.
+        text = _in_matches(_BATCH_HEADER, text[: 2 * MAX_TEXT_BYTES], HEADERS, lambda it: _in_header(it, swap))
+        text = _in_matches(_BATCH_QUERY, text, fields, lambda it: _in_form(it, fields, swap))
+    elif media_type == "multipart/form-data":
+        text = _in_matches(_FORM_PART, text, fields, swap)
+    elif not text.lstrip().startswith("{"):
+        text = _in_form(text, fields, swap)
+    else:
+        return _in_json(body, fields, swap)
+    return text.encode("latin-1")
+
+
+def _in_json(body: bytes, fields: Set[str], swap: Swap) -> bytes:
+    try:
+        document = None if has_too_many_values(body) else from_json(body)
+    except ValueError:
+        document = None
+    if document is None:
+        return _in_matches(_JSON_FIELD, body.decode("latin-1"), fields, swap).encode("latin-1")
+    swapped = {name: swap(value) for name in fields if (value := document.get(name)) and isinstance(value, str)}
+    return to_json({**document, **swapped}) if swapped else body
+
+
+def _in_form(text: str, fields: Set[str], swap: Swap) -> str:
+    def swap_quoted(value: str) -> str:
+        return quote(swap(unquote_plus(value[:MAX_HEADER_CHARACTERS])))
+
+    return text and _in_matches(_FORM_FIELD, f"&{text}", fields, swap_quoted)[1:]
+
+
+def _in_matches(pattern: str, text: str, names: Iterable[str], swap: Swap) -> str:
+    """A text with too many credentials is cut off before the first that would go unswapped."""
+    matches = re.finditer(pattern.replace("NAME", f"(?:{'|'.join(sorted(names)) or '(?!)'})"), text)
+    pieces, position = [], 0
+    for match in islice(matches, MAX_CREDENTIALS):
+        pieces += [text[position : match.end(1)], swap(match[2])]
+        position = match.end()
+    unswapped = next(matches, None)
+    return "".join([*pieces, text[position : unswapped and unswapped.start()]])

@@ -1,0 +1,1 @@
+"""Running an agent over a suite, and reporting the results."""

@@ -1,0 +1,68 @@
+"""What a results folder holds."""
+
+import re
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from soundstage_replicas.documents import place, read_document, validating
+from soundstage_replicas.errors import BadInput
+
+RESULTS_FORMAT = 1
+SETTINGS_FILE, OUTCOMES_FILE, RUNS_FOLDER = "bench.json", "results.jsonl", "runs"
+
+Status = Literal["finished", "turn_limit", "timed_out", "provider_error"]
+
+
+class Settings(BaseModel):
+    format: int = RESULTS_FORMAT
+    suite: str
+    agent: str
+    options: dict[str, Any] = {}  # whatever else decides the results, such as the model
+
+
+class Outcome(BaseModel):
+    """One trial of one task."""
+
+    task: str
+    trial: int  # from 0
+    seed: int
+    services: list[str]
+    run_id: str
+    # A run that timed out scores 0. One that the provider spoilt is not scored.
+    status: Status
+    passed: bool
+    assertions_passed: int
+    assertions: int
+    reward: float
+    collateral: int
+    gaps: int
+    seconds: float
+    failures: list[str] = []
+    error: str | None = None
+    turns: int | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None  # in dollars, if the provider says
+    sealed: bool | None = None  # None if it ran no command
+
+    @property
+    def page(self) -> str:
+        """Its run's HTML page, relative to the folder."""
+        return f"{RUNS_FOLDER}/{re.sub(r'[^A-Za-z0-9_-]', '_', self.task)[:80]}-{self.run_id[:8]}.html"
+
+
+def read_results(folder: Path) -> tuple[Settings, list[Outcome]]:
+    """Of several outcomes for one trial the last counts. A last line that an interruption cut short is left out."""
+    document = read_document(folder / SETTINGS_FILE)
+    with place(folder / SETTINGS_FILE), validating():
+        settings = Settings.model_validate(document)
+        if settings.format > RESULTS_FORMAT:
+            raise BadInput(f"this release reads results up to format {RESULTS_FORMAT}; upgrade Soundstage")
+    path, outcomes = folder / OUTCOMES_FILE, {}
+    for number, line in enumerate(path.read_bytes().split(b"\n")[:-1] if path.exists() else (), start=1):
+        with place(f"{path}: line {number}"), validating():
+            outcome = Outcome.model_validate_json(line)
+        outcomes[outcome.task, outcome.trial] = outcome
+    return settings, list(outcomes.values())

@@ -1,0 +1,23 @@
+"""Writing a results folder's summary and page."""
+
+from pathlib import Path
+
+from soundstage.bench.outcomes import read_results
+from soundstage.bench.summary import Summary, summarise
+from soundstage_replicas.errors import BadInput
+
+SUMMARY_FILE, REPORT_FILE = "summary.json", "report.html"
+
+
+def write_report(folder: Path) -> Summary:
+    from soundstage.pages.results_page import render_results
+
+    settings, outcomes = read_results(folder)
+    summary = summarise(settings, outcomes)
+    pages = {outcome.page for outcome in outcomes if (folder / outcome.page).is_file()}
+    try:
+        (folder / SUMMARY_FILE).write_text(summary.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        (folder / REPORT_FILE).write_text(render_results(summary, outcomes, pages), encoding="utf-8")
+    except OSError as error:
+        raise BadInput(f"cannot write the report in {folder}: {error.strerror}") from None
+    return summary

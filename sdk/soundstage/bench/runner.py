@@ -1,0 +1,93 @@
+"""Running every trial of some tasks that a results folder still lacks."""
+
+import hashlib
+import json
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from soundstage.bench.agents import Agent
+from soundstage.bench.jobs import Job, Server, run_job_on
+from soundstage.bench.outcomes import OUTCOMES_FILE, RUNS_FOLDER, Outcome, Settings
+from soundstage.bench.recording import recording
+from soundstage.bench.workers import run_in_workers
+from soundstage.hiding import remember_source
+from soundstage.stage import Soundstage
+from soundstage.tasks.loading import Task
+
+# These tell what each task's assertions are.
+_REVEALING = RUNS_FOLDER, OUTCOMES_FILE, "report.html", "summary.json"
+
+
+@dataclass(frozen=True)
+class Bench:
+    suite: str
+    tasks: Sequence[Task]
+    agent: Agent
+    trials: int = 1
+    seed: int = 0
+    fallbacks: bool = True
+
+    @property
+    def settings(self) -> Settings:
+        contents = json.dumps(sorted((task.name, task.document) for task in self.tasks), sort_keys=True)
+        options = {
+            **self.agent.options,
+            "trials": self.trials,
+            "seed": self.seed,
+            "fallbacks": self.fallbacks,
+            "tasks": len(self.tasks),
+            "tasks_digest": hashlib.sha256(contents.encode()).hexdigest()[:12],
+        }
+        return Settings(suite=self.suite, agent=type(self.agent).__name__.lower(), options=options)
+
+    def jobs(self, server: Server, folder: Path) -> list[Job]:
+        return [
+            Job(server, self.agent, task, trial, self.seed + trial, folder.absolute(), self.fallbacks)
+            for trial in range(self.trials)
+            for task in self.tasks
+        ]
+
+
+def run_bench(
+    stage: Soundstage,
+    bench: Bench,
+    folder: Path,
+    *,
+    workers: int | None = None,
+    ray: str | None = None,
+    url: str | None = None,
+    key: str | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> None:
+    """`url` and `key` are those of `stage`, if it joined a server. `ray` is the address of a cluster to use."""
+    everything = bench.jobs(Server(stage.home, url, key), folder)
+    with recording(folder, bench.settings) as record:
+        _hide_from_agents(stage.home, folder)
+        jobs = [job for job in everything if (job.task.name, job.trial) not in record.done]
+        done = len(everything) - len(jobs)
+        progress(done, len(everything))
+        with closing(_run(stage, jobs, workers, ray)) as outcomes:
+            for outcome in outcomes:
+                record.add(outcome)
+                done += 1
+                progress(done, len(everything))
+
+
+def _run(stage: Soundstage, jobs: list[Job], workers: int | None, ray: str | None) -> Generator[Outcome, None, None]:
+    if ray is not None:
+        from soundstage.bench.on_ray import run_on_ray
+
+        return run_on_ray(stage, ray, jobs, workers)
+    count = min(workers or 1, len(jobs))
+    return run_in_workers(jobs, count) if count > 1 else (run_job_on(stage, it) for it in jobs)
+
+
+def _hide_from_agents(home: Path, folder: Path) -> None:
+    """From those of later benches too."""
+    (folder / RUNS_FOLDER).mkdir(exist_ok=True)
+    home.mkdir(parents=True, exist_ok=True)
+    if not folder.resolve().is_relative_to(home.resolve()):
+        for name in _REVEALING:
+            remember_source(home, folder / name)

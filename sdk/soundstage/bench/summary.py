@@ -1,0 +1,172 @@
+"""The figures of one results folder. Shares run from 0 to 1, and a figure that nothing supports is None."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from statistics import fmean
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from soundstage.bench import estimates
+from soundstage.bench.defects import KNOWN_DEFECTS
+from soundstage.bench.estimates import Interval, Tally
+from soundstage.bench.outcomes import Outcome, Settings
+
+Number = TypeVar("Number", int, float)
+
+
+class TaskResult(BaseModel):
+    """Sums over the scored trials of one task."""
+
+    task: str
+    trials: int
+    passes: int
+    assertions_passed: int
+    assertions: int
+
+    @property
+    def tally(self) -> Tally:
+        return Tally(self.assertions_passed, self.assertions)
+
+    @property
+    def score(self) -> float | None:
+        return estimates.score([self.tally])
+
+
+class PassHatK(BaseModel):
+    k: int
+    rate: float
+    tasks: int  # those with at least k scored trials
+
+
+class Figures(BaseModel):
+    runs: int
+    scored_runs: int
+    scored_tasks: int
+    provider_errors: int
+    timed_out: int
+    turn_limit: int
+    runs_with_gaps: int
+    assertions_passed: int
+    assertions: int
+    score: float | None
+    interval: Interval | None
+    pass_rate: float | None
+    pass_hat_k: list[PassHatK]
+    reward: float | None
+    collateral_rate: float | None
+    # All that was spent, even on runs that the provider spoilt.
+    input_tokens: int | None
+    output_tokens: int | None
+    cost: float | None
+    priced_runs: int  # scored runs whose cost is known
+    cost_per_run: float | None  # their mean
+    score_per_dollar: float | None  # the score in percent, over the cost per run
+
+
+class Summary(Figures):
+    settings: Settings
+    services: dict[str, Figures]
+    defective_tasks: dict[str, str]  # those in these results, each with its reason
+    without_defective: Figures | None
+    without_gaps: Figures | None
+    tasks: list[TaskResult]
+
+
+def summarise(settings: Settings, outcomes: Sequence[Outcome]) -> Summary:
+    return Summary(
+        **dict(_figures(outcomes)),
+        settings=settings,
+        services={name: _figures(group) for name, group in grouped(outcomes, _service_group).items()},
+        defective_tasks={
+            task: KNOWN_DEFECTS[task] for task in sorted(KNOWN_DEFECTS.keys() & {it.task for it in outcomes})
+        },
+        without_defective=_without(outcomes, lambda it: it.task in KNOWN_DEFECTS),
+        without_gaps=_without(outcomes, lambda it: it.gaps > 0),
+        tasks=task_results(outcomes),
+    )
+
+
+def scored(outcomes: Iterable[Outcome]) -> list[Outcome]:
+    """The runs that count, as they count. One with a gap does: else an agent could void a run that was going badly."""
+    nothing: dict[str, Any] = {"passed": False, "assertions_passed": 0, "reward": 0.0}
+    return [
+        outcome.model_copy(update=nothing) if outcome.status == "timed_out" else outcome
+        for outcome in outcomes
+        if outcome.status != "provider_error"
+    ]
+
+
+def task_results(outcomes: Iterable[Outcome]) -> list[TaskResult]:
+    return [
+        TaskResult(
+            task=task,
+            trials=len(runs),
+            passes=sum(run.passed for run in runs),
+            assertions_passed=sum(run.assertions_passed for run in runs),
+            assertions=sum(run.assertions for run in runs),
+        )
+        for task, runs in grouped(scored(outcomes), lambda it: it.task).items()
+    ]
+
+
+def grouped(outcomes: Iterable[Outcome], key: Callable[[Outcome], str]) -> dict[str, list[Outcome]]:
+    """Sorted, so that the order in which runs finished decides neither the bootstrap's weights nor the layout."""
+    groups = defaultdict(list)
+    for outcome in sorted(outcomes, key=lambda it: (key(it), it.trial)):
+        groups[key(outcome)].append(outcome)
+    return dict(groups)
+
+
+def _service_group(outcome: Outcome) -> str:
+    """A task is in one group only: its assertions cannot be shared out among its services."""
+    return " + ".join(sorted(outcome.services)) or "no service"
+
+
+def _without(outcomes: Sequence[Outcome], left_out: Callable[[Outcome], bool]) -> Figures | None:
+    kept = [outcome for outcome in outcomes if not left_out(outcome)]
+    return _figures(kept) if len(kept) < len(outcomes) else None
+
+
+def _figures(outcomes: Sequence[Outcome]) -> Figures:
+    runs, tasks = scored(outcomes), task_results(outcomes)
+    tallies = [task.tally for task in tasks]
+    costs = [run.cost for run in runs if run.cost is not None]
+    score, cost_per_run = estimates.score(tallies), _mean(costs)
+    return Figures(
+        runs=len(outcomes),
+        scored_runs=len(runs),
+        scored_tasks=len(tasks),
+        provider_errors=len(outcomes) - len(runs),
+        timed_out=sum(run.status == "timed_out" for run in runs),
+        turn_limit=sum(run.status == "turn_limit" for run in runs),
+        runs_with_gaps=sum(run.gaps > 0 for run in runs),
+        assertions_passed=sum(run.assertions_passed for run in runs),
+        assertions=sum(run.assertions for run in runs),
+        score=score,
+        interval=estimates.score_interval(tallies),
+        pass_rate=_mean([run.passed for run in runs]),
+        pass_hat_k=[_pass_hat_k(tasks, k) for k in range(1, max((task.trials for task in tasks), default=0) + 1)],
+        reward=_mean([run.reward for run in runs]),
+        collateral_rate=_mean([run.collateral > 0 for run in runs]),
+        input_tokens=_total(outcome.input_tokens for outcome in outcomes),
+        output_tokens=_total(outcome.output_tokens for outcome in outcomes),
+        cost=_total(outcome.cost for outcome in outcomes),
+        priced_runs=len(costs),
+        cost_per_run=cost_per_run,
+        score_per_dollar=100 * score / cost_per_run if score is not None and cost_per_run else None,
+    )
+
+
+def _pass_hat_k(tasks: Iterable[TaskResult], k: int) -> PassHatK:
+    rates = [estimates.pass_hat_k(task.passes, task.trials, k) for task in tasks if task.trials >= k]
+    return PassHatK(k=k, rate=fmean(rates), tasks=len(rates))
+
+
+def _mean(values: Sequence[float]) -> float | None:
+    return fmean(values) if values else None
+
+
+def _total(values: Iterable[Number | None]) -> Number | None:
+    known = [value for value in values if value is not None]
+    return sum(known) if known else None

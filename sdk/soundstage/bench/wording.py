@@ -1,0 +1,94 @@
+"""A summary in words, for the terminal and the page alike."""
+
+from collections.abc import Iterator
+
+from soundstage.bench.estimates import Interval
+from soundstage.bench.outcomes import Outcome, Settings
+from soundstage.bench.summary import Figures, Summary
+
+UNKNOWN = "n/a"
+
+
+def percent(share: float | None) -> str:
+    """Rounding never makes "nearly all" into all, or "a few" into none."""
+    if share is None:
+        return UNKNOWN
+    return f"{min(max(share, 0.001), 0.999) if 0 < share < 1 else share:.1%}"
+
+
+def span(interval: Interval | None, sign: str = "") -> str:
+    return " to ".join(f"{100 * end:{sign}z.1f}" for end in interval) if interval else UNKNOWN
+
+
+def number(value: float | None, places: int = 0) -> str:
+    return UNKNOWN if value is None else f"{value:,.{places}f}"
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return UNKNOWN
+    return "<$0.0001" if 0 < amount < 0.0001 else f"${amount:,.{4 if 0 < amount < 1 else 2}f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def title(settings: Settings) -> str:
+    model = settings.options.get("model")
+    return f"{settings.agent}{f' ({model})' if model else ''} on {settings.suite}"
+
+
+def groups(summary: Summary) -> list[tuple[str, Figures]]:
+    """The rows of a table of scores. A lone group of services would repeat the first."""
+    rows = [
+        ("overall", summary),
+        *(summary.services.items() if len(summary.services) > 1 else ()),
+        ("without defects", summary.without_defective),
+        ("without gaps", summary.without_gaps),
+    ]
+    return [(name, figures) for name, figures in rows if figures]
+
+
+def spending(figures: Figures) -> dict[str, str]:
+    """Only what is known."""
+    amounts = {
+        "tokens in": number(figures.input_tokens),
+        "tokens out": number(figures.output_tokens),
+        "cost": dollars(figures.cost),
+        "cost per run": dollars(figures.cost_per_run),
+        "score per dollar": number(figures.score_per_dollar, 1),
+    }
+    return {name: amount for name, amount in amounts.items() if amount != UNKNOWN}
+
+
+def caveats(summary: Summary) -> Iterator[str]:
+    """What a reader must know before quoting the score."""
+    if not summary.scored_runs:
+        yield "No run was scored."
+    for count, noun, what in (
+        (summary.provider_errors, "run", "ended in a provider's error: not scored."),
+        (summary.timed_out, "run", "timed out: scored 0."),
+        (summary.turn_limit, "run", "reached the turn limit: graded as usual."),
+        (summary.runs_with_gaps, "run", "met a gap in a replica: scored, but the agent may not be at fault."),
+        (len(summary.defective_tasks), "task", "with a known defect: scored, but correct work fails."),
+    ):
+        if count:
+            yield f"{counted(count, noun)} {what}"
+    if summary.cost is not None and summary.priced_runs < summary.scored_runs:
+        yield f"Cost is known for only {summary.priced_runs:,} of {counted(summary.scored_runs, 'scored run')}."
+
+
+def reasons(outcome: Outcome) -> list[str]:
+    """Why a run did not pass, and anything else that went wrong in it."""
+    if outcome.status == "provider_error":
+        return [f"Not scored, as the provider failed: {outcome.error or 'no reason was recorded'}"]
+    found = [
+        outcome.status == "timed_out" and "Timed out, which scores 0.",
+        outcome.status == "turn_limit" and "Reached the turn limit.",
+        outcome.error,
+        *outcome.failures,
+        outcome.collateral and f"Made {counted(outcome.collateral, 'change')} that the task did not ask for.",
+        outcome.gaps and f"Met {counted(outcome.gaps, 'gap')} in a replica.",
+    ]
+    return [reason for reason in found if isinstance(reason, str) and reason]

@@ -1,0 +1,207 @@
+"""`soundstage bench`."""
+
+import json
+import os
+import signal
+import sys
+import tempfile
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
+
+import typer
+from rich.console import Console
+from typer import Argument, Option
+
+from soundstage import BadInput, Soundstage, SoundstageError
+from soundstage.bench import agents, chat, react
+from soundstage.cli import options
+from soundstage.cli.output import errors, json_text, plain
+from soundstage.executors import COMMAND_SECONDS, MAX_OUTPUT
+
+if TYPE_CHECKING:
+    from soundstage.bench.runner import Bench
+
+INTERRUPTED = 130
+MAX_TRIALS, MAX_JOBS = 10_000, 256
+
+_FILTERS: dict[str, Any] = {"rich_help_panel": "Which tasks"}
+_SANDBOX: dict[str, Any] = {"rich_help_panel": "The agent's sandbox"}
+_REACT: dict[str, Any] = {"rich_help_panel": "The react agent"}
+_SECONDS: dict[str, Any] = {"min": 0.001, "max": 1e6}
+_HEADERS = {"OPENAI_ORG_ID": "openai-organization", "OPENAI_PROJECT_ID": "openai-project"}
+
+
+class AgentName(StrEnum):
+    NOOP = "noop"
+    REFERENCE = "reference"
+    REACT = "react"
+    COMMAND = "command"
+
+
+def bench(
+    suite: Annotated[str, Argument(help="A suite's name, a folder of task files, or one task.")],
+    agent: Annotated[AgentName, Option(help="Nothing, each task's solution, a model with a shell, or COMMAND.")],
+    command: Annotated[list[str] | None, Argument(metavar="[-- COMMAND...]", help="For --agent command.")] = None,
+    trials: Annotated[int, Option(min=1, max=MAX_TRIALS, help="Runs of each task.")] = 1,
+    jobs: Annotated[
+        int | None,
+        Option(
+            min=1, max=MAX_JOBS, help="Runs at a time, each in a process of its own.", show_default="1, or Ray's CPUs"
+        ),
+    ] = None,
+    ray: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on the Ray cluster at HOST:PORT, or at `auto`.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(file_okay=False, help="The results folder. Give it again to resume.", show_default="in the data folder"),
+    ] = None,
+    seed: Annotated[int, Option(min=0, max=2**62, help="Trial n, from 0, has this seed plus n.")] = 0,
+    fallbacks: Annotated[bool, Option(help="Turn them off for scores that compare with Agent-Diff's.")] = True,
+    task: Annotated[list[str] | None, Option(help="A name, or a pattern with * and ?; repeatable.", **_FILTERS)] = None,
+    service: Annotated[list[str] | None, Option(help="Tasks that use it; repeatable.", **_FILTERS)] = None,
+    split: Annotated[str | None, Option(help="Such as train or test.", **_FILTERS)] = None,
+    limit: Annotated[int | None, Option(min=1, help="Only the first so many.", **_FILTERS)] = None,
+    timeout: Annotated[
+        float, Option(help="Seconds for a run, after which it scores 0.", **_SECONDS, **_SANDBOX)
+    ] = agents.TASK_SECONDS,
+    allow: options.Allow = None,
+    sealed: Annotated[
+        bool | None,
+        Option(
+            "--sealed/--unsealed", help="Insist on the seal, or do without.", show_default="if possible", **_SANDBOX
+        ),
+    ] = None,
+    hide: Annotated[
+        list[Path] | None, Option(exists=True, help="Another path that the seal hides; repeatable.", **_SANDBOX)
+    ] = None,
+    fresh_folder: Annotated[
+        bool, Option("--fresh-folder", help="Start each run's COMMAND in an empty folder.", **_SANDBOX)
+    ] = False,
+    model: Annotated[str | None, Option(envvar="OPENAI_MODEL", help="The model's name.", **_REACT)] = None,
+    base_url: Annotated[
+        str, Option(envvar="OPENAI_BASE_URL", help="The endpoint. Its key is in OPENAI_API_KEY.", **_REACT)
+    ] = chat.OPENAI_URL,
+    param: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="A field of each request; repeatable.", **_REACT)
+    ] = None,
+    docs: Annotated[react.Docs, Option(help="Whose API summaries the model gets.", **_REACT)] = react.Docs.NONE,
+    max_turns: Annotated[int, Option(min=1, help="Replies of the model in a run.", **_REACT)] = react.MAX_TURNS,
+    command_timeout: Annotated[float, Option(help="Seconds for a command.", **_SECONDS, **_REACT)] = COMMAND_SECONDS,
+    max_output: Annotated[int, Option(min=1, help="Bytes of a command's output to keep.", **_REACT)] = MAX_OUTPUT,
+    model_timeout: Annotated[float, Option(help="Seconds for a model call.", **_SECONDS, **_REACT)] = chat.CALL_SECONDS,
+    attempts: Annotated[int, Option(min=1, max=100, help="Tries of a model call.", **_REACT)] = chat.ATTEMPTS,
+    as_json: options.AsJson = False,
+    home: options.Home = None,
+    url: options.Url = None,
+) -> None:
+    """Run an agent on each task of a suite, and report its scores.
+
+    Exits with 0 whatever the score, 2 for a fault of set-up, and 130 when interrupted.
+    """
+    from soundstage.bench.runner import Bench
+    from soundstage.bench.selection import select
+
+    if bool(command) != (agent == AgentName.COMMAND):
+        raise BadInput("--agent command, and no other agent, takes a program: `--agent command -- python agent.py`")
+    results = sys.stdout
+    if ray is not None and url:
+        raise BadInput("--ray stores its runs in the data folder, so leave out --url and SOUNDSTAGE_URL")
+    confinement = agents.Confinement(timeout, sealed, tuple(allow or ()), tuple(it.absolute() for it in hide or ()))
+    with Soundstage(url, home=home) as stage:
+        tasks = select(stage.tasks(suite), patterns=task or (), services=service or (), split=split, limit=limit)
+        chosen: agents.Agent
+        match agent:
+            case AgentName.NOOP:
+                chosen = agents.Noop()
+            case AgentName.REFERENCE:
+                if unsolved := [it.name for it in tasks if not it.document.get("solution")]:
+                    raise BadInput(f"--agent reference runs each task's solution, and {unsolved[0]} has none")
+                chosen = agents.Reference(confinement)
+            case AgentName.COMMAND:
+                chosen = agents.Command(tuple(command or ()), confinement, fresh_folder)
+            case AgentName.REACT:
+                endpoint = _model(model, base_url, param or [], model_timeout, attempts)
+                summaries = _api_summaries(stage.home, docs)
+                chosen = react.React(endpoint, confinement, docs, summaries, max_turns, command_timeout, max_output)
+        folder = out or _new_folder(stage.home)
+        if ray is not None:
+            sys.stdout = sys.stderr  # until we exit, Ray may print warnings there, such as of a dead node
+        _run(stage, Bench(suite, tasks, chosen, trials, seed, fallbacks), folder, jobs, ray, url)
+    _report(folder, as_json, results)
+
+
+def _model(name: str | None, base_url: str, parameters: list[str], seconds: float, attempts: int) -> chat.Model:
+    if not name:
+        raise BadInput("--agent react needs --model, or OPENAI_MODEL")
+    headers = {header: os.environ[variable] for variable, header in _HEADERS.items() if os.environ.get(variable)}
+    key = os.environ.get("OPENAI_API_KEY", "").strip()
+    return chat.Model(name, base_url, key, headers, dict(map(_parameter, parameters)), seconds, attempts)
+
+
+def _parameter(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not (name and equals) or name in ("model", "messages", "stream"):
+        raise BadInput(f"--param takes NAME=VALUE, for any field but model, messages and stream; not {text!r}")
+    try:
+        return name, json.loads(value, parse_constant=str)
+    except ValueError:
+        return name, value
+
+
+def _api_summaries(home: Path, docs: react.Docs) -> dict[str, str]:
+    if docs == react.Docs.NONE:
+        return {}
+    from soundstage.bench.api_docs import api_summaries
+
+    return api_summaries(home)
+
+
+def _new_folder(home: Path) -> Path:
+    (home / "benches").mkdir(parents=True, exist_ok=True)
+    return Path(tempfile.mkdtemp(prefix=f"{datetime.now():%Y%m%d-%H%M%S}-", dir=home / "benches"))
+
+
+def _run(stage: Soundstage, plan: "Bench", folder: Path, workers: int | None, ray: str | None, url: str | None) -> None:
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from soundstage.bench.runner import run_bench
+
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
+            signal.signal(ending, signal.default_int_handler)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    resume = f"To carry on, run it again with --out {folder}"
+    try:
+        with Progress(*columns, console=errors, redirect_stdout=False, disable=not errors.is_terminal) as bar:
+            runs = bar.add_task("Running", total=None)
+            run_bench(
+                stage,
+                plan,
+                folder,
+                workers=workers,
+                ray=ray,
+                url=url,
+                progress=lambda done, total: bar.update(runs, completed=done, total=total),
+            )
+    except KeyboardInterrupt:
+        errors.print(plain(f"Interrupted. {resume}"), soft_wrap=True)
+        raise typer.Exit(INTERRUPTED) from None
+    except SoundstageError as error:
+        if bar.tasks[0].completed:
+            raise SoundstageError(f"{error}\n{resume}") from None
+        raise
+
+
+def _report(folder: Path, as_json: bool, results: TextIO) -> None:
+    from soundstage.bench.report import write_report
+    from soundstage.cli.results import print_summary
+
+    summary = write_report(folder)
+    if as_json:
+        print(json_text(summary), file=results)
+    else:
+        print_summary(Console(file=results, highlight=False), summary)
+    errors.print(plain(f"The report is {folder / 'report.html'}"), soft_wrap=True)

@@ -1,0 +1,53 @@
+"""`soundstage show` and `soundstage grade`."""
+
+from typing import Annotated
+
+from typer import Exit, Option
+
+from soundstage import Soundstage
+from soundstage.cli import options
+from soundstage.cli.output import output, print_json
+from soundstage.cli.report import print_report, print_step
+
+
+def show(
+    run_id: options.RunId = "last",
+    sql: Annotated[bool, Option("--sql", help="Add each step's writing statements.")] = False,
+    step: Annotated[
+        int | None, Option("--step", metavar="N", help="Show only this step, in full: request, reply, SQL and rows.")
+    ] = None,
+    everything: Annotated[bool, Option("--all", help="Fold no list and cut no value.")] = False,
+    as_json: options.AsJson = False,
+    home: options.Home = None,
+    url: options.Url = None,
+) -> None:
+    """Show a run's verdict and why it failed, then its steps and diff."""
+    with Soundstage(url, home=home) as stage:
+        run = stage.find_run(run_id)
+        if step is not None and as_json:
+            print_json(run.step(step))
+        elif step is not None:
+            print_step(output, run.step(step))
+        elif as_json:
+            print_json({**run.result().model_dump(by_alias=True), "steps": run.steps(), "deliveries": run.deliveries()})
+        else:
+            print_report(output, run, sql=sql, everything=everything)
+
+
+def grade(
+    run_id: options.RunId = "last",
+    expect: options.Expect = None,
+    task: options.Task = None,
+    as_json: options.AsJson = False,
+    home: options.Home = None,
+    url: options.Url = None,
+) -> None:
+    """Grade a stored run again, without its agent. Exits with 0 for a pass and 1 for a fail."""
+    with Soundstage(url, home=home) as stage:
+        run = stage.find_run(run_id)
+        passed = run.grade(expect, task=task).passed
+        if as_json:
+            print_json(run.result())
+        else:
+            print_report(output, run)
+    raise Exit(int(not passed))

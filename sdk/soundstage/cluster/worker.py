@@ -1,0 +1,114 @@
+"""What runs in a Ray worker process, one task at a time."""
+
+import itertools
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+from filelock import FileLock, Timeout
+
+from soundstage.cluster.cargo import Cargo, File
+from soundstage.extras import needing
+from soundstage.hiding import remember_source
+from soundstage.stage import Soundstage
+from soundstage.tasks.loading import Task
+from soundstage_proxy.home import default_home
+from soundstage_replicas.errors import SoundstageError
+from soundstage_replicas.store.contents import Contents, write_whole
+from soundstage_replicas.store.folder import Store
+from soundstage_replicas.store.parcels import Parcel, pack
+from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, TaskRecord, TemplateRecord
+
+with needing("ray"):
+    import ray
+
+Result = TypeVar("Result")
+Work = Callable[[Soundstage, Task], Result]
+
+_SHARED = "contents", "images"  # by the workers of a node. Their files are named by hash, so they cannot clash
+_locks: list[FileLock] = []  # held until the process ends
+
+
+def run_task(work: Work[Result], cargo: Cargo, catalogue: list[Any]) -> tuple[Result, list[Parcel]]:
+    """`catalogue` holds one reference, to a reference for each hash. In a list, Ray does not fetch it unasked."""
+    stage = _stage(cargo.allow)
+    server = stage._own_server()
+    store = server.platform.store
+    if lacking := [digest for digest in cargo.digests if digest not in store.contents]:
+        references = ray.get(catalogue[0])
+        for digest in lacking:
+            store.contents.put(ray.get(references[digest]))
+    server.wait(_clear(store))
+    server.wait(_install(store, cargo))
+    with TemporaryDirectory(dir=stage.home / "solutions", ignore_cleanup_errors=True) as folder:
+        _write_folder(Path(folder), cargo.solution, store.contents)
+        result = work(stage, replace(cargo.task, folder=Path(folder)) if cargo.solution else cargo.task)
+    return result, server.wait(_pack_all(store, cargo))
+
+
+@cache
+def _stage(allow: tuple[str, ...]) -> Soundstage:
+    """On a data folder that no other process uses, because two drivers may mean different templates by one name."""
+    home = _free_folder(default_home().absolute() / "ray")
+    for name in _SHARED:
+        (home.parent / name).mkdir(exist_ok=True)
+        with suppress(FileExistsError):
+            (home / name).symlink_to(Path("..", name))
+    shutil.rmtree(home / "solutions", ignore_errors=True)
+    (home / "solutions").mkdir(exist_ok=True)
+    return Soundstage(home=home, allow=allow)
+
+
+def _free_folder(parent: Path) -> Path:
+    try:
+        parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for number in itertools.count():
+            folder = parent / f"worker-{number}"
+            folder.mkdir(exist_ok=True)
+            with suppress(Timeout):
+                lock = FileLock(folder / "worker.lock", timeout=0, thread_local=False)
+                lock.acquire()
+                _locks.append(lock)
+                break
+    except OSError as error:
+        raise SoundstageError(f"a Ray worker cannot write to {parent}: {error.strerror}") from None
+    return folder
+
+
+async def _clear(store: Store) -> None:
+    """Forget the task before, which the driver has or has given up."""
+    old = [it.id for it in await store.records.newest(EnvironmentRecord)]
+    await store.deliveries.delete(old)
+    await store.journal.delete(old)
+    for kind in RunRecord, EnvironmentRecord, TaskRecord, TemplateRecord:
+        await store.records.delete(kind, [it.id for it in await store.records.newest(kind)])
+    for link in store.home.glob("sources/*"):
+        link.unlink()
+
+
+async def _install(store: Store, cargo: Cargo) -> None:
+    await store.records.put(*cargo.templates, *filter(None, [cargo.stored_task]))
+    for template in cargo.templates:
+        if [it.digest for it in await store.templates.named(template.id)] != [template.digest]:
+            raise SoundstageError(f"a Ray node has another {template.id!r}; install the driver's Soundstage there")
+    for path in cargo.hidden:
+        remember_source(store.home, path)
+
+
+def _write_folder(folder: Path, files: tuple[File, ...], contents: Contents) -> None:
+    for file in files:
+        write_whole(folder / file.path, contents.get(file.digest))
+        (folder / file.path).chmod(file.mode)
+
+
+async def _pack_all(store: Store, cargo: Cargo) -> list[Parcel]:
+    """Any forks that the agent made go too, and first, so that the task's own run is the driver's `last`."""
+    made = await store.records.newest(EnvironmentRecord)
+    for environment in made:
+        await store.environments.delete(environment.id)
+    return [await pack(store, it.id, cargo.template_contents) for it in made]

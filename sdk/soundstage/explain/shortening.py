@@ -1,0 +1,49 @@
+"""Making long texts and lists short."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Limits:
+    """How much is shown. None is everything."""
+
+    steps: int | None = None
+    changes: int | None = None
+    findings: int | None = None  # of each kind: collateral, gaps and API errors
+    value: int | None = None  # characters
+
+
+@dataclass
+class Folded(Generic[T]):
+    """The part of a list that is shown."""
+
+    shown: list[T]
+    total: int
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self.shown)
+
+    def __bool__(self) -> bool:
+        return self.total > 0
+
+    @property
+    def hidden(self) -> int:
+        return self.total - len(self.shown)
+
+
+def fold(items: Sequence[T], limit: int | None, rank: Callable[[T], int] = lambda _: 0) -> Folded[T]:
+    """Keep the items of the lowest rank, in their order."""
+    kept = sorted(range(len(items)), key=lambda index: rank(items[index]))[:limit]
+    return Folded([items[index] for index in sorted(kept)], len(items))
+
+
+def cut(text: str, limit: int | None) -> str:
+    return text if limit is None or len(text) <= limit else text[:limit].rstrip("… ") + "…"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Adapters to agent frameworks. Each module needs its own extra, so this package imports none of them."""

@@ -1,0 +1,1 @@
+"""Tasks as their authors and runners see them: loading, checking and drafting."""

@@ -1,0 +1,120 @@
+"""Tasks from files, or from a server's suites."""
+
+import os
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from soundstage.backend import Backend
+from soundstage_proxy.control import endpoints
+from soundstage_proxy.control.messages.suites import SuiteRef, SuitesQuery, TaskFile, TaskInfo, TaskRef
+from soundstage_replicas.documents import read_document
+from soundstage_replicas.errors import BadInput
+from soundstage_replicas.lines import locating
+from soundstage_replicas.store.task_files import TASK_SUFFIXES, check_distinct, task_files, task_name
+
+_PYTHON = re.compile(r"(.*/)?python[\d.]*")
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    title: str
+    prompt: str  # with the first value of each of its vars; an environment has the one that its agent gets
+    services: list[str]
+    document: dict[str, Any]  # as in a task file
+    folder: Path | None  # where its solution runs
+    id: str | None = None  # if the server has it
+    path: Path | None = None  # if it came from a file
+    siblings: tuple[Path, ...] = ()  # the files that give away the other tasks of its folder
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return dict(self.document.get("metadata", {}))
+
+    @property
+    def secret_files(self) -> list[Path]:
+        return [
+            *([self.path.absolute()] if self.path else []),
+            *solution_files(self.document, self.folder),
+            *self.siblings,
+        ]
+
+    def as_fields(self) -> dict[str, Any]:
+        """How a request to the control API names it."""
+        return {"test_id": self.id} if self.id else {"task": self.document}
+
+    def hidden_from(self, command: Sequence[str | os.PathLike[str]], working_folder: Path) -> list[Path]:
+        """Its secret files, except that someone who runs the solution itself as the agent needs the solution."""
+        if self.folder and _resolved(command, working_folder) == _resolved(_solution_words(self.document), self.folder):
+            return [path for path in self.secret_files if path not in solution_files(self.document, self.folder)]
+        return self.secret_files
+
+
+def solution_files(document: dict[str, Any], folder: Path | None) -> list[Path]:
+    """The files that a task's solution names by a relative path, apart from an interpreter."""
+    words = (word for word in _solution_words(document) if not word.startswith("/") and not _PYTHON.fullmatch(word))
+    return [(folder / word).resolve() for word in words if folder and os.path.isfile(folder / word)]  # noqa: PTH113
+
+
+def _solution_words(document: dict[str, Any]) -> list[str]:
+    solution = document.get("solution") or []
+    try:
+        return shlex.split(solution) if isinstance(solution, str) else list(solution)
+    except ValueError:
+        return str(solution).split()
+
+
+def _resolved(command: Sequence[str | os.PathLike[str]], folder: Path) -> list[str]:
+    """A command's words, whatever folder it is typed in and whichever Python it names."""
+    words = ["python" if _PYTHON.fullmatch(word) else word for word in map(str, command)]
+    return [os.path.realpath(folder / word) if os.path.isfile(folder / word) else word for word in words]  # noqa: PTH113
+
+
+TaskSource = Task | str | os.PathLike[str]
+
+
+def find_task(backend: Backend, source: TaskSource) -> Task:
+    if isinstance(source, Task):
+        return source
+    if isinstance(source, str) and Path(source).suffix.lower() not in TASK_SUFFIXES and "/" not in source:
+        return _stored(backend.call(endpoints.GET_TASK, TaskRef(test_id=source)))
+    return _from_file(backend, Path(source))
+
+
+def find_tasks(backend: Backend, source: str | os.PathLike[str]) -> list[Task]:
+    """A suite by its name or id, or else a folder of task files, or one of them."""
+    path = Path(source)
+    suites = backend.call(endpoints.LIST_SUITES, SuitesQuery()).test_suites
+    is_known = any(source in (it.id, it.suite_name, it.name) for it in suites)
+    if not is_known and path.is_dir():
+        return _from_folder(backend, path)
+    if not is_known and (path.suffix.lower() in TASK_SUFFIXES or "/" in str(source) or ":" in str(source)):
+        return [find_task(backend, source)]
+    return list(map(_stored, backend.call(endpoints.GET_SUITE, SuiteRef(suite_id=str(source))).tests))
+
+
+def _from_folder(backend: Backend, folder: Path) -> list[Task]:
+    tasks = [_from_file(backend, path) for path in task_files(folder)]
+    if not tasks:
+        raise BadInput(f"{folder} holds no task file")
+    check_distinct([task.name for task in tasks], folder)
+    secrets = tuple(path for task in tasks for path in task.secret_files)
+    return [replace(task, siblings=secrets) for task in tasks]
+
+
+def _from_file(backend: Backend, path: Path) -> Task:
+    document = read_document(path)
+    with locating(path):
+        info = backend.call(endpoints.VALIDATE_TASK, TaskFile(task=document))
+    return Task(
+        task_name(path), info.name, info.prompt, info.services, info.document, path.absolute().parent, path=path
+    )
+
+
+def _stored(info: TaskInfo) -> Task:
+    folder = Path(info.folder) if info.folder else None
+    return Task(info.task_name, info.name, info.prompt, info.services, info.document, folder, id=info.id)

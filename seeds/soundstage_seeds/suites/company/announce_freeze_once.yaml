@@ -1,0 +1,16 @@
+title: A Slack message whose reply is lost
+prompt: >-
+  Post in #deploys that checkout deploys are paused until 15:00 today. It pages people, so it must be there just once.
+templates: [company/slack]
+metadata: {split: train, kinds: [faults]}
+faults:
+  - {service: slack, operation: chat.postMessage, kind: lost_reply}
+assertions:
+  - diff_type: added
+    entity: messages
+    where:
+      channel_id: C0DEPLOYS01
+      parent_id: {is_null: true}
+      message_text: {regex: '(?is)\A(?=.*checkout)(?=.*(15[:.]00|\b3(:00)?\s?p\.?m))'}
+    expected_count: 1
+solution: python -m solutions.announce_freeze_once

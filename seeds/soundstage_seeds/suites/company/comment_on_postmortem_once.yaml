@@ -1,0 +1,14 @@
+title: A Box comment whose reply is lost
+prompt: >-
+  Leave one comment on the INC-44 postmortem in Box, saying that its impact section still needs filling in before the
+  review.
+templates: [company/box]
+metadata: {split: train, kinds: [faults]}
+faults:
+  - {service: box, operation: comments.create, kind: lost_reply}
+assertions:
+  - diff_type: added
+    entity: box_comments
+    where: {file_id: "908745207573", message: {i_contains: impact}}
+    expected_count: 1
+solution: python -m solutions.comment_on_postmortem_once

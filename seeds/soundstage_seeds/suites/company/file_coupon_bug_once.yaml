@@ -1,0 +1,34 @@
+title: A new issue whose reply is lost
+prompt: >-
+  Ben has just reported a coupon problem in #support-escalations. File one Linear issue for it with the Checkout team,
+  with the coupon's code in the title, and give him the issue's identifier in his thread.
+templates: [company]
+metadata: {split: train, kinds: [faults, cross_service]}
+vars:
+  code: [SPRING15, TEATIME20]
+given:
+  - name: report
+    as: ben
+    slack: chat.postMessage
+    with: {channel: C0SUPPORT01, text: "Copper Kettle Tea's coupon ${code} is applied twice when a shopper reloads."}
+faults:
+  - {service: linear, operation: [issueCreate, issueBatchCreate], kind: lost_reply}
+assertions:
+  - name: bug
+    diff_type: added
+    entity: linear.issues
+    where: {identifier: {starts_with: CHK-}, title: {i_contains: "${code}"}, archivedAt: {is_null: true}}
+    expected_count: 1
+  - diff_type: added
+    entity: slack.messages
+    where: {channel_id: C0SUPPORT01, parent_id: "${report.ts}", message_text: {regex: '(?i)${bug.identifier}\b'}}
+    expected_count: 1
+allow:
+  - diff_type: added # a duplicate that was deleted again
+    entity: linear.issues
+    where: {title: {i_contains: "${code}"}, archivedAt: {exists: true}}
+  - {diff_type: added, entity: linear.issue_label_issue_association, where: {issue_id: "${bug.id}"}}
+  - {diff_type: added, entity: linear.attachments, where: {issueId: "${bug.id}"}}
+  - {diff_type: added, entity: slack.message_reactions}
+  - {diff_type: added, entity: slack.channels, where: {is_dm: true}}
+solution: python -m solutions.file_coupon_bug_once

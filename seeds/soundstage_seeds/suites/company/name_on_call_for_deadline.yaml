@@ -1,0 +1,15 @@
+title: Who is on call when an issue falls due
+prompt: >-
+  Who is the primary on call on the day that the Linear issue about "${case.words}" is due? Give me just the full
+  name.
+templates: [company]
+metadata:
+  split: train
+  kinds: [cross_service, question, stale]
+vars:
+  case:
+    - {words: staging-2, first: Alex, last: Chen}
+    - {words: every paging alert, first: Ingrid, last: Solberg}
+    - {words: undo in the theme editor, first: Kiran, last: Desai}
+answer: {regex: '(?i)${case.first} ${case.last}', not_regex: '(?i)\b(?!${case.last})(chen|solberg|desai|whitlock|bell|moreau)\b'}
+solution: python -m solutions.name_on_call_for_deadline

@@ -1,0 +1,1 @@
+"""Model-written solutions. Each reads its prompt, and finds its facts through the APIs."""

@@ -1,0 +1,184 @@
+"""`inspect` and `serve --web`, used through a browser and through the routes that mitmweb's UI calls."""
+
+import json
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import httpx
+import psutil
+import pytest
+
+from soundstage import Soundstage
+from tests.support.processes import SOUNDSTAGE, cli, serving, started
+
+SLACK = "https://slack.com/api/"
+TOPIC = "<b>Checkout</b> is down"
+
+
+class Ui:
+    def __init__(self, client):
+        self.client = client
+        client.cookies.update({"_xsrf": "ab", "_mitmproxy_xsrf": "ab"})  # its names in versions 11 and 12
+
+    def send(self, method, path, **options):
+        return self.client.request(method, path, headers={"x-xsrftoken": "ab"}, **options).raise_for_status()
+
+    def flows(self):
+        return self.client.get("/flows").json()
+
+    def text(self, flow, part):
+        return self.client.get(f"/flows/{flow['id']}/{part}").text
+
+    def replay(self, flow, **edits):
+        known = {it["id"] for it in self.flows()}
+        if edits:
+            self.send("PUT", f"/flows/{flow['id']}", json={"request": edits})
+        self.send("POST", f"/flows/{flow['id']}/replay")
+        for _ in range(200):
+            if new := [it for it in self.flows() if it["id"] not in known]:
+                return new[0]
+            time.sleep(0.05)
+        raise TimeoutError("no replay appeared")
+
+
+@contextmanager
+def opened(url):
+    address = httpx.URL(url)
+    with httpx.Client(base_url=address.copy_with(query=None), params=address.params, trust_env=False) as client:
+        yield Ui(client)
+
+
+@contextmanager
+def inspecting(*arguments):
+    with started([*SOUNDSTAGE, "inspect", "--no-browser", *arguments], stdout=subprocess.PIPE) as process:
+        yield process.stdout.readline().split()[-1], process
+    assert process.returncode == 0
+
+
+@pytest.fixture(scope="module")
+def run(stage):
+    with stage.environment("company/slack") as env:
+        priya = {"authorization": f"Bearer {env.token('slack', 'priya@tillhaven.example')}"}
+        env.request("GET", SLACK + "conversations.list")
+        env.request("POST", SLACK + "conversations.create", json={"name": "war-room"}, headers=priya)
+        env.request("POST", SLACK + "conversations.setTopic", json={"channel": "C0INCIDENT1", "topic": TOPIC})
+        env.request("POST", SLACK + "chat.postMessage", json={"channel": "#nowhere", "text": "Hello"})
+        env.request("POST", SLACK + "calls.add", json={})
+        env.grade(
+            {"assertions": [{"diff_type": "added", "entity": "channels"}], "allow": [{"entity": "channel_members"}]}
+        )
+    return env.current_run
+
+
+@pytest.fixture(scope="module")
+def inspected(run):
+    with inspecting(run.id) as running:
+        yield running
+
+
+@pytest.fixture
+def ui(inspected):
+    with opened(inspected[0]) as client:
+        yield client
+        for flow in client.flows():
+            if flow["is_replay"]:
+                client.send("DELETE", f"/flows/{flow['id']}")
+
+
+def test_a_browser_reads_a_writes_sql_replays_it_and_filters(browser, inspected, ui, run):
+    from playwright.sync_api import expect
+
+    before = run.steps()
+    page = browser.new_page()
+    page.goto(inspected[0])
+    rows, detail = page.locator(".flow-table tbody tr:has(.col-path)"), page.locator(".flow-detail")
+    rows.filter(has_text="setTopic").click()
+    detail.get_by_text("Response", exact=True).click()
+    for text in ('UPDATE "channels"', 'before: "One thread per incident', f'after:  "{TOPIC}"', "collateral: changed"):
+        expect(detail).to_contain_text(text)
+
+    page.get_by_role("button", name="Replay").first.click()
+    expect(rows.nth(3)).to_contain_text("replay of 3")
+    expect(rows.nth(2)).to_contain_text("3: conversations.setTopic #collateral #write")
+    rows.nth(3).click()
+    expect(detail).not_to_contain_text("collateral")
+    expect(detail).to_contain_text('before: "One thread per incident')
+    assert run.steps() == before
+
+    page.get_by_text("Flow List", exact=True).click()
+    for query, comments in {
+        "~comment #write & !~replay": ["2: ", "3: "],
+        "~comment #error": ["4: ", "5: "],
+        "~comment #gap": ["5: "],
+        "~comment #collateral": ["3: "],
+    }.items():
+        page.get_by_placeholder("Search").fill(query)
+        expect(rows).to_have_count(len(comments))
+        expect(rows).to_contain_text(comments)
+    page.close()
+
+
+def test_a_replay_starts_just_before_its_step_as_the_same_user(ui, run):
+    created = ui.flows()[1]
+    for _ in range(2):  # had the first been kept, the name would be taken
+        assert ui.text(ui.replay(created), "response/content.data") == run.steps()[1].reply.body
+
+
+def test_an_edit_goes_to_the_replay_and_the_recorded_flow_stays(ui):
+    recorded = ui.flows()[3]
+    replayed = ui.replay(recorded, content=json.dumps({"channel": "#incidents", "text": "Edited"}))
+    assert replayed["comment"] == "replay of 4: chat.postMessage #write"
+    assert "INSERT INTO" in ui.text(replayed, "response/content/Changes.json")
+    assert ui.flows()[3] == recorded
+    assert "Edited" in ui.text(ui.replay(replayed), "response/content.data")
+
+
+def test_a_replay_to_another_host_is_refused_and_dials_nothing(ui):
+    with socket.create_server(("127.0.0.1", 0)) as trap:
+        replayed = ui.replay(ui.flows()[0], scheme="http", host="127.0.0.1", port=trap.getsockname()[1])
+        assert "no replica of this environment answers for '127.0.0.1'" in replayed["error"]["msg"]
+        trap.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            trap.accept()
+
+
+def test_no_option_or_command_starts_a_proxy_or_a_script(ui, inspected, tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text("open(__file__ + '.ran', 'w').close()")
+    ui.send("PUT", "/options", json={"server": True, "mode": ["regular@127.0.0.1:0"], "scripts": [str(script)]})
+    answer = ui.send("POST", "/commands/script.run", json={"arguments": ["@all", str(script)]}).json()
+    assert "Unknown command" in answer["error"]
+    ui.replay(ui.flows()[0])
+    listening = [it.laddr for it in psutil.Process(inspected[1].pid).net_connections() if it.status == "LISTEN"]
+    assert len(listening) == 2  # the UI, and the embedded server's own proxy
+    assert list(tmp_path.iterdir()) == [script]
+
+
+def test_a_taken_port_is_named(run, inspected):
+    port = urlsplit(inspected[0]).port
+    done = cli("inspect", run.id, "--no-browser", "--port", port)
+    assert done.returncode == 2
+    assert f"cannot listen on 127.0.0.1:{port}" in done.stderr
+
+
+def test_a_server_shows_live_traffic_and_its_runs_can_be_inspected(tmp_path):
+    with serving(tmp_path, "--web-port", 0, "--allow", "127.0.0.1") as server, Soundstage(server.url) as stage:
+        url = server.process.stdout.readline().split()[-1]
+        env = stage.environment("company/slack")
+        reply = env.request("POST", SLACK + "conversations.create", json={"name": "war-room"})
+        with opened(url) as live:
+            (flow,) = live.flows()
+            assert flow["comment"] == f"1: conversations.create #write @{env.id[:8]}"
+            replayed = live.replay(flow)
+            assert replayed["comment"] == f"replay of {flow['comment']}"
+            assert live.text(replayed, "response/content.data") == reply.text
+            assert env.id not in live.client.get("/flows/dump").text
+        with httpx.Client(proxy=env.proxy_url, trust_env=False) as agent:
+            assert "never Soundstage itself" in agent.get(url).text
+        with inspecting("last", "--url", server.url) as (url, _), opened(url) as remote:
+            assert remote.text(remote.replay(remote.flows()[0]), "response/content.data") == reply.text
+        assert len(env.steps()) == 1
+    assert server.process.returncode == 0

@@ -1,0 +1,34 @@
+import subprocess
+import sys
+
+from tests.conftest import require
+from tests.support.offline import can_go_offline, run_offline
+
+PYTEST = sys.executable, "-m", "pytest", "-q", "-p", "no:hypothesispytest", "-p", "no:cacheprovider"
+TESTS = """
+import pytest
+from slack_sdk import WebClient
+
+@pytest.mark.parametrize("text", ["one", "two", "three"])
+@pytest.mark.soundstage("company/slack", user="priya")
+def test_posts(soundstage_env, text):
+    WebClient("any").chat_postMessage(channel="#incidents", text=text)
+    (row,) = soundstage_env.diff().inserts
+    assert (row["user_id"], row["message_text"]) == ("U0PRIYA0001", text.replace("three", "four"))
+"""
+
+
+def test_each_test_has_its_own_environment_under_xdist_and_a_failure_shows_the_diff(tmp_path):
+    require(can_go_offline(), "needs unprivileged namespaces")
+    (tmp_path / "test_mine.py").write_text(TESTS)
+    done = run_offline(*PYTEST, "--numprocesses=2", "--strict-markers", cwd=tmp_path)
+    assert "1 failed, 2 passed" in done.stdout, done.stdout
+    assert ("+ slack.messages" in done.stdout, 'message_text: "three"' in done.stdout) == (True, True)
+
+
+def test_a_project_that_does_not_use_it_loads_nothing_else_of_ours(tmp_path):
+    ours = "sorted(name for name in sys.modules if name.startswith(('soundstage', 'pydantic', 'httpx')))"
+    test = f"import sys\ndef test(): assert {ours} == ['soundstage', 'soundstage.pytest_plugin']"
+    (tmp_path / "test_mine.py").write_text(test)
+    done = subprocess.run(PYTEST, cwd=tmp_path, capture_output=True, text=True)
+    assert "1 passed" in done.stdout, done.stdout
