@@ -1,0 +1,71 @@
+# A bench as a KubeRay job. It has not been run on a cluster. See docs/ray.md.
+#
+# The image needs wget for KubeRay's probes, and Ray's job server, which is in ray[default]. From a clone:
+#   FROM python:3.13
+#   COPY . /source
+#   RUN pip install '/source[ray]' 'ray[default]'
+#
+# Pods often lack the user namespaces that the seal needs. Add --sealed for an agent that you do not trust.
+---
+# The runs and the report, which outlast the cluster.
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: soundstage-bench
+spec:
+  accessModes: [ReadWriteOnce]
+  resources:
+    requests: {storage: 10Gi}
+---
+apiVersion: ray.io/v1
+kind: RayJob
+metadata:
+  name: soundstage-bench
+spec:
+  # It runs on the head. With the same --out, a second job carries on where the first stopped.
+  entrypoint: soundstage bench company --agent reference --ray auto --home /data/home --out /data/results
+  shutdownAfterJobFinishes: true
+  ttlSecondsAfterFinished: 600
+  rayClusterSpec:
+    headGroupSpec:
+      rayStartParams:
+        num-cpus: "0" # keeps runs off the driver's node
+        disable-usage-stats: "true"
+      template:
+        spec:
+          automountServiceAccountToken: false
+          securityContext: &unprivileged
+            runAsNonRoot: true
+            runAsUser: 10001
+            runAsGroup: 10001
+            fsGroup: 10001
+          containers:
+            - name: ray-head
+              image: &image registry.example/soundstage-ray:0.1.0
+              env: &variables
+                - {name: HOME, value: /tmp}
+                - {name: SOUNDSTAGE_HOME, value: /tmp/soundstage}
+                - {name: RAY_USAGE_STATS_ENABLED, value: "0"}
+              resources:
+                limits: {cpu: "2", memory: 8Gi}
+              volumeMounts:
+                - {name: data, mountPath: /data}
+          volumes:
+            - name: data
+              persistentVolumeClaim: {claimName: soundstage-bench}
+    workerGroupSpecs:
+      - groupName: workers
+        replicas: 2
+        minReplicas: 2
+        maxReplicas: 2
+        rayStartParams: {}
+        template:
+          spec:
+            automountServiceAccountToken: false
+            securityContext: *unprivileged
+            containers:
+              - name: ray-worker
+                image: *image
+                env: *variables
+                resources:
+                  limits: {cpu: "4", memory: 8Gi}
