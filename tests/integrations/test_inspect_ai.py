@@ -1,0 +1,77 @@
+import math
+
+import inspect_ai
+import pytest
+from inspect_ai.log import read_eval_log
+from inspect_ai.model import get_model
+
+from soundstage import BadInput, Soundstage
+from soundstage.integrations.episodes import shared_stage
+from soundstage.integrations.inspect_ai import suite
+from tests.integrations.episodes import openai_model, play, run_sample, tool_outputs, workspaces, write_suite
+from tests.support.model_server import tool_call
+
+
+@pytest.fixture(autouse=True)
+def model(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    with openai_model(play, monkeypatch) as running:
+        yield running
+
+
+def evaluate(task, **options):
+    model = get_model("openai-api/openai/m", memoize=False)  # each test's server has another port
+    (log,) = inspect_ai.eval(task, model=model, display="none", fail_on_error=False, max_retries=0, **options)
+    return read_eval_log(log.location)
+
+
+def test_rewards_are_scores_and_a_gap_is_unscored(tmp_path):
+    log = evaluate(suite(write_suite(tmp_path / "suite", "good", "half", "gap"), seed=1))
+    scores = {sample.id: sample.scores["reward"] for sample in log.samples}
+    assert (scores["good"].value, scores["good"].answer, scores["half"].value) == (1, "pear", 0.5)
+    assert [check["held"] for check in scores["half"].metadata["checks"]] == [True, False]
+    assert math.isnan(scores["gap"].value) and "calls.add" in scores["gap"].explanation
+    (result,) = log.results.scores
+    assert (result.metrics["mean"].value, result.scored_samples, result.unscored_samples) == (0.75, 2, 1)
+    assert shared_stage(None).find_run(scores["good"].metadata["run_id"]).summary().sealed
+
+
+def test_limits_are_graded_and_nothing_is_left_after_an_error(tmp_path, model):
+    log = evaluate(suite(write_suite(tmp_path / "suite", "broken", "endless", "full")), turn_limit=3)
+    broken, endless, full = log.samples
+    assert "The provider refused" in broken.error.message and not broken.scores
+    assert (endless.scores["reward"].value, full.scores["reward"].value) == (0.5, 0.5)
+    assert [it.exists() for it in workspaces(model)] == [False] * 3
+    assert shared_stage(None).environments() == []
+
+
+def test_each_epoch_has_its_own_environment_on_a_running_server(tmp_path, server):
+    folder = write_suite(tmp_path / "suite", "good", "half")
+    log = evaluate(suite(folder, split="test", services="slack", url=server.url), epochs=3)
+    assert [(it.id, it.scores["reward"].value) for it in log.samples] == [("good", 1)] * 3
+    with Soundstage(server.url) as stage:
+        assert (len(stage.runs()), stage.environments()) == (3, [])
+
+
+def test_the_shell_sees_no_task_log_or_key(tmp_path, model):
+    folder = write_suite(tmp_path / "suite", "good", "half")
+    for name in ("logs/old", "private/notes", "public/notes"):
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(name)
+    code = f"cd {tmp_path}; cat suite/* logs/old p*/notes 2>/dev/null; echo $OPENAI_API_KEY"
+    model.script = [tool_call("execute_bash", code=code), "done"]
+    evaluate(suite(folder, limit=1, hide="private"))
+    assert tool_outputs(model.requests[-1].body) == ["public/notes"]
+
+
+@pytest.mark.parametrize(("options", "cause"), [({"split": "tset"}, "test"), ({"limit": 0}, "at least 1")])
+def test_a_bad_filter_is_refused(options, cause):
+    with pytest.raises(BadInput, match=cause):
+        suite(**options)
+
+
+def test_the_command_in_the_docs(tmp_path, monkeypatch):
+    run_sample("Inspect AI", tmp_path, monkeypatch)
+    (path,) = tmp_path.glob("logs/*.eval")
+    assert read_eval_log(path).results.scores[0].metrics["mean"].value == 1
