@@ -1,4 +1,4 @@
-"""`make bench`. Give names, such as `slack`, to measure only those."""
+"""`make bench`. Give names, such as `slack`, to measure only those. `endurance` runs only if it is named."""
 
 import platform
 import sys
@@ -11,7 +11,7 @@ from tests.benchmarks.harness import open_bench
 print(f"Python {platform.python_version()}, mitmproxy {version('mitmproxy')}\n")
 missed = False
 with open_bench() as bench:
-    for name in sys.argv[1:] or (*SERVICES, "seal"):
+    for name in sys.argv[1:] or (*SERVICES, "episodes", "forks", "seal", "start", "direct", "scale"):
         for figure in import_module(f"tests.benchmarks.{name}").figures(bench):
             met = figure.value <= figure.target
             missed |= not met

@@ -5,9 +5,11 @@ import json
 import ssl
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from http.client import HTTPSConnection
+from functools import cached_property, partial
+from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
 from statistics import median
 from urllib.parse import urlsplit
@@ -28,9 +30,31 @@ class Figure:
     target: float
     unit: str = "baseline requests"
 
+    @classmethod
+    def timed(cls, work, ours, theirs, target, unit="baseline requests"):
+        return cls(work, f"{ours * 1000:.2f} ms against {theirs * 1000:.2f} ms", ours / theirs, target, unit)
 
-class KeptAlive:
-    """One TLS connection through a proxy. http.client adds less of its own than other clients do."""
+
+class PlainClient:
+    """One kept-alive connection. http.client adds less of its own than other clients do."""
+
+    def __init__(self, url):
+        self._connection = HTTPConnection(urlsplit(url).netloc)
+
+    def send(self, method, path, body=None):
+        headers = {"content-type": "application/json; charset=utf-8", "authorization": "Bearer placeholder"}
+        self._connection.request(method, path, json.dumps(body).encode() if body else None, headers)
+        response = self._connection.getresponse()
+        data = response.read()
+        assert response.status in (200, 201), data
+        return data
+
+    def close(self):
+        self._connection.close()
+
+
+class KeptAlive(PlainClient):
+    """One TLS connection through a proxy."""
 
     def __init__(self, proxy_url, trust, host):
         proxy = urlsplit(proxy_url)
@@ -38,27 +62,29 @@ class KeptAlive:
         self._connection = HTTPSConnection(proxy.hostname, proxy.port, context=trust)
         self._connection.set_tunnel(host, headers={"Proxy-Authorization": f"Basic {credentials}"})
 
-    def send(self, method, path, body=None):
-        headers = {"content-type": "application/json; charset=utf-8", "authorization": "Bearer placeholder"}
-        self._connection.request(method, path, json.dumps(body).encode() if body else None, headers)
-        response = self._connection.getresponse()
-        data = response.read()
-        assert response.status == 200, data
-        return data
-
-    def close(self):
-        self._connection.close()
-
 
 @dataclass
 class Bench:
     folder: Path
     embedded: Soundstage  # in this process
     served: Soundstage  # a process of its own, as the baseline is; both use one data folder
-    baseline: KeptAlive
+    url: str  # of the served one
+    connect_to_baseline: Callable[[], KeptAlive]
+
+    @cached_property
+    def baseline(self):
+        return self.connect_to_baseline()
+
+    @cached_property
+    def _trust(self):
+        with self.served.environment("company/slack") as env:
+            return trusting(env.ca_certificate)
 
     def connect(self, env, host):
-        return KeptAlive(env.proxy_url, trusting(env.ca_certificate), host)
+        return self.connect_to(env.proxy_url, host)
+
+    def connect_to(self, proxy_url, host):
+        return KeptAlive(proxy_url, self._trust, host)
 
     def import_seed(self, name, seed):
         path = self.folder / f"{name}.json"
@@ -68,17 +94,17 @@ class Bench:
     def against_baseline(self, name, work, target, repeats=100):
         body = {"channel": "C0INCIDENT1", "text": "hello"}
         ours, theirs = compare(work, lambda: self.baseline.send("POST", "/api/chat.postMessage", body), repeats)
-        return Figure(name, f"{ours * 1000:.2f} ms against {theirs * 1000:.2f} ms", ours / theirs, target)
+        return Figure.timed(name, ours, theirs, target)
 
 
 def bundled_seed(service):
     return json.loads(next(it for it in BUNDLED_TEMPLATES if it.stem == service).read_bytes())
 
 
-def against_smaller(name, work, smaller, repeats=30):
+def against_smaller(name, work, smaller, repeats=30, target=1.25):
     """For work whose cost should not follow the size of the data."""
     large, small = compare(work, smaller, repeats)
-    return Figure(name, f"{large * 1000:.2f} ms against {small * 1000:.2f} ms", large / small, 1.25, "times the cost")
+    return Figure.timed(name, large, small, target, "times the cost")
 
 
 def compare(work, reference, repeats):
@@ -106,5 +132,7 @@ def open_bench():
         Soundstage(home=folder) as embedded,
     ):
         trust = ssl.create_default_context(cafile=f"{folder}/mitmproxy-ca-cert.pem")
-        with closing(KeptAlive(f"http://a:b@127.0.0.1:{port}", trust, "slack.com")) as baseline:
-            yield Bench(Path(folder), embedded, served, baseline)
+        baseline = partial(KeptAlive, f"http://a:b@127.0.0.1:{port}", trust, "slack.com")
+        bench = Bench(Path(folder), embedded, served, server.url, baseline)
+        with closing(bench.baseline):
+            yield bench

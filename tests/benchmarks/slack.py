@@ -26,5 +26,5 @@ def figures(bench):
         slack = bench.connect(env, "slack.com")
         assert b'"ok":true' in slack.send("POST", "/api/chat.postMessage", MESSAGE)
         yield bench.against_baseline(
-            "Slack: kept-alive chat.postMessage", lambda: slack.send("POST", "/api/chat.postMessage", MESSAGE), 1.5
+            "Slack: kept-alive chat.postMessage", lambda: slack.send("POST", "/api/chat.postMessage", MESSAGE), 1.0
         )
