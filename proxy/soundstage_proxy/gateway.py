@@ -10,6 +10,8 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from soundstage_proxy.statuses import OWN_PREFIX
+
 logger = logging.getLogger(__name__)
 
 CHUNK_BYTES = 64 * 1024
@@ -75,7 +77,7 @@ class Gateway:
         """An alert has no room for the reason, so the operator is told."""
         if reason not in self._reported:
             self._reported.add(reason)
-            logger.warning("%s", reason.decode("ascii", "replace").removeprefix("Soundstage: "))
+            logger.warning("%s", reason.decode("ascii", "replace").removeprefix(OWN_PREFIX))
 
 
 @contextmanager

@@ -26,12 +26,16 @@ def remember_source(home: Path, source: Path) -> None:
         link.symlink_to(source.resolve())
 
 
+def stored_answers(home: Path) -> list[Path]:
+    """This data folder and the default one, with the sources of their imports."""
+    homes = dict.fromkeys((home, default_home()))
+    return [*homes, *(link for it in homes for link in it.glob("sources/*"))]
+
+
 def hidden_paths(home: Path, others: Iterable[Path], working_folder: Path | None) -> list[Path]:
-    homes = home, default_home()
-    sources = (link for it in homes for link in it.glob("sources/*"))
     bundled = (it.parent for it in (*soundstage_seeds.BUNDLED_TEMPLATES, *soundstage_seeds.BUNDLED_SUITES))
     own_history = Path(soundstage_seeds.__file__).parents[2] / ".git"  # there only when run from a clone
-    paths = _outermost((*homes, *sources, *bundled, own_history, *others, *_sockets(), *_disks()))
+    paths = _outermost((*stored_answers(home), *bundled, own_history, *others, *_sockets(), *_disks()))
     for path in paths:
         if working_folder and working_folder.is_relative_to(path):
             raise BadInput(f"the working folder is in {path}, which is hidden from agents; run from another folder")

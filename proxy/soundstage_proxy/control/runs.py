@@ -27,7 +27,7 @@ from soundstage_replicas.grading.files import with_files
 from soundstage_replicas.grading.grade import find_gaps, grade
 from soundstage_replicas.grading.rules import Rubric, bind
 from soundstage_replicas.grading.verdict import Gap, Verdict
-from soundstage_replicas.services import SCHEMAS
+from soundstage_replicas.services import SCHEMAS, schemas_of
 from soundstage_replicas.store.diff import Change, Diff, fold
 from soundstage_replicas.store.identity import REDACTED
 from soundstage_replicas.store.records import EnvironmentRecord, RunRecord
@@ -178,7 +178,7 @@ async def _outcome(platform: Platform, run: RunRecord, last: int | None) -> tupl
 
 
 def rubric_for(spec: object, environment: EnvironmentRecord) -> Rubric:
-    return bind(spec, {service: SCHEMAS[service] for service in environment.digests}, event_names(environment.task))
+    return bind(spec, schemas_of(environment.digests), event_names(environment.task))
 
 
 def grade_steps(

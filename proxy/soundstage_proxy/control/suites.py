@@ -23,7 +23,7 @@ from soundstage_proxy.state import Platform
 from soundstage_replicas.documents import as_list, parse_document, place
 from soundstage_replicas.errors import BadInput, NotFound, unknown_name
 from soundstage_replicas.grading.rules import bind
-from soundstage_replicas.services import SCHEMAS
+from soundstage_replicas.services import schemas_of
 from soundstage_replicas.store.records import SuiteRecord, TaskRecord, named_id
 from soundstage_replicas.tasks.model import spec_of
 from soundstage_replicas.tasks.validation import validate
@@ -139,7 +139,7 @@ async def _new_tasks(
                 if isinstance(spec, str):
                     is_spec = spec.lstrip().startswith("{")
                     spec = parse_document(spec.encode()) if is_spec else {"answer": {"i_contains": spec}}
-                bind(spec, {it: SCHEMAS[it] for it in await platform.store.templates.services([template], key_name())})
+                bind(spec, schemas_of(await platform.store.templates.services([template], key_name())))
         setting = {"title": item.name, "prompt": item.prompt, "templates": [template], "user": item.impersonate_user_id}
         task_id = str(uuid.uuid4())
         tasks.append(

@@ -12,6 +12,7 @@ from mitmproxy.addons.view import View
 from soundstage_proxy.control.messages.steps import RequestInfo, StepInfo
 from soundstage_proxy.flows import to_request
 from soundstage_proxy.recordings.steps import CHANGES, STEP, TAGS, step_flow
+from soundstage_proxy.statuses import OWN_PREFIX
 from soundstage_replicas.errors import BadInput, SoundstageError
 
 # Answers a request in a throwaway fork that keeps the steps up to that number.
@@ -97,7 +98,7 @@ def _request_info(source: http.HTTPFlow) -> RequestInfo:
 def _refused(source: http.HTTPFlow, reason: str) -> http.HTTPFlow:
     refused = http.HTTPFlow(source.client_conn, source.server_conn)
     refused.request = source.request.copy()
-    refused.error = flow.Error(f"Soundstage: {reason}")
+    refused.error = flow.Error(OWN_PREFIX + reason)
     refused.metadata.update({STEP: source.metadata.get(STEP), TAGS: []})
     refused.comment = f"{source.metadata.get(STEP, 'a flow')}: refused #error"
     return refused

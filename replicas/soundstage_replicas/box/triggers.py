@@ -40,7 +40,7 @@ def triggered_by(call: Call, step: Effect) -> Iterator[Triggered]:
 def _net_changes(step: Effect) -> list[tuple[str, Row | None, Row | None]]:
     """By id, since a new row may take the rowid of one that the step deleted."""
     images: dict[tuple[str, object], list[Row | None]] = {}
-    for change in (it for statement in step.statements for it in statement.rows):
+    for change in step.rows:
         before, after = (Row(it) if it else None for it in (change.before, change.after))
         images.setdefault((change.table, (before or after or Row()).get("id")), [before, None])[1] = after
     return [(table, before, after) for (table, _), (before, after) in images.items() if before != after]

@@ -22,7 +22,7 @@ def events_of(call: Call, step: Effect) -> Iterator[Event]:
     channels = call.db.select("calendar_channels", "WHERE expiration > ?", int(step.clock.timestamp() * 1000))
     if not channels:
         return
-    changes = [change for statement in step.statements for change in statement.rows]
+    changes = step.rows
     opened = {it.rowid for it in changes if it.table == "calendar_channels" and it.before is None}
     images = [(it.table, row) for it in changes for row in (it.before, it.after) if row]
     changed = {resource for table, row in images for resource in _resources_with(call, table, row)}

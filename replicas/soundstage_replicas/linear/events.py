@@ -63,7 +63,7 @@ def events_of(call: Call, step: Effect) -> Iterator[Event]:
 
 def _changes(call: Call, step: Effect) -> list[_Change]:
     """The net change to each entity. A change to one of its lists of ids is a change to the entity."""
-    written = [it for statement in step.statements for it in statement.rows]
+    written = step.rows
     changes: dict[tuple[str, str], _Change] = {}
     for it in written:
         if it.table in _BY_TABLE and it.after and (row := call.db.get(it.table, it.after["id"])):

@@ -132,9 +132,8 @@ class Environment:
     def apply(self, effects: Iterable[Effect]) -> None:
         """Take on steps from the journal."""
         for effect in effects:
-            for statement in effect.statements:
-                for change in statement.rows:
-                    self.database(effect.service).apply(change)
+            for change in effect.rows:
+                self.database(effect.service).apply(change)
             self._advance(effect)
 
     def skip_past(self, effect: Effect) -> None:

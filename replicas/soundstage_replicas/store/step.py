@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from soundstage_replicas.store.database import Statement
+from soundstage_replicas.store.database import RowChange, Statement
 from soundstage_replicas.wire.http import Reply, Request
 
 # Who or what took a step: the agent, a task setting its scene, a colleague, or time passing.
@@ -37,6 +37,10 @@ class Effect:
     origin: Origin = field(default="agent", kw_only=True)
     rule: str | None = field(default=None, kw_only=True)  # the person or fault rule behind it
     fault: str | None = field(default=None, kw_only=True)
+
+    @property
+    def rows(self) -> list[RowChange]:
+        return [row for statement in self.statements for row in statement.rows]
 
     @property
     def is_the_agents(self) -> bool:

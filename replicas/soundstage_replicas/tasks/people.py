@@ -10,7 +10,7 @@ from soundstage_replicas.grading.patterns import CostlyRegex, sharing_time
 from soundstage_replicas.grading.references import unescape
 from soundstage_replicas.grading.rules import Target, bind_target
 from soundstage_replicas.grading.spec import Allowance
-from soundstage_replicas.services import SCHEMAS
+from soundstage_replicas.services import SCHEMAS, schemas_of
 from soundstage_replicas.store.diff import fold
 from soundstage_replicas.store.environment import Environment
 from soundstage_replicas.store.faults import names_operation
@@ -83,7 +83,7 @@ class People:
         changes = [it for it in fold([cue], SCHEMAS) if trigger.diff_type in (None, it.diff_type) and not it.automatic]
         if not changes:
             return None
-        target = target_of(trigger, {service: SCHEMAS[service] for service in self._record.digests})
+        target = target_of(trigger, schemas_of(self._record.digests))
         try:
             with sharing_time():
                 return next((change.row for change in changes if target.picks(change)), None)

@@ -9,7 +9,7 @@ from soundstage_replicas.errors import BadInput, unknown_name
 from soundstage_replicas.grading.conditions import check_path
 from soundstage_replicas.grading.references import references
 from soundstage_replicas.grading.rules import bind
-from soundstage_replicas.services import SCHEMAS, SERVICES
+from soundstage_replicas.services import SERVICES, schemas_of
 from soundstage_replicas.store.faults import Fault
 from soundstage_replicas.store.schema import Column, Schema
 from soundstage_replicas.store.templates import Templates
@@ -30,7 +30,7 @@ async def validate(document: object, templates: Templates, key_name: str | None)
             services = await templates.services(task.templates, key_name)
         _check_names(task, chosen)
         _check_calls("given", task.given, services)
-        schemas = {name: SCHEMAS[name] for name in services}
+        schemas = schemas_of(services)
         for index, person in enumerate(task.people):
             with place(f"people[{index}]"):
                 _check_person(person, task.people[:index], schemas)

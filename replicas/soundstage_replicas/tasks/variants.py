@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
+from soundstage_replicas.documents import as_list
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.references import REFERENCE, as_text, fill, look_up
 from soundstage_replicas.wire.http import Json
@@ -48,7 +49,7 @@ def _options(document: Json) -> dict[str, list[Any]]:
     variables = document.get("vars", {})
     if not isinstance(variables, dict):
         raise BadInput("vars: give a mapping of names to lists of values")
-    options = {name: values if isinstance(values, list) else [values] for name, values in variables.items()}
+    options = {name: as_list(values) for name, values in variables.items()}
     if empty := [name for name, values in options.items() if not values]:
         raise BadInput(f"vars: {empty[0]}: give at least one value")
     if math.prod(map(len, options.values())) >= 2**63:

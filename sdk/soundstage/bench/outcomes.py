@@ -11,6 +11,7 @@ from soundstage_replicas.errors import BadInput
 
 RESULTS_FORMAT = 1
 SETTINGS_FILE, OUTCOMES_FILE, RUNS_FOLDER = "bench.json", "results.jsonl", "runs"
+SUMMARY_FILE, REPORT_FILE = "summary.json", "report.html"
 
 Status = Literal["finished", "turn_limit", "timed_out", "provider_error"]
 

@@ -45,13 +45,16 @@ REMINDER = (
 
 def instructions(env: Environment, services: Iterable[str], docs: Mapping[str, str]) -> str:
     addresses = "\n".join(f"- {ADDRESSES[service]}" for service in services)
-    zone = users_zone(env)
-    now = f"{env.info.starts_at.astimezone(zone):%A %Y-%m-%d %H:%M} ({zone})"
     summaries = (f"# API reference for {ADDRESSES[service]}\n\n{text}" for service, text in docs.items())
-    return "\n\n".join((_INSTRUCTIONS.format(addresses=addresses, now=now), *summaries))
+    return "\n\n".join((_INSTRUCTIONS.format(addresses=addresses, now=local_start(env)), *summaries))
 
 
-def users_zone(env: Environment) -> tzinfo:
+def local_start(env: Environment) -> str:
+    zone = _users_zone(env)
+    return f"{env.info.starts_at.astimezone(zone):%A %Y-%m-%d %H:%M} ({zone})"
+
+
+def _users_zone(env: Environment) -> tzinfo:
     """That of the user's calendar, read in a way that leaves no step in the journal."""
     if "calendar" not in env.info.users:
         return UTC

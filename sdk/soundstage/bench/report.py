@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-from soundstage.bench.outcomes import read_results
+from soundstage.bench.outcomes import REPORT_FILE, SUMMARY_FILE, read_results
 from soundstage.bench.summary import Summary, summarise
 from soundstage_replicas.errors import BadInput
-
-SUMMARY_FILE, REPORT_FILE = "summary.json", "report.html"
 
 
 def write_report(folder: Path) -> Summary:

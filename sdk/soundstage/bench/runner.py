@@ -9,7 +9,7 @@ from pathlib import Path
 
 from soundstage.bench.agents import Agent
 from soundstage.bench.jobs import Job, Server, run_job_on
-from soundstage.bench.outcomes import OUTCOMES_FILE, RUNS_FOLDER, Outcome, Settings
+from soundstage.bench.outcomes import OUTCOMES_FILE, REPORT_FILE, RUNS_FOLDER, SUMMARY_FILE, Outcome, Settings
 from soundstage.bench.recording import recording
 from soundstage.bench.workers import run_in_workers
 from soundstage.hiding import remember_source
@@ -17,7 +17,7 @@ from soundstage.stage import Soundstage
 from soundstage.tasks.loading import Task
 
 # These tell what each task's assertions are.
-_REVEALING = RUNS_FOLDER, OUTCOMES_FILE, "report.html", "summary.json"
+_REVEALING = RUNS_FOLDER, OUTCOMES_FILE, REPORT_FILE, SUMMARY_FILE
 
 
 @dataclass(frozen=True)

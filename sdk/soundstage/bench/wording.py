@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from soundstage.bench.estimates import Interval
 from soundstage.bench.outcomes import Outcome, Settings
 from soundstage.bench.summary import Figures, Summary
+from soundstage.explain.shortening import counted
 
 UNKNOWN = "n/a"
 
@@ -28,10 +29,6 @@ def dollars(amount: float | None) -> str:
     if amount is None:
         return UNKNOWN
     return "<$0.0001" if 0 < amount < 0.0001 else f"${amount:,.{4 if 0 < amount < 1 else 2}f}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def title(settings: Settings) -> str:

@@ -16,14 +16,15 @@ from typer import Argument, Option
 
 from soundstage import BadInput, Soundstage, SoundstageError
 from soundstage.bench import agents, chat, react
+from soundstage.bench.outcomes import REPORT_FILE
 from soundstage.cli import options
 from soundstage.cli.output import errors, json_text, plain
 from soundstage.executors import COMMAND_SECONDS, MAX_OUTPUT
+from soundstage.launching import INTERRUPTED
 
 if TYPE_CHECKING:
     from soundstage.bench.runner import Bench
 
-INTERRUPTED = 130
 MAX_TRIALS, MAX_JOBS = 10_000, 256
 
 _FILTERS: dict[str, Any] = {"rich_help_panel": "Which tasks"}
@@ -204,4 +205,4 @@ def _report(folder: Path, as_json: bool, results: TextIO) -> None:
         print(json_text(summary), file=results)
     else:
         print_summary(Console(file=results, highlight=False), summary)
-    errors.print(plain(f"The report is {folder / 'report.html'}"), soft_wrap=True)
+    errors.print(plain(f"The report is {folder / REPORT_FILE}"), soft_wrap=True)

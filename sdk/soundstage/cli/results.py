@@ -10,11 +10,13 @@ from typer import Argument
 
 from soundstage.bench import wording
 from soundstage.bench.comparison import Comparison, Difference, compare_results
-from soundstage.bench.report import REPORT_FILE, write_report
+from soundstage.bench.outcomes import REPORT_FILE
+from soundstage.bench.report import write_report
 from soundstage.bench.summary import Figures, Summary, TaskResult
-from soundstage.bench.wording import counted, number, percent, span
+from soundstage.bench.wording import number, percent, span
 from soundstage.cli import options
 from soundstage.cli.output import output, plain, print_json
+from soundstage.explain.shortening import counted
 
 MAX_CHANGES_SHOWN = 40
 

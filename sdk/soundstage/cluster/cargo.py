@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from soundstage.hiding import stored_answers
 from soundstage.tasks.loading import Task
-from soundstage_proxy.home import default_home
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.store.folder import Store
 from soundstage_replicas.store.parcels import contents_named_in
@@ -45,7 +45,7 @@ class Loader:
         self._store = store
         self._allow = allow
         self._solutions = solutions
-        self._hidden = [it.resolve() for home in {store.home, default_home()} for it in (home, *home.glob("sources/*"))]
+        self._hidden = [it.resolve() for it in stored_answers(store.home)]
         self._seeds: dict[str, set[str]] = {}
         self._folders: dict[Path, tuple[File, ...]] = {}
 

@@ -11,7 +11,7 @@ from soundstage.importers.seed import read_seed
 from soundstage_replicas.documents import place, read_document
 from soundstage_replicas.errors import BadInput, unknown_name
 from soundstage_replicas.grading.rules import bind
-from soundstage_replicas.services import SERVICES
+from soundstage_replicas.services import SERVICES, schemas_of
 from soundstage_replicas.store.contents import write_whole
 from soundstage_replicas.store.folder import Store
 from soundstage_replicas.store.records import TemplateRecord
@@ -94,4 +94,4 @@ def _check_task(task: FoundTask, templates: dict[str, TemplateRecord]) -> None:
         for name in task.record.document["templates"]:
             if name not in templates:
                 raise BadInput(unknown_name("template", name, templates))
-        bind(spec_of(task.record.document), {task.service: SERVICES[task.service].schema})
+        bind(spec_of(task.record.document), schemas_of([task.service]))

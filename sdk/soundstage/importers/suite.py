@@ -9,7 +9,7 @@ from soundstage_replicas.documents import place, read_document
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.rules import bind
 from soundstage_replicas.lines import locating
-from soundstage_replicas.services import SCHEMAS
+from soundstage_replicas.services import schemas_of
 from soundstage_replicas.store.folder import Store
 from soundstage_replicas.store.records import SuiteRecord, TaskRecord
 from soundstage_replicas.store.suites import named_suite, named_task
@@ -38,7 +38,7 @@ async def _from_agent_diff(store: Store, path: Path, name: str | None) -> tuple[
     for task in found:
         with place(task.source):
             services = await store.templates.services(task.record.document["templates"], None)
-            bind(spec_of(task.record.document), {it: SCHEMAS[it] for it in services})
+            bind(spec_of(task.record.document), schemas_of(services))
     return found[0].suite if found else named_suite(path.stem), [task.record for task in found]
 
 

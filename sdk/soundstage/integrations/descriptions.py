@@ -1,6 +1,6 @@
 """What a model is told about an environment and its executor, whatever the framework."""
 
-from soundstage.bench.prompts import ADDRESSES, users_zone
+from soundstage.bench.prompts import ADDRESSES, local_start
 from soundstage.environment import Environment
 from soundstage.executors import Executor, PythonExecutor
 
@@ -9,11 +9,10 @@ CODE = "The code to run."
 
 def instructions(env: Environment) -> str:
     """A system prompt. It gives the environment's time, without which "tomorrow" means nothing."""
-    zone = users_zone(env)
     return (
         "You carry out a user's task by calling web APIs with your tool. Look up the ids and facts that you need, and "
         "change only what the task calls for. Your last message is your answer to the user. "
-        f"The time is {env.info.starts_at.astimezone(zone):%A %Y-%m-%d %H:%M} ({zone})."
+        f"The time is {local_start(env)}."
     )
 
 
