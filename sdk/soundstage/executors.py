@@ -7,6 +7,7 @@ import tempfile
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import IO, ClassVar, Self
 
@@ -106,8 +107,13 @@ class Executor:
             truncated=out.truncated or err.truncated,
         )
 
+    @cached_property
+    def _environments_names(self) -> set[str]:
+        """Kept, because working out the variables also builds the trust bundle."""
+        return set(self.env.variables())
+
     def _run(self, source: IO[bytes], out: Capture, err: Capture, timeout: float) -> int | None:
-        private = os.environ.keys() - _INHERITED - self._variables.keys() - self.env.variables().keys()
+        private = os.environ.keys() - _INHERITED - self._variables.keys() - self._environments_names
         try:
             code = self.env.run(
                 ["env", *(f"-u{name}" for name in sorted(private)), *self.interpreter],

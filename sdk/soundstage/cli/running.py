@@ -57,7 +57,7 @@ def run(
         )
         env.current_run.end([str(plain(word)) for word in command], exit_code)
         failed = bool(expect or task) and not env.grade().passed
-        result = env.current_run.result()
+        result = env.current_run.result() if out or as_json else None  # the report reads its own
         if out:
             write_file(out, json_text(result).encode())
         if as_json:
