@@ -21,7 +21,7 @@ export async function prepareClients(info: Schemas["EnvInfo"], folder: string): 
     NODE_OPTIONS: `--require=${JSON.stringify(join(folder, "preload.cjs"))}`,
     PYTHONPATH: join(folder, "python"),
     ...info.tokenVariables,
-    SOUNDSTAGE_NOW: info.startsAt,
+    SOUNDSTAGE_NOW: info.now,
     ...(info.prompt !== null && { SOUNDSTAGE_PROMPT: info.prompt }),
   };
 }

@@ -8,7 +8,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { BadInput, BashExecutor, Soundstage } from "soundstage";
 
-const env = await new Soundstage().environment({ templates: ["company/slack"] });
+const stage = new Soundstage();
+const env = await stage.environment({ templates: ["company/slack"] });
 
 async function until(condition: () => boolean) {
   for (let tries = 0; !condition(); tries++) {
@@ -54,6 +55,15 @@ test("no secret is inherited, not even from .bashrc", async () => {
   const { stdout } = await bash.execute("env");
   assert.match(stdout, /^MINE=given$/m);
   assert.doesNotMatch(stdout, /=secret|SOUNDSTAGE_API_KEY|SOUNDSTAGE_URL/);
+});
+
+test("SOUNDSTAGE_NOW counts the steps already taken", async () => {
+  await using first = new BashExecutor(env);
+  await first.execute("curl -sS -X POST 'https://slack.com/api/chat.postMessage?channel=random&text=Hi'");
+  const info = await stage.api.forkEnv({ envId: env.id });
+  assert.notEqual(info.now, info.startsAt);
+  await using bash = new BashExecutor({ info });
+  assert.equal((await bash.execute("echo $SOUNDSTAGE_NOW")).stdout, `${info.now}\n`);
 });
 
 test("a failure is described", async () => {
