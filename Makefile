@@ -8,8 +8,10 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-extended test-integrations lint pytest bench docs wheels image test-docker test-model
 
+# The agent is our own script, so it may run on a machine that cannot seal it.
 demo: $(VENV)/installed
-	$(BIN)/soundstage run --template company --expect examples/expect.yaml -- $(BIN)/python examples/agent.py
+	$(BIN)/soundstage run $$($(BIN)/soundstage doctor >/dev/null || echo --unsealed) \
+		--template company --expect examples/expect.yaml -- $(BIN)/python examples/agent.py
 
 test: lint pytest
 

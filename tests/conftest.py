@@ -35,6 +35,8 @@ def _private_home(tmp_path_factory):
         patch.setenv("SOUNDSTAGE_HOME", str(tmp_path_factory.mktemp("home")))
         for name in ("SOUNDSTAGE_URL", "SOUNDSTAGE_API_KEY", "NO_PROXY", "no_proxy"):
             patch.delenv(name, raising=False)
+        # The commands under test are our own. Those tests that need the seal ask for it, and skip.
+        patch.setenv("SOUNDSTAGE_UNSEALED", "0" if can_seal() else "1")
         yield
 
 

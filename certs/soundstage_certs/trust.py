@@ -5,13 +5,21 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from functools import cache, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path, PurePath
 
-import certifi
 from filelock import FileLock
 
 from soundstage_certs.files import replace_file
+from soundstage_certs.roots import (
+    BUNDLE_VARIABLES,
+    JAVA_PASSWORD,
+    OTHER_BUNDLE_VARIABLES,
+    as_bundle,
+    as_java_store,
+    trusted_roots,
+)
 
 PROXY_VARIABLES = (
     "HTTPS_PROXY",
@@ -22,39 +30,43 @@ PROXY_VARIABLES = (
     "all_proxy",
     "SLACK_MCP_PROXY",
 )
-BUNDLE_VARIABLES = (
-    "SSL_CERT_FILE",
-    "REQUESTS_CA_BUNDLE",
-    "CURL_CA_BUNDLE",
-    "HTTPLIB2_CA_CERTS",
-    "NODE_EXTRA_CA_CERTS",
-    "GIT_SSL_CAINFO",
-)
+LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+DATE_SHIM = "bin/date"
+
 _SHIMS = Path(__file__).with_name("shims")
 _PLAIN_PATH = re.compile(r"[\w/.-]+")
-_CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", re.DOTALL)
 
 
-def client_variables(proxy_url: str, folder: PurePath, inherited: Mapping[str, str]) -> dict[str, str]:
-    """What to set, on top of the `inherited` variables, for a client that finds its files in `folder`."""
-    preload = str(folder / "preload.cjs")
-    # Without quotes where it can be, because `docker run --env-file` and dotenv files read them differently.
-    require = f"--require={preload if _PLAIN_PATH.fullmatch(preload) else json.dumps(preload, ensure_ascii=False)}"
+def client_variables(
+    proxy_url: str,
+    folder: PurePath,
+    inherited: Mapping[str, str],
+    *,
+    own_loopback: bool = True,
+    java_proxy: tuple[str, int] | None = None,
+) -> dict[str, str]:
+    """What to set, on top of the `inherited` variables, for a client that finds its files in `folder`.
+
+    With `own_loopback`, it dials loopback addresses itself. `java_proxy` is where a JVM is to send the rest.
+    """
+    bundle_variables = *BUNDLE_VARIABLES, *filter(inherited.get, OTHER_BUNDLE_VARIABLES)
+    require = f"--require={_quoted(folder / 'preload.cjs')}"
     return {
         **dict.fromkeys(PROXY_VARIABLES, proxy_url),
         # An inherited exception could name a vendor's host.
-        **dict.fromkeys(("NO_PROXY", "no_proxy"), ""),
-        **dict.fromkeys(BUNDLE_VARIABLES, str(folder / "bundle.pem")),
+        **dict.fromkeys(("NO_PROXY", "no_proxy"), ",".join(LOOPBACK_NAMES) if own_loopback else ""),
+        **dict.fromkeys(bundle_variables, str(folder / "bundle.pem")),
         "WGETRC": str(folder / "wgetrc"),
         "NODE_USE_ENV_PROXY": "1",
         "NODE_OPTIONS": " ".join(filter(None, (require, inherited.get("NODE_OPTIONS")))),
         "PYTHONPATH": os.pathsep.join(filter(None, (str(folder / "python"), inherited.get("PYTHONPATH")))),
+        "JAVA_TOOL_OPTIONS": _java_options(folder, inherited.get("JAVA_TOOL_OPTIONS", ""), java_proxy, own_loopback),
     }
 
 
 def cached_client_files(root: Path, ca_pem: str, inherited: Mapping[str, str], seen_at: PurePath | None = None) -> Path:
     """A folder under `root` with the clients' files. Processes that need the same files share it."""
-    files = _client_files(ca_pem, inherited)
+    files = _client_files(trusted_roots(ca_pem, inherited))
     folder = root.absolute() / hashlib.sha256(b"".join((*files.values(), bytes(seen_at or b"")))).hexdigest()[:16]
     root.mkdir(parents=True, exist_ok=True)
     with FileLock(root / "lock"):
@@ -63,33 +75,52 @@ def cached_client_files(root: Path, ca_pem: str, inherited: Mapping[str, str], s
 
 
 def write_client_files(folder: Path, ca_pem: str, inherited: Mapping[str, str], seen_at: PurePath | None) -> None:
-    _write(folder, _client_files(ca_pem, inherited), seen_at or folder.absolute())
+    _write(folder, _client_files(trusted_roots(ca_pem, inherited)), seen_at or folder.absolute())
 
 
-def _client_files(ca_pem: str, inherited: Mapping[str, str]) -> dict[str, bytes]:
+def _java_options(folder: PurePath, inherited: str, proxy: tuple[str, int] | None, own_loopback: bool) -> str:
+    """Of two values for a property the last counts. The JVM prints these, so they hold no credential."""
+    properties = {"javax.net.ssl.trustStore": _quoted(folder / "truststore.jks")}
+    if "trustStore" in inherited:
+        properties |= {"javax.net.ssl.trustStoreType": "JKS", "javax.net.ssl.trustStorePassword": JAVA_PASSWORD}
+    if proxy:
+        for scheme in "http", "https":
+            properties |= {f"{scheme}.proxyHost": proxy[0], f"{scheme}.proxyPort": str(proxy[1])}
+    if proxy and ("nonProxyHosts" in inherited or not own_loopback):
+        properties["http.nonProxyHosts"] = "localhost" if own_loopback else ""  # any value brings in all of loopback
+    return " ".join(filter(None, (inherited, *(f"-D{name}={value}" for name, value in properties.items()))))
+
+
+def _quoted(path: PurePath) -> str:
+    """Without quotes where it can be, because `docker run --env-file` and dotenv files read them differently."""
+    return str(path) if _PLAIN_PATH.fullmatch(str(path)) else json.dumps(str(path), ensure_ascii=False)
+
+
+@lru_cache(maxsize=8)
+def _client_files(roots: tuple[bytes, ...]) -> dict[str, bytes]:
+    return {"bundle.pem": as_bundle(roots), "truststore.jks": as_java_store(roots), **_shims()}
+
+
+@cache
+def _shims() -> dict[str, bytes]:
     return {
-        "bundle.pem": _trust_bundle(ca_pem, inherited),
+        DATE_SHIM: (_SHIMS / "date.sh").read_bytes(),
         "preload.cjs": (_SHIMS / "preload.cjs").read_bytes(),
+        "clock.cjs": (_SHIMS / "clock.cjs").read_bytes(),
         "python/sitecustomize.py": (_SHIMS / "sitecustomize.py").read_bytes(),
+        "python/_soundstage_clock.py": (_SHIMS / "clock.py").read_bytes(),
         # Without PySocks, httplib2 silently ignores the proxy. The client's Python may not be ours.
         "python/socks.py": Path(str(distribution("PySocks").locate_file("socks.py"))).read_bytes(),
     }
 
 
-def _trust_bundle(ca_pem: str, inherited: Mapping[str, str]) -> bytes:
-    """The public roots, any that the user added with SSL_CERT_FILE, and ours. Allowed hosts need the first two."""
-    files = Path(certifi.where()), Path(inherited.get("SSL_CERT_FILE", ""))
-    pems = b"".join(path.read_bytes() for path in files if path.is_file()) + ca_pem.encode()
-    return b"\n".join(dict.fromkeys(_CERTIFICATE.findall(pems))) + b"\n"
-
-
 def _write(folder: Path, files: Mapping[str, bytes], seen_at: PurePath) -> None:
     """None of it is secret, and the sandbox's user may not be ours, so anyone can read it."""
-    for inner in (folder, folder / "python"):
+    for inner in (folder, folder / "python", folder / "bin"):
         if not inner.exists():
             inner.mkdir(parents=True)
             inner.chmod(0o755)
     for name, data in {**files, "wgetrc": b"ca_certificate=%b\n" % bytes(seen_at / "bundle.pem")}.items():
         path = folder / name
         if not path.exists() or path.read_bytes() != data:
-            replace_file(path, data, 0o644)
+            replace_file(path, data, 0o755 if name == DATE_SHIM else 0o644)

@@ -4,6 +4,7 @@ import base64
 import hmac
 import logging
 from dataclasses import dataclass
+from urllib.parse import SplitResult
 
 from mitmproxy import connection, http
 from mitmproxy import tls as mitmproxy_tls
@@ -11,7 +12,8 @@ from mitmproxy.net.tls import starts_like_tls_record
 from mitmproxy.proxy import layer, layers, server_hooks
 from mitmproxy.proxy.layers.http import HTTPMode
 
-from soundstage_proxy import flows, tls
+from soundstage_proxy import flows, tls, tunnels, upstream
+from soundstage_proxy.control.addresses import authority
 from soundstage_proxy.http_layer import http_layer
 from soundstage_proxy.short_cut import Exchange, ShortCut, Tunnel
 from soundstage_proxy.socket_layer import Outbox, SocketLayer
@@ -44,6 +46,7 @@ class Pass:
     service: str | None  # None for a host that was allowed
     dial: tuple[str, int] | None = None  # the one real address that may be dialled for it
     tunnelled: bool = False  # the credentials came with a CONNECT, and hold for all that follows
+    proxy: SplitResult | None = None  # the user's own, which leads to that address
     link: Link | None = None  # answers in place of a replica, in a tunnel to Slack's Socket Mode
 
 
@@ -59,6 +62,8 @@ class Addon:
         self._platform = platform
         self._makes_flows = makes_flows
         self._passes: dict[str, Pass] = {}
+        self._routes: dict[str, upstream.Route] = {}  # each client's newest
+        self._upstream = upstream.Upstream()
 
     def next_layer(self, choice: layer.NextLayer) -> None:
         context = choice.context
@@ -88,7 +93,9 @@ class Addon:
 
     async def http_connect(self, flow: http.HTTPFlow) -> None:
         try:
-            await self._admit(flow, tunnelled=True)
+            held = await self._admit(flow, tunnelled=True)
+            if held.dial:  # now, while the client can still be told why it failed
+                await self._open_route(flow.client_conn, held, *held.dial)
         except Exception as error:
             flow.response = flows.to_response(_refusal(error))
 
@@ -117,8 +124,15 @@ class Addon:
         held = self._passes.get(data.client.id)
         if held is None or held.dial is None or held.dial != data.server.address:
             data.server.error = "Soundstage does not allow this connection"
+        elif route := self._routes.get(data.client.id):
+            data.server.address = route.address
+
+    def server_connect_error(self, data: server_hooks.ServerConnectionHookData) -> None:
+        if (held := self._passes.get(data.client.id)) and held.dial:
+            logger.warning("cannot reach %s: %s", authority(*held.dial), data.server.error)
 
     def client_disconnected(self, client: connection.Client) -> None:
+        self._close_route(client)
         if (held := self._passes.pop(client.id, None)) and held.link:
             held.link.close()
 
@@ -127,12 +141,30 @@ class Addon:
         if held is None or not held.tunnelled:
             held = await self._admit(flow, tunnelled=False)
         if held.service is None:
-            return None  # plain HTTP to an allowed host
+            await self._prepare_forwarding(flow, held)
+            return None
         step = await self._take_step(held.environment_id, held.service, flows.to_request(flow.request))
         flow.metadata["soundstage"] = {"environment": held.environment_id, "step": step.number}
         if step.fault == "lost_reply" and flow.killable:
             flow.kill()
         return flows.to_response(step.reply)
+
+    async def _prepare_forwarding(self, flow: http.HTTPFlow, held: Pass) -> None:
+        """For plain HTTP to an allowed host, which mitmproxy dials itself unless the user has a proxy."""
+        self._close_route(flow.client_conn)
+        if held.proxy and held.dial:
+            await self._open_route(flow.client_conn, held, *held.dial)
+            flow.request.headers["connection"] = "close"  # a route serves once
+            if upstream.speaks_http(held.proxy):
+                flow.request.authority = authority(*held.dial)
+                flow.request.headers.update(tunnels.authorization(held.proxy))
+
+    async def _open_route(self, client: connection.Client, held: Pass, host: str, port: int) -> None:
+        self._routes[client.id] = await upstream.open_route(held.proxy, host, port, tunnelled=held.tunnelled)
+
+    def _close_route(self, client: connection.Client) -> None:
+        if route := self._routes.pop(client.id, None):
+            route.close()
 
     async def _take_step(self, environment_id: str, service: str, request: Request) -> Step:
         environment = await self._platform.store.environments.get(environment_id)
@@ -145,9 +177,10 @@ class Addon:
             if service.name not in environment.templates:
                 raise Denied(403, f"this environment has no {service.name} template, so {host} is closed")
             link = Link(self._platform.deliveries, environment.record) if tunnelled and _is_socket_host(host) else None
-            held = Pass(environment_id, service.name, None, tunnelled, link)
+            held = Pass(environment_id, service.name, None, tunnelled, link=link)
         elif await self._platform.egress.permits(environment_id, host, port):
-            held = Pass(environment_id, None, (host, port), tunnelled)
+            proxy = self._upstream.proxy_for("https" if tunnelled else "http", host, port)
+            held = Pass(environment_id, None, (host, port), tunnelled, proxy)
         elif port != 443 and port in self._platform.egress.own_ports:
             raise Denied(403, f"{host}:{port} is not allowed; --allow opens other hosts, but never Soundstage itself")
         else:
@@ -175,6 +208,9 @@ def _is_socket_host(host: str) -> bool:
 def _refusal(error: Exception) -> flows.Notice:
     if isinstance(error, Denied):
         return error.notice
+    if isinstance(error, upstream.CannotReach):
+        logger.warning("%s", error)  # many clients show only the status
+        return flows.notice(502, str(error))
     if isinstance(error, NotFound):
         return flows.notice(407, str(error))
     if isinstance(error, SoundstageError) and (status := OWN_STATUSES.get(type(error))):

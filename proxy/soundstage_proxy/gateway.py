@@ -1,25 +1,23 @@
 """The way in for clients that ignore proxies: it takes their connection, and asks the proxy for a tunnel."""
 
 import asyncio
-import base64
 import logging
 import re
 import ssl
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from soundstage_proxy import tunnels
 from soundstage_proxy.statuses import OWN_PREFIX
+from soundstage_proxy.tunnels import CHUNK_BYTES, serving
 
 logger = logging.getLogger(__name__)
 
-CHUNK_BYTES = 64 * 1024
 MAX_HELLO_BYTES = 64 * 1024
 HELLO_SECONDS = 30
 
 _HOST_NAME = re.compile(r"[\w.-]{1,253}", re.ASCII)
-_SERVING: set[asyncio.Task[None]] = set()
+_REPLACED_HEADER = re.compile(rb"(?i)(?:proxy-authorization|(?:proxy-)?connection):")
 
 
 @dataclass
@@ -34,61 +32,59 @@ class Gateway:
 
     def __init__(self, proxy_url: str) -> None:
         self._proxy = urlsplit(proxy_url)
-        self._credentials = base64.b64encode(f"{self._proxy.username}:{self._proxy.password}".encode()).decode()
-        self._reported: set[bytes] = set()
+        self._reported: set[str] = set()
 
-    async def by_server_name(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        """Tunnel to the host that the client's TLS greeting names, on the port that it dialled."""
-        with _serving(writer):
+    async def by_server_name(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, port: int | None = None
+    ) -> None:
+        """Tunnel to the host that the client's TLS greeting names, on the port that it dialled or the one given."""
+        with serving(writer):
             hello = await asyncio.wait_for(_read_hello(reader), HELLO_SECONDS)
             if _HOST_NAME.fullmatch(hello.server_name):
-                await self._tunnel(f"{hello.server_name}:{writer.get_extra_info('sockname')[1]}", hello, reader, writer)
+                target = f"{hello.server_name}:{port or writer.get_extra_info('sockname')[1]}"
+                await self._tunnel(target, hello, reader, writer)
             else:
                 writer.write(hello.refusal)
 
     async def to_host(self, target: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         """Tunnel to one `host:port`, whatever the client speaks."""
-        with _serving(writer):
+        with serving(writer):
             await self._tunnel(target, _Hello(), reader, writer)
 
     async def to_proxy(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         """Carry a client that speaks to the proxy itself."""
-        with _serving(writer):
-            replies, requests = await asyncio.open_connection(self._proxy.hostname, self._proxy.port)
-            with closing(requests):
-                await asyncio.gather(_copy(reader, requests), _copy(replies, writer))
+        with serving(writer):
+            await tunnels.join((reader, writer), await tunnels.connect_to(self._proxy))
+
+    async def signing_in(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        """The same for one that can be given no credentials, as a JVM cannot. They go with its first request."""
+        with serving(writer):
+            line, *fields = (await reader.readuntil(b"\r\n\r\n")).splitlines()[:-1]
+            added = tunnels.authorization(self._proxy) | (
+                {} if line.startswith(b"CONNECT ") else {"Connection": "close"}
+            )
+            kept = (it for it in fields if not _REPLACED_HEADER.match(it))
+            replies, requests = await tunnels.connect_to(self._proxy)
+            requests.write(b"\r\n".join([line, *kept, *(": ".join(it).encode() for it in added.items()), b"\r\n"]))
+            await tunnels.join((reader, writer), (replies, requests))
 
     async def _tunnel(
         self, target: str, hello: _Hello, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
-        replies, requests = await asyncio.open_connection(self._proxy.hostname, self._proxy.port)
-        with closing(requests):
-            head = f"CONNECT {target} HTTP/1.1\r\nHost: {target}\r\nProxy-Authorization: Basic {self._credentials}"
-            requests.write(f"{head}\r\n\r\n".encode())
-            _, status, reason = (await replies.readuntil(b"\r\n\r\n")).splitlines()[0].split(b" ", 2)
-            if status == b"200":
-                requests.write(hello.data)
-                await asyncio.gather(_copy(reader, requests), _copy(replies, writer))
-            else:
-                writer.write(hello.refusal)
-                self._report(reason)
+        try:
+            replies, requests = await tunnels.open_tunnel(self._proxy, target)
+        except tunnels.TunnelRefused as refusal:
+            writer.write(hello.refusal)
+            self._report(refusal.reason)
+        else:
+            requests.write(hello.data)
+            await tunnels.join((reader, writer), (replies, requests))
 
-    def _report(self, reason: bytes) -> None:
+    def _report(self, reason: str) -> None:
         """An alert has no room for the reason, so the operator is told."""
         if reason not in self._reported:
             self._reported.add(reason)
-            logger.warning("%s", reason.decode("ascii", "replace").removeprefix(OWN_PREFIX))
-
-
-@contextmanager
-def _serving(writer: asyncio.StreamWriter) -> Iterator[None]:
-    # Python 3.11 logs a traceback for each connection whose callback is cancelled.
-    # It also holds that task only weakly, and could collect one whose client has stopped sending.
-    if task := asyncio.current_task():
-        _SERVING.add(task)
-        task.add_done_callback(_SERVING.discard)
-    with closing(writer), suppress(OSError, asyncio.IncompleteReadError, asyncio.CancelledError):
-        yield
+            logger.warning("%s", reason.removeprefix(OWN_PREFIX))
 
 
 async def _read_hello(reader: asyncio.StreamReader) -> _Hello:
@@ -114,10 +110,3 @@ async def _read_hello(reader: asyncio.StreamReader) -> _Hello:
             break
     hello.refusal = outgoing.read()
     return hello
-
-
-async def _copy(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
-    while chunk := await source.read(CHUNK_BYTES):
-        sink.write(chunk)
-        await sink.drain()
-    sink.write_eof()

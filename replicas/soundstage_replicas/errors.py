@@ -44,3 +44,11 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
     """Say that `name` is no `kind`, and suggest the nearest one."""
     nearest = get_close_matches(str(name), sorted(known), n=1, cutoff=0)
     return f"unknown {kind} {name!r}" + (f"; the nearest is {nearest[0]!r}" if nearest else "")
+
+
+def taken_name(kind: str, name: str) -> str:
+    """Say that storing under `name` would lose what is there."""
+    return (
+        f"the {kind} {name!r} exists already, with other content. "
+        "Choose another name, or pass --replace (`replace=True` in code) to lose that one"
+    )

@@ -7,13 +7,14 @@ if TYPE_CHECKING:
     from soundstage.asynchronous import AsyncBot as AsyncBot
     from soundstage.asynchronous import AsyncEnvironment as AsyncEnvironment
     from soundstage.asynchronous import AsyncSoundstage as AsyncSoundstage
-    from soundstage.bots import Bot as Bot
     from soundstage.environment import Environment as Environment
     from soundstage.executors import BashExecutor as BashExecutor
     from soundstage.executors import Execution as Execution
     from soundstage.executors import PythonExecutor as PythonExecutor
     from soundstage.rollouts import Rollout as Rollout
     from soundstage.run import Run as Run
+    from soundstage.sandbox.bots import Bot as Bot
+    from soundstage.sandbox.sealing import CannotSeal as CannotSeal
     from soundstage.stage import Soundstage as Soundstage
     from soundstage.tasks.loading import Task as Task
     from soundstage_replicas.errors import BadInput as BadInput
@@ -31,11 +32,12 @@ if TYPE_CHECKING:
 # Imported on first use: pytest loads this package for its plugin in every project that has it installed.
 _EXPORTS = {
     "soundstage.asynchronous": "AsyncBot AsyncEnvironment AsyncSoundstage",
-    "soundstage.bots": "Bot",
+    "soundstage.sandbox.bots": "Bot",
     "soundstage.environment": "Environment",
     "soundstage.executors": "BashExecutor Execution PythonExecutor",
     "soundstage.rollouts": "Rollout",
     "soundstage.run": "Run",
+    "soundstage.sandbox.sealing": "CannotSeal",
     "soundstage.stage": "Soundstage",
     "soundstage.tasks.loading": "Task",
     "soundstage_replicas.errors": (

@@ -8,11 +8,11 @@ from datetime import datetime, timedelta
 from functools import partial, wraps
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
-from soundstage.bots import Bot
 from soundstage.environment import Environment
-from soundstage.launching import Command
 from soundstage.rollouts import Attempt, Rollout, check_group, roll_out
 from soundstage.run import Run
+from soundstage.sandbox.access import Command
+from soundstage.sandbox.bots import Bot
 from soundstage.stage import Soundstage
 from soundstage.tasks.loading import TaskSource
 

@@ -10,10 +10,13 @@ from soundstage_proxy.control.endpoints import Answer, Ask, Endpoint
 from soundstage_proxy.control.messages.environments import EnvInfo
 
 if TYPE_CHECKING:
-    from soundstage.relay import Network
+    from soundstage.sandbox.relay import Network
+    from soundstage_proxy.events.dialling import CommandClock
 
 
 class Backend(Protocol):
+    is_embedded: bool
+
     def call(self, endpoint: Endpoint[Ask, Answer], ask: Ask) -> Answer: ...
 
     def send(self, environment: EnvInfo, request: httpx.Request) -> httpx.Response:
@@ -24,5 +27,8 @@ class Backend(Protocol):
 
     def reaching(self, environment: EnvInfo, network: "Network") -> AbstractContextManager[None]:
         """Have events delivered into a sealed command's network during the block, if the server can."""
+
+    def keeping_time(self, environment: EnvInfo, clock: "CommandClock") -> AbstractContextManager[None]:
+        """Have a command's clock keep up with the environment's during the block."""
 
     def close(self) -> None: ...

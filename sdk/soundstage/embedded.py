@@ -12,7 +12,7 @@ import httpx
 from soundstage_proxy.control.endpoints import Answer, Ask, Endpoint
 from soundstage_proxy.control.handlers import HANDLERS, ReplyLost, call_replica
 from soundstage_proxy.control.messages.environments import EnvInfo
-from soundstage_proxy.events.dialling import Sandbox
+from soundstage_proxy.events.dialling import CommandClock, Sandbox
 from soundstage_proxy.listener import serve_proxy
 from soundstage_proxy.state import open_platform
 from soundstage_replicas.errors import BadInput, SoundstageError
@@ -23,6 +23,8 @@ Result = TypeVar("Result")
 
 
 class Embedded:
+    is_embedded = True
+
     def __init__(self, home: Path, allow: Sequence[str]) -> None:
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="soundstage", daemon=True)
@@ -64,6 +66,9 @@ class Embedded:
 
     def reaching(self, environment: EnvInfo, network: Sandbox) -> AbstractContextManager[None]:
         return self.platform.deliveries.reaching(environment.environment_id, network)
+
+    def keeping_time(self, environment: EnvInfo, clock: CommandClock) -> AbstractContextManager[None]:
+        return self.platform.deliveries.keeping_time(environment.environment_id, clock)
 
     def close(self) -> None:
         if not self._loop.is_closed():

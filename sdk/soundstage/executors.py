@@ -7,20 +7,19 @@ import tempfile
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import IO, ClassVar, Self
 
-from soundstage.capture import Capture
 from soundstage.environment import Environment
-from soundstage.launching import TIMED_OUT, as_shell_code
+from soundstage.sandbox.access import Access, Paths, Role, wants_seal
+from soundstage.sandbox.capture import Capture
+from soundstage.sandbox.processes import TIMED_OUT, as_shell_code
+from soundstage.sandbox.scratch import Scratch
+from soundstage.sandbox.sealing import check_machine
 from soundstage_replicas.errors import BadInput, SoundstageError
 
 COMMAND_SECONDS = 30
 MAX_OUTPUT = 100_000  # bytes of each stream
-
-# Any other variable of ours may be a secret, such as the key to the model.
-_INHERITED = {"PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR", "LD_LIBRARY_PATH"}
 
 
 @dataclass(frozen=True)
@@ -47,8 +46,14 @@ class Execution:
 class Executor:
     """Each call is a new process, one at a time. Files in the workspace last; variables and background jobs do not.
 
-    A workspace that it made itself is hidden from other sealed commands, and removed on `close`.
-    `allow`, `sealed` and `hide` are as for `Environment.run`.
+    The code can read the system and its tools, and write to its workspace and its own home and /tmp.
+
+    Args:
+        timeout: Seconds for a call.
+        max_output: Bytes to keep of each stream.
+        workspace: The working folder. The default is hidden from other sealed commands, and removed on `close`.
+        variables: More variables. Of ours it inherits only a few, such as PATH.
+        allow, share, hide, sealed: As for `Environment.run`.
     """
 
     interpreter: ClassVar[Sequence[str]]  # reads the code from standard input, where no size or character is special
@@ -62,18 +67,20 @@ class Executor:
         workspace: str | os.PathLike[str] | None = None,
         allow: Sequence[str] = (),
         sealed: bool | None = None,
-        hide: Sequence[str | os.PathLike[str]] = (),
+        share: Paths = (),
+        hide: Paths = (),
         variables: Mapping[str, str] | None = None,
     ) -> None:
         if not (timeout > 0 and max_output > 0):
             raise BadInput("timeout and max_output must be more than 0")
         self.env, self.timeout, self.max_output = env, timeout, max_output
-        self._allow, self._sealed, self._hide, self._variables = allow, sealed, hide, variables or {}
-        self._temporary = None
-        if workspace is None:
-            self._temporary = env.new_workspace()
-            workspace = self._temporary.name
-        self.workspace = Path(workspace).absolute()
+        self._access = Access(
+            Role.EXECUTOR, allow, list(map(str, Access(share=share).shares)), hide, variables or {}, sealed
+        )
+        if wants_seal(sealed):
+            check_machine()  # or a framework would hand the refusal to the model, as a tool's failure
+        self._scratch = Scratch(env.home)
+        self.workspace = Path(workspace or self._scratch.workspace).absolute()
         self._make_workspace()
         self._lock = threading.Lock()
         self._closed = False
@@ -87,8 +94,12 @@ class Executor:
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            if self._temporary:
-                self._temporary.cleanup()
+            self._scratch.close()
+
+    def written_files(self) -> dict[str, bytes]:
+        """What the code left in its /tmp and in the default workspace, without secrets."""
+        with self._lock:
+            return self.env.redaction.files(self._scratch.written())
 
     def execute(self, code: str, *, timeout: float | None = None) -> Execution:
         with self._lock, tempfile.TemporaryFile() as source:
@@ -107,28 +118,11 @@ class Executor:
             truncated=out.truncated or err.truncated,
         )
 
-    @cached_property
-    def _environments_names(self) -> set[str]:
-        """Kept, because working out the variables also builds the trust bundle."""
-        return set(self.env.variables())
-
     def _run(self, source: IO[bytes], out: Capture, err: Capture, timeout: float) -> int | None:
-        private = os.environ.keys() - _INHERITED - self._variables.keys() - self._environments_names
+        launch = self.env.prepare(self.interpreter, self._access, {"cwd": self.workspace}, self._scratch)
         try:
-            code = self.env.run(
-                ["env", *(f"-u{name}" for name in sorted(private)), *self.interpreter],
-                allow=self._allow,
-                sealed=self._sealed,
-                hide=self._hide,
-                variables=self._variables,
-                answers=False,
-                cwd=self.workspace,
-                stdin=source,
-                stdout=out,
-                stderr=err,
-                timeout=timeout,
-                start_new_session=True,  # away from the user's terminal
-            ).returncode
+            # In a session of its own, it is away from the user's terminal.
+            code = launch.run(stdin=source, stdout=out, stderr=err, timeout=timeout, start_new_session=True).returncode
         except subprocess.TimeoutExpired:
             return None
         return as_shell_code(code)

@@ -32,10 +32,12 @@ def soundstage_env(
     soundstage_stage: "Soundstage", request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch
 ) -> Iterator["Environment"]:
     """The test's own environment. Its variables are set, so clients that the test makes reach the replicas."""
+    from soundstage.sandbox.in_process import redirected
+
     marker = request.node.get_closest_marker("soundstage")
     templates, options = (marker.args, marker.kwargs) if marker else ((), {})
-    with soundstage_stage.environment(*templates, **options) as env:
-        for name, value in env.variables().items():
+    with soundstage_stage.environment(*templates, **options) as env, redirected(env.info, env.home) as variables:
+        for name, value in variables.items():
             monkeypatch.setenv(name, value)
         request.node.stash[_USED] = soundstage_stage, env
         yield env

@@ -1,23 +1,31 @@
 """A server that `soundstage serve` runs elsewhere."""
 
 import ssl
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import httpx
 
-from soundstage_proxy.control.endpoints import BASE_PATH, Answer, Ask, Endpoint
-from soundstage_proxy.control.messages.environments import EnvInfo
+from soundstage_proxy.control.endpoints import BASE_PATH, GET_ENV, Answer, Ask, Endpoint
+from soundstage_proxy.control.messages.environments import AdvanceClock, EnvInfo, EnvRef
 from soundstage_proxy.egress import Allowed
 from soundstage_proxy.statuses import OWN_ERRORS, OWN_PREFIX
 from soundstage_replicas.errors import BadInput, KeyRefused, NotFound, SoundstageError, Unreachable
 
+if TYPE_CHECKING:
+    from soundstage_proxy.events.dialling import CommandClock
+
 TIMEOUT_SECONDS = 120
+CLOCK_POLL_SECONDS = 0.5
 _ERRORS: dict[int, type[SoundstageError]] = {400: BadInput, 404: NotFound, 413: BadInput, **OWN_ERRORS}
 
 
 class Remote:
+    is_embedded = False
+
     def __init__(self, url: str, key: str | None) -> None:
         self._url = url.rstrip("/")
         # An environment's proxy variables may be set in this process, and its proxy refuses the control API.
@@ -26,6 +34,7 @@ class Remote:
             timeout=TIMEOUT_SECONDS,
             transport=httpx.HTTPTransport(),
         )
+        self._clocks: list[tuple[str, CommandClock]] = []
 
     def call(self, endpoint: Endpoint[Ask, Answer], ask: Ask) -> Answer:
         fields = ask.model_dump(mode="json", by_alias=True, exclude_unset=True)
@@ -37,9 +46,12 @@ class Remote:
         if response.status_code != endpoint.status:
             raise _error(response)
         try:
-            return endpoint.answer.model_validate_json(response.content)
+            answer = endpoint.answer.model_validate_json(response.content)
         except ValueError:
             raise Unreachable(f"{self._url} is no Soundstage server, or one of an older release") from None
+        if isinstance(ask, AdvanceClock):
+            self._update_clocks(ask.env_id)
+        return answer
 
     def send(self, environment: EnvInfo, request: httpx.Request) -> httpx.Response:
         trust = ssl.create_default_context(cadata=environment.ca_certificate)
@@ -64,6 +76,28 @@ class Remote:
 
     def reaching(self, environment: EnvInfo, network: object) -> AbstractContextManager[None]:
         return nullcontext()
+
+    @contextmanager
+    def keeping_time(self, environment: EnvInfo, clock: "CommandClock") -> Iterator[None]:
+        """By asking, since others can move the environment's clock too."""
+        ended = threading.Event()
+
+        def follow() -> None:
+            while not ended.wait(CLOCK_POLL_SECONDS):
+                self._update_clocks(environment.environment_id)
+
+        self._clocks.append((environment.environment_id, clock))
+        threading.Thread(target=follow, name="soundstage-clock", daemon=True).start()
+        try:
+            yield
+        finally:
+            ended.set()
+            self._clocks.remove((environment.environment_id, clock))
+
+    def _update_clocks(self, environment_id: str) -> None:
+        for clock in [clock for owner, clock in list(self._clocks) if owner == environment_id]:
+            with suppress(SoundstageError, RuntimeError):  # the second is httpx's, once we are closed
+                clock.catch_up(self.call(GET_ENV, EnvRef(env_id=environment_id)).now)
 
     def close(self) -> None:
         self._client.close()

@@ -4,12 +4,12 @@ import subprocess
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from soundstage.capture import Capture
 from soundstage.environment import Environment
-from soundstage.launching import Command
+from soundstage.sandbox.access import Command
+from soundstage.sandbox.capture import Capture
 from soundstage_replicas.errors import BadInput, LimitReached, SoundstageError, TimedOut
 from soundstage_replicas.grading.verdict import Check, Gap, Verdict
 
@@ -26,6 +26,7 @@ class Rollout:
     verdict: Verdict
     answer: str | None
     error: str | None  # why the agent stopped early. What it had done by then is graded
+    files: dict[str, bytes] = field(default_factory=dict, repr=False)  # what its commands wrote, under work/ and tmp/
 
     @property
     def reward(self) -> float:
@@ -47,6 +48,9 @@ class Attempt:
 
     env: Environment
     error: str | None = None
+
+    def __post_init__(self) -> None:
+        self.env.throwaway = True
 
     def run_command(self, command: Command, options: dict[str, Any]) -> None:
         try:
@@ -78,7 +82,8 @@ class Attempt:
     def finish(self) -> Rollout:
         run = self.env.current_run
         run.end()
-        return Rollout(run.id, run.grade(), run.answer, self.error)
+        answer, error = run.redaction.as_graded(run.answer), self.error and run.redaction.text(self.error)
+        return Rollout(run.id, run.grade(), answer, error, self.env.written_files())
 
 
 def roll_out(env: Environment, agent: Agent, options: dict[str, Any]) -> Rollout:

@@ -8,6 +8,8 @@ from typing import Any
 
 from soundstage.backend import Backend
 from soundstage.events import read_deliveries
+from soundstage.sandbox.redaction import Redaction
+from soundstage.sandbox.view import Exposure
 from soundstage.tasks.loading import TaskSource, find_task
 from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.messages.common import MAX_PAGE, MAX_STEP
@@ -33,13 +35,21 @@ SpecSource = Mapping[str, Any] | str | os.PathLike[str]
 
 
 class Run:
-    def __init__(self, backend: Backend, run_id: str, *, wants_answer: bool = False) -> None:
+    def __init__(
+        self, backend: Backend, run_id: str, *, wants_answer: bool = False, redaction: Redaction | None = None
+    ) -> None:
         self.id = run_id
+        self.redaction = redaction or Redaction()
+        self.exposures: list[Exposure] = []  # what its commands could read
         self.wants_answer = wants_answer
         self.answer: str | None = None  # what the last command printed, if its spec wants an answer
         self.sealed: bool | None = None  # whether all the commands that this object has seen run were sealed
         self._backend = backend
         self._range: RunSummary | None = None
+
+    def note_command(self, sealed: bool, exposure: Exposure | None) -> None:
+        self.sealed = sealed and self.sealed is not False
+        self.exposures += filter(None, [exposure])
 
     def diff(self) -> Diff:
         return self._backend.call(endpoints.DIFF_RUN, DiffRun(run_id=self.id)).diff
@@ -47,21 +57,33 @@ class Run:
     def grade(
         self, spec: SpecSource | None = None, *, task: TaskSource | None = None, answer: str | None = None
     ) -> Verdict:
-        """Grade against a spec, a spec file or a task, or else against what the run started with."""
-        chosen = find_task(self._backend, task).as_fields() if task else {}
+        """Grade against a spec, a spec file or a task, or else against what the run started with.
+
+        A file that one of the run's sealed commands could read is refused.
+        """
+        found = find_task(self._backend, task) if task else None
+        self._check_unseen(spec, "spec")
+        self._check_unseen(found and found.path, "task")
         with reading_spec(spec) as document:
-            said = self.answer if answer is None else answer
-            ask = EvaluateRun(run_id=self.id, expected_output=document, answer=said, **chosen)
+            graded, said = self.redaction.as_graded([document, self.answer if answer is None else answer])
+            ask = EvaluateRun(run_id=self.id, expected_output=graded, answer=said, **found.as_fields() if found else {})
             result = self._backend.call(endpoints.EVALUATE_RUN, ask)
         return Verdict.model_validate(result, from_attributes=True)
+
+    def _check_unseen(self, source: object, argument: str) -> None:
+        if isinstance(source, str | os.PathLike) and any(it.covers(os.fspath(source)) for it in self.exposures):
+            raise BadInput(
+                f"this run's command could read {os.fspath(source)}, so a grade by it would prove nothing; "
+                f"give it as {argument}= to stage.environment, which hides it"
+            )
 
     def end(self, command: Sequence[str] | None = None, exit_code: int | None = None) -> None:
         """Close the run, so that later steps are no part of it."""
         ask = EndRun(
             run_id=self.id,
-            command=list(command) if command else None,
+            command=self.redaction.command(command) if command else None,
             exit_code=exit_code,
-            answer=self.answer,
+            answer=self.redaction.as_graded(self.answer),
             sealed=bool(self.sealed),
         )
         self._backend.call(endpoints.END_RUN, ask)

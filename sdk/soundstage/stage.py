@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from soundstage.backend import Backend
-from soundstage.bots import stop_bots
 from soundstage.environment import DEFAULT_TTL_SECONDS, Environment, open_fork
-from soundstage.hiding import remember_source
 from soundstage.rollouts import Agent, Rollout, check_group, roll_out
 from soundstage.run import Run, SpecSource
+from soundstage.sandbox.access import wants_seal
+from soundstage.sandbox.answers import remember_source
+from soundstage.sandbox.bots import stop_bots
 from soundstage.tasks.loading import Task, TaskSource, find_task, find_tasks
 from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.messages.common import Nothing
@@ -126,6 +127,8 @@ class Soundstage:
         `ray` is the address of a Ray cluster to run them on.
         """
         chosen, at_once = self.task(task), check_group(n, jobs)
+        if not callable(agent):
+            options["sealed"] = wants_seal(options.get("sealed"))  # decided here, and not on a Ray node
         attempt = partial(_attempt, agent, seed, options)
         if ray is not None:
             from soundstage.cluster.driver import run_on_cluster
@@ -187,22 +190,37 @@ class Soundstage:
     def task(self, name_or_file: TaskSource) -> Task:
         return find_task(self._backend, name_or_file)
 
-    def import_suite(self, path: str | os.PathLike[str], *, name: str | None = None) -> list[str]:
-        """Store a folder of task files, one of them, or a suite file of Agent-Diff's. Gives the tasks' names."""
+    def import_suite(
+        self, path: str | os.PathLike[str], *, name: str | None = None, replace: bool = False
+    ) -> list[str]:
+        """Store a folder of task files, one of them, or a suite file of Agent-Diff's. Gives the tasks' names.
+
+        A different suite of that name is refused, unless `replace` is true.
+        """
         from soundstage.importers.suite import import_suite
 
         server = self._own_server()
-        names, sources = server.wait(import_suite(server.platform.store, Path(path), name))
+        names, sources = server.wait(import_suite(server.platform.store, Path(path), name, replace))
         for source in sources:
             remember_source(self.home, source)
         return names
 
-    def import_seed(self, path: str | os.PathLike[str], *, name: str | None = None, service: str | None = None) -> str:
-        """Make a template from a seed file, and return its name. That is the file's, unless `name` is given."""
+    def import_seed(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        name: str | None = None,
+        service: str | None = None,
+        replace: bool = False,
+    ) -> str:
+        """Make a template from a seed file, and return its name. That is the file's, unless `name` is given.
+
+        A different template of that name is refused, unless `replace` is true.
+        """
         from soundstage.importers.seed import import_seed
 
         server = self._own_server()
-        template = server.wait(import_seed(server.platform.store, Path(path), name, service))
+        template = server.wait(import_seed(server.platform.store, Path(path), name, service, replace))
         remember_source(self.home, Path(path))
         return template
 
@@ -211,13 +229,18 @@ class Soundstage:
         checkout: str | os.PathLike[str],
         *,
         skip_invalid_tasks: bool = False,
+        replace: bool = False,
         progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> "Imported":
-        """Import the templates and tasks of a checkout of Agent-Diff, all or none."""
+        """Import the templates and tasks of a checkout of Agent-Diff, all or none.
+
+        Stored ones that differ are refused, unless `replace` is true.
+        """
         from soundstage.importers.agent_diff import import_checkout
 
         server = self._own_server()
-        imported = server.wait(import_checkout(server.platform.store, Path(checkout), skip_invalid_tasks, progress))
+        store = server.platform.store
+        imported = server.wait(import_checkout(store, Path(checkout), skip_invalid_tasks, replace, progress))
         remember_source(self.home, Path(checkout))
         return imported
 

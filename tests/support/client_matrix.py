@@ -8,7 +8,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from soundstage_certs.trust import BUNDLE_VARIABLES, client_variables
+from soundstage_certs.roots import BUNDLE_VARIABLES
+from soundstage_certs.trust import client_variables
 
 TEXT = "Written by a client"
 WRITTEN = {

@@ -1,12 +1,19 @@
-// Node loads this through NODE_OPTIONS. It sends HTTPS through HTTPS_PROXY for clients that ignore that
-// variable: fetch before Node 22, and any library that makes an https.Agent of its own.
+// Node loads this through NODE_OPTIONS. It sets the clock, and sends HTTPS through HTTPS_PROXY for clients that ignore
+// that variable: fetch before Node 22, and any library that makes an https.Agent of its own.
 "use strict";
 const http = require("node:http");
 const https = require("node:https");
 const net = require("node:net");
 const tls = require("node:tls");
 
+const isOwn = (host) => (process.env.NO_PROXY ?? "").split(",").includes(host);
+
 function tunnel(proxy, host, port, done) {
+  host = host.replace(/^\[|\]$/g, "");
+  if (isOwn(host)) {
+    const socket = net.connect({ host, port, autoSelectFamily: true });
+    return void socket.once("error", done).once("connect", () => done(null, socket.off("error", done)));
+  }
   const credentials = Buffer.from(`${proxy.username}:${proxy.password}`).toString("base64");
   const target = `${net.isIPv6(host) ? `[${host}]` : host}:${port}`;
   http
@@ -58,6 +65,9 @@ function patchFetch(proxy) {
         : tunnel(proxy, hostname, port || 80, done),
   });
 }
+
+const clock = process.env.SOUNDSTAGE_CLOCK;
+if (clock && require("node:fs").existsSync(clock)) require("./clock.cjs")(clock);
 
 if (process.env.HTTPS_PROXY) {
   const proxy = new URL(process.env.HTTPS_PROXY);

@@ -1,4 +1,4 @@
-"""Python runs this at start-up, from PYTHONPATH. It makes aiohttp use the proxy variables, as other clients do.
+"""Python runs this at start-up, from PYTHONPATH. It sets the clock, and makes aiohttp use the proxy variables.
 
 It runs in the agent's interpreter, which may be older than ours.
 """
@@ -24,22 +24,20 @@ class _AiohttpPatcher:
 
             def execute_and_patch(module: Any) -> None:
                 execute(module)
-                _trust_environment(module.ClientSession)
+                module.ClientSession.__init__ = _trusting_environment(module.ClientSession.__init__)
 
             spec.loader.exec_module = execute_and_patch
         return spec
 
 
-def _trust_environment(session_class: Any) -> None:
+def _trusting_environment(initialise: Any) -> Any:
     from functools import wraps
-
-    initialise = session_class.__init__
 
     @wraps(initialise)
     def initialise_trusting(*args: Any, **options: Any) -> None:
         initialise(*args, **{**options, "trust_env": True})
 
-    session_class.__init__ = initialise_trusting
+    return initialise_trusting
 
 
 def _run_shadowed_sitecustomize() -> None:
@@ -53,5 +51,7 @@ def _run_shadowed_sitecustomize() -> None:
         spec.loader.exec_module(module_from_spec(spec))
 
 
+if os.path.isfile(os.environ.get("SOUNDSTAGE_CLOCK", "")):  # noqa: PTH113
+    __import__("_soundstage_clock").keep_time(os.environ["SOUNDSTAGE_CLOCK"])
 sys.meta_path.insert(0, _AiohttpPatcher())
 _run_shadowed_sitecustomize()

@@ -52,6 +52,7 @@ GET_ACTIVITY = Endpoint("GET", "/env/{envId}/activity", environments.EnvRef, eve
 
 START_RUN = Endpoint("POST", "/startRun", runs.StartRun, runs.RunStarted, status=201)
 END_RUN = Endpoint("POST", "/endRun", runs.EndRun, runs.RunSummary)
+ADD_SECRETS = Endpoint("POST", "/addSecrets", runs.AddSecrets, runs.SecretsAdded)
 DIFF_RUN = Endpoint("POST", "/diffRun", runs.DiffRun, runs.RunDiff)
 EVALUATE_RUN = Endpoint("POST", "/evaluateRun", runs.EvaluateRun, runs.RunResult)
 GET_RESULT = Endpoint("GET", "/results/{runId}", runs.RunRef, runs.RunResult)

@@ -28,7 +28,7 @@ from soundstage_replicas.grading.references import REFERENCE
 from soundstage_replicas.services import SERVICES
 from soundstage_replicas.store.environment import Environment
 from soundstage_replicas.store.people import find_user, matching_users, user_id
-from soundstage_replicas.store.records import GatewayRecord
+from soundstage_replicas.store.records import GatewayRecord, wall_time
 from soundstage_replicas.tasks.calls import acting_user, make_given_calls
 from soundstage_replicas.tasks.model import Task, prompt_of
 from soundstage_replicas.tasks.validation import check_faults
@@ -177,7 +177,8 @@ def env_info(platform: Platform, environment: Environment) -> EnvInfo:
         users=record.users,
         token_variables=_token_variables(environment),
         starts_at=record.start,
-        now=environment.clock,
+        now=max(environment.clock, wall_time()) if record.wall_clock else environment.clock,
+        data_folder=str(platform.store.home.absolute()),
         proxy_url=f"http://{record.id}:{record.secret}@{_proxy_authority(platform)}",
         ca_certificate=platform.authority.certificate_pem,
         allowed_hosts=platform.egress.allow,

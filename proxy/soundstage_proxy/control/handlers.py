@@ -46,6 +46,7 @@ HANDLERS: dict[e.Endpoint[Any, Any], Callable[[Platform, Any], Coroutine[Any, An
     e.REPLAY_RUN: forks.replay_run,
     e.START_RUN: runs.start_run,
     e.END_RUN: runs.end_run,
+    e.ADD_SECRETS: runs.add_secrets,
     e.DIFF_RUN: runs.diff_run,
     e.EVALUATE_RUN: runs.evaluate_run,
     e.GET_RESULT: runs.get_result,

@@ -1,13 +1,17 @@
 """Endpoints for runs: starting, diffing and grading them."""
 
+import asyncio
 import re
 import uuid
 from collections.abc import Sequence
 from typing import Any
 
-from soundstage_proxy.control.caller import key_name, own_record
+from pydantic_core import to_json
+
+from soundstage_proxy.control.caller import key_name, own_environment, own_record
 from soundstage_proxy.control.messages.runs import (
     MAX_ANSWER,
+    AddSecrets,
     DiffRun,
     EndRun,
     EvaluateRun,
@@ -18,6 +22,7 @@ from soundstage_proxy.control.messages.runs import (
     RunsQuery,
     RunStarted,
     RunSummary,
+    SecretsAdded,
     StartRun,
 )
 from soundstage_proxy.control.suites import chosen_task
@@ -29,13 +34,13 @@ from soundstage_replicas.grading.rules import Rubric, bind
 from soundstage_replicas.grading.verdict import Gap, Verdict
 from soundstage_replicas.services import SCHEMAS, schemas_of
 from soundstage_replicas.store.diff import Change, Diff, fold
-from soundstage_replicas.store.identity import REDACTED
 from soundstage_replicas.store.records import EnvironmentRecord, RunRecord
 from soundstage_replicas.store.step import Effect
 from soundstage_replicas.tasks.model import Task, event_names, prompt_of, spec_of
 from soundstage_replicas.tasks.people import moments
 from soundstage_replicas.tasks.variants import filled, variant
 from soundstage_replicas.wire.http import Json
+from soundstage_replicas.wire.secret_shapes import REDACTED, redacted_command
 
 MIN_SECRET_LENGTH = 6  # a shorter stand-in, such as `x`, would match ordinary text
 
@@ -70,9 +75,22 @@ async def end_run(platform: Platform, ask: EndRun) -> RunSummary:
     run.last_step = await last_step(platform, run)
     run.exit_code, run.sealed = ask.exit_code, ask.sealed
     _note_answer(platform, run, ask.answer)
-    run.command = ask.command and [_without_credentials(platform, run, word) for word in ask.command]
+    run.command = ask.command and [_without_credentials(platform, run, word) for word in redacted_command(ask.command)]
     await platform.store.records.put(run)
     return RunSummary(**_summary(run))
+
+
+async def add_secrets(platform: Platform, ask: AddSecrets) -> SecretsAdded:
+    """Have secrets struck from the agent's requests before a replica sees them.
+
+    What the templates, the task or the run's spec hold is no secret, and striking it could change a verdict.
+    """
+    record = (await own_environment(platform, ask.env_id)).record
+    spec = (await find_run(platform, ask.run_id)).spec if ask.run_id else None
+    world = [to_json([record.task, spec]), *map(platform.store.contents.get, record.digests.values())]
+    struck = await asyncio.to_thread(lambda: [it for it in ask.secrets if not any(map(it.find, world))])
+    platform.store.environments.add_secrets(record.id, struck)
+    return SecretsAdded(struck=struck)
 
 
 async def diff_run(platform: Platform, ask: DiffRun) -> RunDiff:
@@ -213,7 +231,9 @@ def _summary(run: RunRecord) -> dict[str, Any]:
         status = "passed" if run.verdict["passed"] else "failed"
     else:
         status = "running" if run.last_step is None else "ended"
-    return {**dict(run), **(run.verdict or {}), "run_id": run.id, "status": status, "last_step": _shown_step(run)}
+    command = run.command and redacted_command(run.command)  # release 0.1 stored it with its keys
+    shown = {"run_id": run.id, "status": status, "last_step": _shown_step(run), "command": command}
+    return {**dict(run), **(run.verdict or {}), **shown}
 
 
 def _result(run: RunRecord, environment: EnvironmentRecord, changes: list[Change], gaps: list[Gap]) -> RunResult:

@@ -18,7 +18,9 @@ from soundstage_proxy.control.messages.templates import (
 from soundstage_proxy.state import Platform
 from soundstage_replicas.errors import BadInput, NotFound, unknown_name
 from soundstage_replicas.services import SCHEMAS
+from soundstage_replicas.store.claims import Claim
 from soundstage_replicas.store.records import TemplateRecord, named_id
+from soundstage_replicas.store.seed import Seed
 from soundstage_replicas.store.snapshot import embed_contents, snapshot
 
 
@@ -43,22 +45,26 @@ async def export_template(platform: Platform, ask: TemplateRef) -> TemplateSeed:
 
 
 async def save_template(platform: Platform, ask: SaveTemplate) -> TemplateSaved:
-    """Save an environment, as it stands, as a template. One of the caller's with the same name is replaced."""
+    """Save an environment, as it stands, as a template."""
     environment = await own_environment(platform, ask.environment_id)
     if ask.service and ask.service not in environment.templates:
         raise BadInput(unknown_name("service", ask.service, environment.templates))
     services = [ask.service] if ask.service else list(environment.templates)
     async with environment.lock:
         seeds = [snapshot(environment, service) for service in services]
-    prepared = []
-    for seed in seeds:
-        name = ask.name if len(seeds) == 1 else f"{ask.name}/{seed.service}"
-        seed.description = ask.description or ""
-        record = await asyncio.to_thread(platform.store.templates.prepare, name, seed, Path(), lambda warning: None)
-        prepared.append(record.model_copy(update={"version": ask.version}))
-    added = await platform.store.templates.add(prepared, key_name(), public=ask.visibility == "public")
+    with Claim():
+        prepared = [await _prepare(platform, ask, seed, in_group=len(seeds) > 1) for seed in seeds]
+        public = ask.visibility == "public"
+        added = await platform.store.templates.add(prepared, key_name(), public=public, replace=ask.replace)
     saved = list(map(_template_info, added))
     return TemplateSaved(**dict(saved[0]), template_id=saved[0].id, template_name=ask.name, templates=saved)
+
+
+async def _prepare(platform: Platform, ask: SaveTemplate, seed: Seed, *, in_group: bool) -> TemplateRecord:
+    name = f"{ask.name}/{seed.service}" if in_group else ask.name
+    seed.description = ask.description or ""
+    record = await asyncio.to_thread(platform.store.templates.prepare, name, seed, Path(), lambda warning: None)
+    return record.model_copy(update={"version": ask.version})
 
 
 async def find_template(platform: Platform, template_id: str) -> TemplateRecord:

@@ -6,11 +6,12 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any, TypeVar
 
 from soundstage_proxy.egress import Egress
 from soundstage_proxy.events import dialling
-from soundstage_proxy.events.dialling import NotDialled, Sandbox
+from soundstage_proxy.events.dialling import CommandClock, NotDialled, Sandbox
 from soundstage_replicas.store.deliveries import Delivery, DeliveryLog, Outcome
 from soundstage_replicas.store.environment import Environment
 from soundstage_replicas.store.records import EnvironmentRecord, Receiver, wall_time
@@ -21,6 +22,8 @@ ATTEMPT_SECONDS = 5.0
 PAUSES = (0, 0.05, 0.2, 0.5)  # in seconds, before each attempt
 MAX_QUEUED = 1000  # for one receiver
 MAX_QUEUES = 100  # in one environment
+STALE_STATUSES = (400, 401, 403)  # how receivers refuse a signature whose time is not theirs
+SAME_TIME = timedelta(seconds=30)
 
 Stream = Callable[[Event, int], Awaitable[None]]  # takes the attempt from 0, and returns once it is acknowledged
 Key = TypeVar("Key")
@@ -65,6 +68,7 @@ class Deliveries:
         self._egress = egress
         self._streams: dict[tuple[str, str], list[Stream]] = {}
         self._sandboxes: dict[str, list[Sandbox]] = {}
+        self._clocks: dict[str, list[CommandClock]] = {}
         self._outboxes: dict[str, _Outbox] = {}
 
     def attach(self, environment_id: str, service: str, send: Stream) -> AbstractContextManager[None]:
@@ -75,6 +79,10 @@ class Deliveries:
         """During the block, events for loopback addresses can be delivered in this sandbox."""
         return _listed(self._sandboxes, environment_id, sandbox)
 
+    def keeping_time(self, environment_id: str, clock: CommandClock) -> AbstractContextManager[None]:
+        """During the block, the clock keeps up with the environment's, and events can be signed with its time."""
+        return _listed(self._clocks, environment_id, clock)
+
     def stream_count(self, environment_id: str, service: str) -> int:
         return len(self._streams.get((environment_id, service), ()))
 
@@ -82,6 +90,8 @@ class Deliveries:
         return environment_id in self._outboxes
 
     def observe(self, environment: Environment, step: Step) -> None:
+        for clock in list(self._clocks.get(environment.record.id, ())):
+            clock.catch_up(step.clock)
         for parcel in self._parcels(environment, step) if step.statements else ():
             self._enqueue(parcel)
 
@@ -161,15 +171,24 @@ class Deliveries:
 
     async def _send(self, parcel: _Parcel, attempt: int) -> int | None:
         if parcel.receiver:
-            sandboxes = list(self._sandboxes.get(parcel.environment.id, ()))
-            return await dialling.send(
-                parcel.receiver, self._egress, sandboxes, *parcel.event.sign(wall_time(), attempt)
-            )
+            return await self._post(parcel, parcel.receiver, attempt)
         streams = self._streams.get((parcel.environment.id, parcel.service))
         if not streams:
             raise ConnectionError("the stream has closed")
         await streams[-1 - attempt % len(streams)](parcel.event, attempt)  # the newest, and a retry tries another
         return None
+
+    async def _post(self, parcel: _Parcel, receiver: Receiver, attempt: int) -> int:
+        """Signed with the time that the receiver most likely keeps, and with each other one if it refuses."""
+        sandboxes = list(self._sandboxes.get(parcel.environment.id, ()))
+        commands = [it.now for it in reversed(self._clocks.get(parcel.environment.id, []))]
+        may_be_command = receiver.inside or len(commands) > len(sandboxes)  # some are unsealed
+        first, *others = [*commands, wall_time()] if may_be_command else [wall_time()]
+        status = await dialling.send(receiver, self._egress, sandboxes, *parcel.event.sign(first, attempt))
+        for moment in others:
+            if status in STALE_STATUSES and abs(moment - first) > SAME_TIME:
+                status = await dialling.send(receiver, self._egress, sandboxes, *parcel.event.sign(moment, attempt))
+        return status
 
 
 def _receivers_at(address: str, service: str, named: list[Receiver]) -> list[Receiver | None]:

@@ -4,6 +4,7 @@ import asyncio
 import socket
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from datetime import datetime
 from ipaddress import IPv4Address
 from typing import Protocol
 
@@ -30,6 +31,16 @@ class Sandbox(Protocol):
 
     def new_socket(self, family: int) -> socket.socket:
         """A TCP socket of that network, which can reach nothing else. Blocks briefly."""
+
+
+class CommandClock(Protocol):
+    """The time that a running command is shown."""
+
+    @property
+    def now(self) -> datetime: ...
+
+    def catch_up(self, moment: datetime) -> None:
+        """Jump to the environment's time, if that is later."""
 
 
 def parse_url(text: str) -> httpx.URL:

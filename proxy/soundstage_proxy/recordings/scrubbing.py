@@ -1,26 +1,31 @@
-"""Striking what opens an environment from a run that is to be passed on. An agent may have posted it as text."""
+"""Striking credentials from a run that is to be passed on. An agent may have posted one as text."""
 
 import re
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from soundstage_proxy.control.messages.common import Message
 from soundstage_proxy.control.messages.steps import Payload, StepInfo
-from soundstage_replicas.store.identity import REDACTED
+from soundstage_replicas.wire.fingerprints import Secrets, fingerprints
+from soundstage_replicas.wire.secret_shapes import REDACTED, WEBHOOK_PATH, is_secret_name
 
 Scrubbed = TypeVar("Scrubbed", bound=Message)
 
+MAX_FOUND = 100  # each is looked for in every step
+
 
 class Scrubber:
-    def __init__(self, environment_id: str, proxy_credentials: Iterable[str]) -> None:
+    def __init__(self, environment_id: str, proxy_credentials: Iterable[str], steps: Sequence[StepInfo]) -> None:
         spellings = "|".join(map(re.escape, [environment_id, str(uuid.UUID(environment_id)), *proxy_credentials]))
         # Once the environment is closed its secret is known only by its place in a proxy URL.
         self._pattern = re.compile(rf"(?:{spellings})(?:(?::|%3A)[0-9a-f]{{32}})?".encode())
+        found = dict.fromkeys(it for step in steps for it in _secrets_of(step) if REDACTED not in it)
+        self._secrets = Secrets(fingerprints(list(found)[:MAX_FOUND]))
 
     def message(self, message: Scrubbed) -> Scrubbed:
-        text, count = self._pattern.subn(REDACTED.encode(), message.model_dump_json(by_alias=True).encode())
-        return message.model_validate_json(text) if count else message
+        text = message.model_dump_json(by_alias=True).encode()
+        return message if (scrubbed := self._scrubbed(text)) == text else message.model_validate_json(scrubbed)
 
     def step(self, step: StepInfo) -> StepInfo:
         payloads = {"request": self._binary_body(step.request), "reply": self._binary_body(step.reply)}
@@ -29,5 +34,18 @@ class Scrubber:
     def _binary_body(self, payload: Payload) -> Payload:
         if payload.encoding != "base64":
             return payload
-        data = self._pattern.sub(REDACTED.encode(), payload.data)
-        return payload.carrying(data, **payload.model_dump(exclude={"body", "encoding"}))
+        return payload.carrying(self._scrubbed(payload.data), **payload.model_dump(exclude={"body", "encoding"}))
+
+    def _scrubbed(self, data: bytes) -> bytes:
+        return self._secrets.struck(self._pattern.sub(REDACTED.encode(), data))
+
+
+def _secrets_of(step: StepInfo) -> Iterator[str]:
+    """What a journal can hold: a webhook's URL in a message, its signing secret, and what release 0.1 let through."""
+    request = step.request
+    yield from WEBHOOK_PATH.findall(request.url)
+    yield from (value.rpartition(" ")[2] for name, value in request.headers.items() if is_secret_name(name))
+    for row in (change.after or {} for statement in step.statements for change in statement.rows):
+        for column, value in row.items():
+            if isinstance(value, str):
+                yield from [value] if column.endswith(("password", "secret")) else WEBHOOK_PATH.findall(value)

@@ -3,7 +3,7 @@
 from collections.abc import Set
 from urllib.parse import SplitResult
 
-from soundstage_replicas.box import seeding
+from soundstage_replicas.box import passwords, seeding
 from soundstage_replicas.box.errors import BoxError
 from soundstage_replicas.box.schema import API_HOST, DOWNLOAD_HOST, SCHEMA, SIGNATURE_KEYS, UPLOAD_HOST, Settings
 from soundstage_replicas.store.service import Service, Users
@@ -34,6 +34,7 @@ SERVICE = Service(
     token_prefix="box",
     token_variables=("BOX_ACCESS_TOKEN", "BOX_DEVELOPER_TOKEN", "BOX_TOKEN", "BOX_CLIENT_SECRET"),
     credential_fields=_credential_fields,
+    redacted=passwords.redacted,
     handler="soundstage_replicas.box.dispatch:handle",
     crash_reply=BoxError(500, "internal_server_error", "Internal Server Error").reply("0"),
     direct_url=_direct_url,

@@ -6,6 +6,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from soundstage_replicas.box.errors import BoxError, denied, not_found
+from soundstage_replicas.box.passwords import mark_of
 from soundstage_replicas.box.schema import ITEM_TABLES, ROOT, Call
 from soundstage_replicas.store.database import Row
 from soundstage_replicas.store.values import format_time
@@ -140,7 +141,8 @@ class Tree:
             return set()
         if item["shared_link"].get("access") == "collaborators":
             return set()
-        if item["link_password"] not in (None, self.presented_link.get("shared_link_password")):
+        password, presented = item["link_password"], self.presented_link.get("shared_link_password", "")
+        if password and mark_of(password) != mark_of(presented):
             return set()
         permissions = item["shared_link"].get("permissions", {})
         allowed = {"download": permissions.get("can_download", True), "upload": permissions.get("can_edit")}

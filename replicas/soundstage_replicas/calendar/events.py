@@ -28,9 +28,9 @@ def events_of(call: Call, step: Effect) -> Iterator[Event]:
     changed = {resource for table, row in images for resource in _resources_with(call, table, row)}
     for channel in (it for it in channels if it["address"] and it["user_id"]):
         if channel.rowid in opened:
-            yield _notification(channel, "sync", 1)
+            yield _notification(call, channel, "sync", 1)
         if state := _state(replace(call, user_id=channel["user_id"]), channel["resource_uri"], changed):
-            yield _notification(channel, state, step.number + 1)  # Google's numbers rise with gaps too
+            yield _notification(call, channel, state, step.number + 1)  # Google's numbers rise with gaps too
 
 
 def _resources_with(call: Call, table: str, row: Json) -> list[str]:
@@ -73,7 +73,7 @@ def _state(owner: Call, resource: str, changed: set[str]) -> str | None:
     return "not_exists" if calendar["deleted"] else "exists"
 
 
-def _notification(channel: Row, state: str, number: int) -> Event:
+def _notification(call: Call, channel: Row, state: str, number: int) -> Event:
     expires = datetime.fromtimestamp(channel["expiration"] // 1000, UTC)
     headers = {
         "X-Goog-Channel-ID": channel["id"],
@@ -83,6 +83,11 @@ def _notification(channel: Row, state: str, number: int) -> Event:
         "X-Goog-Resource-ID": channel["resource_id"],
         "X-Goog-Resource-URI": resource_url(channel),
     }
-    if token := (channel["token"] or "").strip():
-        headers["X-Goog-Channel-Token"] = quote(token, safe=f" {punctuation}")  # only what a header cannot hold
-    return Event(state, channel["address"], headers, lambda now, attempt: ({**headers, "User-Agent": _USER_AGENT}, b""))
+    token = channel["token"] or ""
+    sent = {**headers, **_token_header(call.secrets.restored(token)), "User-Agent": _USER_AGENT}
+    return Event(state, channel["address"], {**headers, **_token_header(token)}, lambda now, attempt: (sent, b""))
+
+
+def _token_header(token: str) -> dict[str, str]:
+    """It encodes only what a header cannot hold."""
+    return {"X-Goog-Channel-Token": quote(token.strip(), safe=f" {punctuation}")} if token.strip() else {}

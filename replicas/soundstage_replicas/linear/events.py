@@ -57,7 +57,7 @@ def events_of(call: Call, step: Effect) -> Iterator[Event]:
                 continue
             payload = _payload(Context(owner), change, call.user_id, step.clock) | {"webhookId": webhook["id"]}
             if change.action != "update" or payload["updatedFrom"].keys() - {"updatedAt"}:
-                sign = partial(_sign, payload, webhook["secret"] or "", ids.uuid())
+                sign = partial(_sign, payload, call.secrets.restored(webhook["secret"] or ""), ids.uuid())
                 yield Event(f"{change.entity.name}.{change.action}", webhook["url"], payload, sign)
 
 

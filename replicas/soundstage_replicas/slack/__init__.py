@@ -1,6 +1,8 @@
 """A replica of Slack's Web API."""
 
+import re
 from collections.abc import Set
+from dataclasses import replace
 from urllib.parse import SplitResult
 
 from soundstage_replicas.slack import app, seeding
@@ -8,6 +10,8 @@ from soundstage_replicas.slack.errors import error_reply
 from soundstage_replicas.slack.schema import SCHEMA, Settings
 from soundstage_replicas.store.service import Service, Users
 from soundstage_replicas.wire.credentials import OAUTH_FIELDS
+from soundstage_replicas.wire.http import Request
+from soundstage_replicas.wire.secret_shapes import REDACTED
 
 
 def _direct_url(path: str) -> str:
@@ -20,6 +24,14 @@ def _credential_fields(url: SplitResult) -> Set[str]:
     if url.path.startswith("/upload/"):
         return set()  # a file's bytes, which slack_sdk labels as a form
     return OAUTH_FIELDS if url.path.startswith(("/api/oauth.", "/api/openid.")) else {"token"}
+
+
+def _redacted(request: Request) -> Request:
+    """Whoever has an incoming webhook's path can post to it."""
+    if request.target.hostname != app.HOOKS_HOST:
+        return request
+    kind = re.match("/(?:services|workflows|triggers|actions|commands)/|", request.target.path)
+    return replace(request, url=f"https://{app.HOOKS_HOST}{(kind and kind[0]) or '/'}{REDACTED}")
 
 
 SERVICE = Service(
@@ -38,6 +50,7 @@ SERVICE = Service(
         "SLACK_MCP_XOXP_TOKEN",
     ),
     credential_fields=_credential_fields,
+    redacted=_redacted,
     handler="soundstage_replicas.slack.dispatch:handle",
     crash_reply=error_reply("fatal_error", status=500),
     direct_url=_direct_url,

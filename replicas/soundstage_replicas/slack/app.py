@@ -3,6 +3,7 @@
 from soundstage_replicas.store.database import Database
 from soundstage_replicas.store.identity import Tokens
 
+HOOKS_HOST = "hooks.slack.com"
 SOCKET_HOST = "wss-primary.slack.com"
 SOCKET_PATH = "/link/"
 FIRST_TEAM_ID = "T0000000001"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from soundstage_replicas.slack import methods, transfer  # noqa: F401 - importing `methods` registers them
 from soundstage_replicas.slack.api import METHODS
+from soundstage_replicas.slack.app import HOOKS_HOST
 from soundstage_replicas.slack.arguments import charset_warnings, read_arguments
 from soundstage_replicas.slack.due import fall_due
 from soundstage_replicas.slack.errors import SlackError
@@ -30,7 +31,8 @@ def handle(call: Call) -> Reply:
     target = call.request.target
     if target.hostname == FILES_HOST:
         return transfer.handle(call)
-    if target.hostname == "hooks.slack.com":
+    if target.hostname == HOOKS_HOST:
+        call.operation = "webhook"  # its path is a secret
         call.gap = "Slack's webhooks are not replicated"
     if call.gap or not target.path.startswith("/api/"):
         raise transfer.not_found()

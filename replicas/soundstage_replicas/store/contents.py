@@ -4,11 +4,13 @@ import hashlib
 import os
 import re
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from soundstage_replicas.errors import StorageFailed
+from soundstage_replicas.store.claims import note_storing
 
 DIGEST = re.compile(rb"[0-9a-f]{64}")
 
@@ -16,13 +18,17 @@ DIGEST = re.compile(rb"[0-9a-f]{64}")
 class Contents:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self.claims = folder.resolve().with_name("claims")
 
     def put(self, data: bytes) -> str:
         digest = hashlib.sha256(data).hexdigest()
         with writing_to(self._folder):
+            note_storing(self.claims)
+            if not self._path(digest).exists():
+                write_whole(self._path(digest), data)
             try:
-                os.utime(self._path(digest))  # pruning spares what was stored lately
-            except FileNotFoundError:
+                os.utime(self._path(digest), (now := time.time(), now))  # pruning spares what was stored lately
+            except FileNotFoundError:  # it has just been pruned
                 write_whole(self._path(digest), data)
         return digest
 

@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 from soundstage_replicas.errors import BadInput, LimitReached, StorageFailed
 from soundstage_replicas.store.answering import Answerer
+from soundstage_replicas.store.claims import Claim
 from soundstage_replicas.store.contents import Contents
 from soundstage_replicas.store.copies import Copy
 from soundstage_replicas.store.database import Database
@@ -89,6 +90,7 @@ class Environment:
 
     async def handle(self, service: str, request: Request, cause: Cause = AGENT) -> Step:
         """Answer one request. Its writes count only once its step is in the journal."""
+        request = self.redactor.without_secrets(self.templates[service].service, request)
         async with self.lock:
             if self._cast:
                 await self._cast.act(self)  # a fork or a crash may have cut them short
@@ -104,7 +106,8 @@ class Environment:
         """As `handle`, for a caller that holds the lock."""
         while True:
             try:
-                return await self._attempt(self.templates[service].service, request, cause)
+                with Claim():
+                    return await self._attempt(self.templates[service].service, request, cause)
             except StepTaken as taken:
                 self.apply(taken.missed)
 
@@ -152,6 +155,7 @@ class Environment:
             now=now,
             ids=Ids(f"{self.record.seed}:{template.digest}", self._id_counter),
             tokens=self.tokens(service),
+            secrets=self.redactor.secrets,
             strict_auth=self.record.strict_auth,
             user_id=self.record.users[service],
             app_user_id=self.record.users[service],

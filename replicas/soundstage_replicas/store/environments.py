@@ -14,6 +14,7 @@ from soundstage_replicas.store.journal import Journal
 from soundstage_replicas.store.people import find_user, matching_users, user_id
 from soundstage_replicas.store.records import EnvironmentRecord, GatewayRecord, Records, wall_time
 from soundstage_replicas.store.templates import Template, Templates
+from soundstage_replicas.wire.fingerprints import MAX_FINGERPRINTS, Fingerprint, Secrets
 from soundstage_replicas.wire.http import Json
 
 # Past this many, the one that has been idle longest leaves memory. Its next request rebuilds it.
@@ -30,6 +31,7 @@ class Environments:
         self._templates = templates
         self._contents = contents
         self._open: dict[str, datetime] = {}  # with their expiry
+        self._secrets: dict[str, Secrets] = {}  # they outlast an environment's stay in memory
         self._live: OrderedDict[str, Environment] = OrderedDict()
 
     async def create(
@@ -99,6 +101,14 @@ class Environments:
         environment = Environment(record, self._pinned(record), self._contents)
         return await self._rebuild(environment, await self._checked_step(record, at_step))
 
+    def add_secrets(self, environment_id: str, fingerprints: Sequence[Fingerprint]) -> None:
+        secrets = self._secrets.setdefault(environment_id, Secrets())
+        if len({*secrets.known, *fingerprints}) > MAX_FINGERPRINTS:
+            raise BadInput(f"an environment takes at most {MAX_FINGERPRINTS:,} spellings of secrets")
+        secrets.add(fingerprints)
+        if live := self._live.get(environment_id):
+            live.redactor.secrets = secrets
+
     def credentials_seen(self, environment_id: str) -> list[str]:
         live = self._live.get(environment_id)
         return list(live.redactor.seen) if live else []
@@ -125,12 +135,14 @@ class Environments:
         record.deleted = True
         self._live.pop(environment_id, None)
         self._open.pop(environment_id, None)
+        self._secrets.pop(environment_id, None)
 
     def release_expired(self) -> None:
         now = wall_time()
         self._open = {key: expiry for key, expiry in self._open.items() if expiry > now}
         for environment in [it for it in self._live.values() if not it.record.is_open]:
             del self._live[environment.record.id]
+            self._secrets.pop(environment.record.id, None)
 
     def _count(self, record: EnvironmentRecord) -> None:
         if len(self._open) >= MAX_OPEN:
@@ -141,7 +153,9 @@ class Environments:
         return {service: self._templates.pinned(digest) for service, digest in record.digests.items()}
 
     def _live_copy(self, record: EnvironmentRecord, templates: dict[str, Template]) -> Environment:
-        return Environment(record, templates, self._contents, self._journal, self.cast_for(record), self.observers)
+        live = Environment(record, templates, self._contents, self._journal, self.cast_for(record), self.observers)
+        live.redactor.secrets = self._secrets.get(record.id, live.redactor.secrets)
+        return live
 
     async def _rebuild(self, environment: Environment, last: int | None) -> Environment:
         environment.apply(await self._journal.effects(environment.record.id, 0, last))

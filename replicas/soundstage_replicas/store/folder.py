@@ -36,7 +36,7 @@ async def open_store(
 ) -> AsyncIterator[Store]:
     async with open_disk(home) as disk:
         contents = Contents(home / "contents")
-        records, journal = Records(disk), Journal(disk, contents)
+        records, journal = Records(disk, home), Journal(disk, contents)
         templates = Templates(home, records, contents, services, bundled)
         environments = Environments(records, journal, templates, contents)
         yield Store(

@@ -6,7 +6,7 @@ import re
 import uuid
 from dataclasses import dataclass
 
-REDACTED = "REDACTED"
+from soundstage_replicas.wire.secret_shapes import REDACTED
 
 
 @dataclass

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pydantic_core import to_json
 
+from soundstage_replicas.store.claims import Claim
 from soundstage_replicas.store.contents import DIGEST, Contents
 from soundstage_replicas.store.deliveries import Delivery
 from soundstage_replicas.store.folder import Store
@@ -50,10 +51,11 @@ async def unpack(store: Store, parcel: Parcel) -> None:
         return
     # First, so that `prune` finds whatever an interruption leaves.
     await store.records.put(parcel.environment.model_copy(update={"deleted": True}))
-    for data in parcel.contents:
-        store.contents.put(data)
-    for step in parcel.steps[await store.journal.length(environment_id) :]:
-        await store.journal.append(environment_id, step)
+    with Claim():
+        for data in parcel.contents:
+            store.contents.put(data)
+        for step in parcel.steps[await store.journal.length(environment_id) :]:
+            await store.journal.append(environment_id, step)
     for delivery in parcel.deliveries[len(await store.deliveries.page(environment_id, 0, _ALL)) :]:
         await store.deliveries.append(environment_id, delivery)
     await store.records.put(parcel.environment, *parcel.runs)  # last, so that no run is seen in part

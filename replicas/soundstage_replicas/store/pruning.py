@@ -1,16 +1,15 @@
 """Removing old runs, and then whatever nothing needs any more."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
+from soundstage_replicas.store.claims import unclaimed_before
 from soundstage_replicas.store.contents import DIGEST
 from soundstage_replicas.store.folder import Store
 from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, wall_time
-
-# Another process may have stored bytes that its journal does not name yet.
-GRACE = timedelta(hours=1)
 
 
 @dataclass
@@ -26,6 +25,7 @@ async def prune(store: Store, older_than: timedelta, keep: int, *, dry_run: bool
     """Remove the ended runs that are older than that, apart from the newest `keep`."""
     now = wall_time()
     cutoff = now - older_than
+    stored_before = unclaimed_before(store.contents.claims)  # first, so that the records read next name all older files
     environments = await store.records.newest(EnvironmentRecord)
     runs = await store.records.newest(RunRecord)
     open_ids = {it.id for it in environments if it.is_open}
@@ -34,10 +34,9 @@ async def prune(store: Store, older_than: timedelta, keep: int, *, dry_run: bool
     needed |= {it.id for it in environments if it.created_at > cutoff}
     old = [it.id for it in environments if it.id not in needed]
     in_use = await _digests_in_use(store, [it for it in environments if it.id in needed])
-    stored_before = (now - min(GRACE, older_than)).timestamp()
-    files = [path for path in _files(store) if path.name[:64] not in in_use and path.stat().st_mtime <= stored_before]
+    files = _sizes((path for path in _files(store) if path.name[:64] not in in_use), stored_before)
     steps = sum([await store.journal.length(it) for it in old])
-    pruned = Pruned(sorted(old_runs), len(old), steps, len(files), sum(path.stat().st_size for path in files))
+    pruned = Pruned(sorted(old_runs), len(old), steps, len(files), sum(files.values()))
     if not dry_run:
         # In this order, an interruption leaves nothing that refers to what has gone.
         await store.records.delete(RunRecord, old_runs)
@@ -45,8 +44,7 @@ async def prune(store: Store, older_than: timedelta, keep: int, *, dry_run: bool
         await store.journal.delete(old)
         await store.records.delete(EnvironmentRecord, old)
         for path in files:
-            if path.stat().st_mtime <= stored_before:
-                path.unlink()
+            _remove(path, stored_before)
         await store.journal.compact()
     return pruned
 
@@ -54,6 +52,26 @@ async def prune(store: Store, older_than: timedelta, keep: int, *, dry_run: bool
 def _files(store: Store) -> Iterator[Path]:
     yield from store.contents.paths()
     yield from store.templates.image_paths()
+
+
+def _sizes(paths: Iterable[Path], stored_before: float) -> dict[Path, int]:
+    sizes = {}
+    for path in paths:
+        with suppress(FileNotFoundError):  # a draft that has just got its name
+            if (status := path.stat()).st_mtime < stored_before:
+                sizes[path] = status.st_size
+    return sizes
+
+
+def _remove(path: Path, stored_before: float) -> None:
+    """Moved aside first: whoever stores the same bytes meanwhile has either touched it by then, or writes it anew."""
+    with suppress(FileNotFoundError):
+        if path.stat().st_mtime < stored_before:
+            aside = path.rename(path.with_name(f"{path.name}.pruned"))
+            if aside.stat().st_mtime < stored_before:
+                aside.unlink()
+            else:
+                aside.replace(path)
 
 
 async def _digests_in_use(store: Store, environments: list[EnvironmentRecord]) -> set[str]:

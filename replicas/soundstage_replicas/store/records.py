@@ -3,15 +3,20 @@
 Each is a JSON document, so a later release adds a field by giving it a default.
 """
 
+import asyncio
 import sys
 import uuid
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import ClassVar, TypeVar
 
+from filelock import FileLock
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
+from soundstage_replicas.store.contents import writing_to
 from soundstage_replicas.store.disk import Disk
 from soundstage_replicas.wire.http import Json
 
@@ -161,8 +166,20 @@ def named_id(kind: type[Record], name: str) -> str:
 
 
 class Records:
-    def __init__(self, disk: Disk) -> None:
+    def __init__(self, disk: Disk, home: Path) -> None:
         self._disk = disk
+        self._home = home
+
+    @asynccontextmanager
+    async def exclusively(self) -> AsyncIterator[None]:
+        """Around checking that a name is free and taking it, so that no other process does so in between."""
+        lock = FileLock(self._home / "names.lock", thread_local=False)
+        with writing_to(self._home):
+            await asyncio.to_thread(lock.acquire)
+        try:
+            yield
+        finally:
+            lock.release()
 
     async def put(self, *records: Record) -> None:
         """Add or replace records, all or none."""

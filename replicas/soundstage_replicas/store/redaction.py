@@ -7,6 +7,7 @@ from soundstage_replicas.store.identity import Tokens
 from soundstage_replicas.store.service import Service
 from soundstage_replicas.store.step import Step
 from soundstage_replicas.wire.credentials import swap_in_reply, swap_in_request
+from soundstage_replicas.wire.fingerprints import Secrets
 from soundstage_replicas.wire.http import Request
 
 MAX_SEEN = 32
@@ -17,10 +18,24 @@ class Redactor:
     def __init__(self, token_key: str) -> None:
         # Held in memory only, to be struck from what else is recorded of a run.
         self.seen: deque[str] = deque(maxlen=MAX_SEEN)
+        self.secrets = Secrets()
         self._token_key = token_key
 
     def tokens(self, service: Service) -> Tokens:
         return Tokens(service.token_prefix, f"{self._token_key}:{service.name}")
+
+    def without_secrets(self, service: Service, request: Request) -> Request:
+        """Before a replica sees it, so that no row, file, reply or event holds one, and a replay is exact."""
+        if not self.secrets.known:
+            return request
+
+        def is_our_token(secret: bytes) -> bool:
+            return self.tokens(service).owner(secret.decode(errors="replace")) is not None
+
+        headers = {name: self.secrets.struck_text(value, is_our_token) for name, value in request.headers.items()}
+        origin = f"https://{request.target.netloc}"
+        url = origin + self.secrets.struck_text(request.url.removeprefix(origin), is_our_token)
+        return Request(request.method, url, headers, self.secrets.struck(request.body, is_our_token))
 
     def redacted(self, service: Service, step: Step) -> Step:
         tokens = self.tokens(service)
@@ -32,7 +47,7 @@ class Redactor:
 
         fields = service.credential_fields(step.request.target)
         request, reply = swap_in_request(step.request, fields, redact), swap_in_reply(step.reply, fields, redact)
-        return replace(step, request=request, reply=reply)
+        return replace(step, request=service.redacted(request), reply=reply)
 
     def restored(self, service: Service, recorded: Request) -> Request:
         """A request from the journal, with tokens that act as the user who sent it."""

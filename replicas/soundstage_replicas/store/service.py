@@ -17,6 +17,7 @@ from soundstage_replicas.store.identity import Ids, Tokens
 from soundstage_replicas.store.schema import Schema
 from soundstage_replicas.store.seed import Seed
 from soundstage_replicas.store.step import Effect
+from soundstage_replicas.wire.fingerprints import Secrets
 from soundstage_replicas.wire.http import Json, Reply, Request
 
 Settings = TypeVar("Settings", bound=Document)
@@ -33,6 +34,7 @@ class Call(Generic[Settings]):
     now: datetime
     ids: Ids
     tokens: Tokens
+    secrets: Secrets  # the operator's, which are struck from requests. An event that is signed with one restores it
     strict_auth: bool
     user_id: str
     app_user_id: str  # the environment's own user, whoever is calling
@@ -91,7 +93,7 @@ class Event:
     kind: str  # the vendor's name for it
     address: str | None  # as someone chose it through the API; None for the app's own receivers
     payload: Json
-    # Headers and body, given the real time and the attempt from 0: receivers refuse a signature that looks old.
+    # Headers and body, given the receiver's time and the attempt from 0: receivers refuse a signature that looks old.
     sign: Callable[[datetime, int], tuple[dict[str, str], bytes]]
 
 
@@ -111,6 +113,8 @@ class Service:
     newest_time: Callable[[Database], datetime | None]  # a seed that gives no start time starts after this
     from_agent_diff: Callable[[Seed, Path], Seed]  # adapts a seed of the checkout at that path
     seed_warnings: Callable[[Database], list[str]] = lambda db: []  # what is amiss, but does not refuse a seed
+    # The request without the secrets that are in no credential field. It must get the same reply.
+    redacted: Callable[[Request], Request] = lambda request: request
     has_webhooks: bool = True  # whether an event can have an address
     fall_due: str | None = None  # `module:function` that makes the changes whose time has come
     variables: Callable[[Tokens, Database], dict[str, str]] = lambda tokens, db: {}  # more that its clients look for

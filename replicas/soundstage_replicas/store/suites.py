@@ -5,6 +5,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from soundstage_replicas.documents import read_document
+from soundstage_replicas.errors import BadInput, taken_name
 from soundstage_replicas.store.records import Records, SuiteRecord, TaskRecord, named_id
 from soundstage_replicas.store.task_files import task_files
 
@@ -37,10 +38,26 @@ class Suites:
     def is_bundled(self, suite: SuiteRecord) -> bool:
         return suite.id in self._bundled
 
-    async def replace(self, suite: SuiteRecord, tasks: Sequence[TaskRecord]) -> None:
-        dropped = {it.id for it in await self.tasks(suite)} - {it.id for it in tasks}
-        await self._records.put(suite, *tasks)
-        await self._records.delete(TaskRecord, dropped)
+    async def add(self, suite: SuiteRecord, tasks: Sequence[TaskRecord], *, replace: bool) -> None:
+        """Store a whole suite. A different one of that name needs `replace`."""
+        async with self._records.exclusively():
+            stored = {it.id: it.document for it in await self.tasks(suite)}
+            if stored and not replace and stored != {it.id: _as_stored(it).document for it in tasks}:
+                raise BadInput(taken_name("suite", suite.name))
+            await self._records.put(suite, *tasks)
+            await self._records.delete(TaskRecord, stored.keys() - {it.id for it in tasks})
+
+    async def check_unchanged(self, tasks: Sequence[TaskRecord]) -> None:
+        """Refuse tasks that would take the place of different ones."""
+        for task in tasks:
+            stored = await self._records.get(TaskRecord, task.id)
+            if stored and stored.document != _as_stored(task).document:
+                raise BadInput(taken_name("task", task.name))
+
+
+def _as_stored(task: TaskRecord) -> TaskRecord:
+    """YAML has values, such as dates, that come back from JSON as text."""
+    return TaskRecord.model_validate_json(task.model_dump_json())
 
 
 def named_suite(name: str, *, title: str = "", description: str = "") -> SuiteRecord:

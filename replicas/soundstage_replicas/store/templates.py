@@ -9,13 +9,13 @@ from functools import cached_property
 from pathlib import Path
 
 from soundstage_replicas.documents import Document, place
-from soundstage_replicas.errors import BadInput, unknown_name
+from soundstage_replicas.errors import BadInput, taken_name, unknown_name
 from soundstage_replicas.store.connections import Pool
 from soundstage_replicas.store.contents import Contents, write_whole
 from soundstage_replicas.store.copies import Budget, Copy
 from soundstage_replicas.store.database import Database
 from soundstage_replicas.store.people import find_user, first_user_id, user_id
-from soundstage_replicas.store.records import Records, TemplateRecord
+from soundstage_replicas.store.records import Record, Records, TemplateRecord
 from soundstage_replicas.store.seed import Seed, build_database
 from soundstage_replicas.store.service import Service
 
@@ -81,17 +81,39 @@ class Templates:
         return [it.service for name in names for it in await self.named(name, key_name)]
 
     async def add(
-        self, records: Sequence[TemplateRecord], key_name: str | None, *, public: bool
+        self,
+        records: Sequence[TemplateRecord],
+        key_name: str | None = None,
+        *,
+        public: bool = True,
+        replace: bool,
+        beside: Sequence[Record] = (),
     ) -> list[TemplateRecord]:
-        """Store prepared templates for a caller, in place of any of theirs with the same name."""
+        """Store prepared templates for a caller, and the records `beside` them, all or none.
+
+        Several of one group are the whole of that group. Other content that they would displace needs `replace`.
+        """
         prefix = f"{key_name}:" if key_name and not public else ""
         owned = [it.model_copy(update={"id": prefix + it.id, "owner": key_name, "public": public}) for it in records]
-        for record in owned:
-            for other in await self._stored(record.id.partition("/")[0]):
-                if not other.belongs_to(key_name) or (other.id == record.id and other.service != record.service):
-                    raise BadInput(f"the name {record.name_for(key_name)!r} is taken; choose another")
-        await self._records.put(*owned)
+        async with self._records.exclusively():
+            displaced = [it for record in owned for it in await self._displaced_by(record, owned, key_name)]
+            if displaced and not replace:
+                raise BadInput(taken_name("template", displaced[0].name_for(key_name)))
+            await self._records.put(*owned, *beside)
+            await self._records.delete(TemplateRecord, {it.id for it in displaced} - {it.id for it in owned})
         return owned
+
+    async def _displaced_by(
+        self, record: TemplateRecord, added: Sequence[TemplateRecord], key_name: str | None
+    ) -> list[TemplateRecord]:
+        """A plain name and a group of that name would hide each other, and an old member would mix into a new group."""
+        group = record.id.partition("/")[0]
+        stored = await self._stored(group)
+        if not all(it.belongs_to(key_name) for it in stored):
+            raise BadInput(f"the name {record.name_for(key_name)!r} is taken; choose another")
+        new = {it.id: it.digest for it in added if _is_within(it.id, group)}
+        is_whole = record.id == group or len(new) > 1
+        return [it for it in stored if (is_whole or it.id in (group, record.id)) and new.get(it.id) != it.digest]
 
     def image_paths(self) -> list[Path]:
         """Each file's name starts with the hash of its seed."""

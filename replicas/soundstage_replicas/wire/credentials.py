@@ -16,10 +16,11 @@ from pydantic_core import from_json, to_json
 from soundstage_replicas.wire.bodies import has_too_many_values
 from soundstage_replicas.wire.http import Malformed, Reply, Request
 from soundstage_replicas.wire.limits import MAX_HEADER_CHARACTERS, MAX_TEXT_BYTES, decompressed, is_gzipped
+from soundstage_replicas.wire.secret_shapes import is_secret_name
 
 Swap = Callable[[str], str]
 
-HEADERS = ("authorization", "proxy-authorization", "cookie", "x-api-key", "x-goog-api-key")
+_KEYS_IN_QUERY = frozenset(["api_key", "api-key", "apikey", "apiKey"])
 # From RFC 6749, 7009, 7523, 7636 and 8693.
 OAUTH_FIELDS = frozenset(
     [
@@ -45,14 +46,17 @@ _FORM_FIELD = r"(&NAME=)([^&]+)"
 _JSON_FIELD = r'("NAME"\s*:\s*")([^"]+)'
 _FORM_PART = r'(=(?<=\b(?i:name)=)"?NAME"?\r?\n(?:[^\r\n]++\r?\n){0,8}\r?\n)([^\r\n]+)'
 _BATCH_HEADER = r"(?im)^(NAME:[ \t]*)([^\r\n]*)"
+_BATCH_NAMES = [r"[\w-]{0,40}(?:authorization|cookie|api-?key|token|secret)"]
 _BATCH_QUERY = r"(?m)^([A-Z]++ [^\s?]++\?)(\S+)"
 
 
 def swap_in_request(request: Request, fields: Set[str], swap: Swap) -> Request:
     """The request with each credential replaced. `fields` name those of its query and body."""
-    headers = {name: _in_header(value, swap) if name in HEADERS else value for name, value in request.headers.items()}
+    headers = {
+        name: _in_header(value, swap) if is_secret_name(name) else value for name, value in request.headers.items()
+    }
     path, mark, query = request.url.partition("?")
-    url = path + mark + _in_form(query, fields, swap)
+    url = path + mark + (query and _in_form(query, _KEYS_IN_QUERY | fields, swap))
     return Request(request.method, url, headers, _in_sent_body(request, fields, swap))
 
 
@@ -86,7 +90,7 @@ def _in_body(body: bytes, media_type: str, fields: Set[str], swap: Swap) -> byte
     text = body.decode("latin-1")  # keeps every byte as it is
     if media_type == "multipart/mixed":
         # A longer batch is refused, and so is one that is cut here.
-        text = _in_matches(_BATCH_HEADER, text[: 2 * MAX_TEXT_BYTES], HEADERS, lambda it: _in_header(it, swap))
+        text = _in_matches(_BATCH_HEADER, text[: 2 * MAX_TEXT_BYTES], _BATCH_NAMES, lambda it: _in_header(it, swap))
         text = _in_matches(_BATCH_QUERY, text, fields, lambda it: _in_form(it, fields, swap))
     elif media_type == "multipart/form-data":
         text = _in_matches(_FORM_PART, text, fields, swap)

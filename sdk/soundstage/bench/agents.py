@@ -1,18 +1,21 @@
 """What the runner asks of an agent, and the agents that need no model. Each can be pickled."""
 
+import os
 import subprocess
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
 from soundstage.bench.outcomes import Status
-from soundstage.capture import Capture
 from soundstage.environment import Environment
-from soundstage.launching import TIMED_OUT, as_shell_code
+from soundstage.sandbox.capture import Capture
+from soundstage.sandbox.processes import TIMED_OUT, Completed, as_shell_code
+from soundstage.sandbox.redaction import secrets_within_reach
 from soundstage_replicas.errors import BadInput
+from soundstage_replicas.wire.fingerprints import Secrets, fingerprints
+from soundstage_replicas.wire.secret_shapes import REDACTED, is_secret, redacted_command
 
 TASK_SECONDS = 480
 MAX_LOG = 1_000_000
@@ -32,6 +35,7 @@ class Attempt:
     output_tokens: int | None = None
     cost: float | None = None
     files: dict[str, str] = field(default_factory=dict)  # to keep beside the run's page, by suffix
+    written: dict[str, bytes] = field(default_factory=dict)  # by a shell of its own
 
 
 class Agent(Protocol):
@@ -48,10 +52,18 @@ class Confinement:
     sealed: bool | None = None
     allow: tuple[str, ...] = ()
     hide: tuple[Path, ...] = ()
+    share: tuple[str, ...] = ()
+    variables: dict[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def access(self) -> dict[str, Any]:
+        """As `env.run` and the executors take it."""
+        return {name: getattr(self, name) for name in ("sealed", "allow", "hide", "share", "variables")}
 
     @property
     def options(self) -> dict[str, Any]:
-        return {"timeout": self.timeout, "sealed": self.sealed, "allow": self.allow, "hide": self.hide}
+        shown = {name: REDACTED if is_secret(name, value) else value for name, value in self.variables.items()}
+        return {"timeout": self.timeout, **self.access, "share": self.share or None, "variables": shown or None}
 
 
 @dataclass(frozen=True)
@@ -73,7 +85,8 @@ class Reference:
         return self.confinement.options
 
     def attempt(self, env: Environment) -> Attempt:
-        return _run_program(env.solve, ["sh", "-c", env.info.solution or ""], self.confinement)
+        solve = partial(env.solve, sealed=self.confinement.sealed)
+        return _run_program(solve, ["sh", "-c", env.info.solution or ""], self.confinement.timeout)
 
 
 @dataclass(frozen=True)
@@ -84,23 +97,23 @@ class Command:
 
     @property
     def options(self) -> dict[str, Any]:
-        return {"command": self.words, "fresh_folder": self.fresh_folder, **self.confinement.options}
+        secrets = Secrets(fingerprints(secrets_within_reach({**os.environ, **self.confinement.variables}, [], ".")))
+        command = list(map(secrets.struck_text, redacted_command(self.words)))
+        return {"command": command, "fresh_folder": self.fresh_folder, **self.confinement.options}
 
     def attempt(self, env: Environment) -> Attempt:
-        with env.new_workspace() if self.fresh_folder else nullcontext() as folder:
-            run = partial(env.run, self.words, allow=self.confinement.allow, hide=self.confinement.hide, cwd=folder)
-            return _run_program(run, list(self.words), self.confinement)
+        folder = env.scratch.workspace if self.fresh_folder else None
+        run = partial(env.run, self.words, cwd=folder, **self.confinement.access)
+        return _run_program(run, list(self.words), self.confinement.timeout)
 
 
-def _run_program(
-    run: Callable[..., "subprocess.CompletedProcess[Any]"], words: list[str], confinement: Confinement
-) -> Attempt:
+def _run_program(run: Callable[..., Completed], words: list[str], timeout: float) -> Attempt:
     attempt = Attempt(command=words)
     with Capture(MAX_LOG) as out, Capture(MAX_LOG) as err:
         try:
             # In a session of its own, Ctrl-C cannot end it in a way that would be recorded as its failure.
             streams = {"stdin": subprocess.DEVNULL, "stdout": out, "stderr": err, "start_new_session": True}
-            code = run(sealed=confinement.sealed, timeout=confinement.timeout, **streams).returncode
+            code = run(timeout=timeout, **streams).returncode
             attempt.exit_code = as_shell_code(code)
             attempt.error = f"the command exited with {attempt.exit_code}" if code else None
         except subprocess.TimeoutExpired:

@@ -1,5 +1,6 @@
 """One trial of one task: a job goes in, and an outcome comes out."""
 
+import errno
 import time
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -13,6 +14,8 @@ from soundstage.stage import Soundstage
 from soundstage.tasks.loading import Task
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.verdict import Verdict
+
+_BAD_NAME = errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EINVAL, errno.EILSEQ
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Job:
 class Done:
     outcome: Outcome
     files: dict[str, str]  # the run's page and what belongs beside it, by suffix
+    written: dict[str, bytes]  # by the agent
 
 
 def run_job(job: Job) -> Outcome:
@@ -57,6 +61,7 @@ def run_job_on(stage: Soundstage, job: Job) -> Outcome:
 
 def attempt_job(stage: Soundstage, job: Job) -> Done:
     with stage.environment(task=job.task, seed=job.seed) as env:
+        env.throwaway = True
         run, started = env.current_run, time.monotonic()
         attempt = job.agent.attempt(env)
         seconds = time.monotonic() - started
@@ -64,7 +69,8 @@ def attempt_job(stage: Soundstage, job: Job) -> Done:
         verdict = run.grade(task=None if job.fallbacks else _without_fallbacks(job.task), answer=attempt.answer)
         outcome = _outcome(job, run, attempt, verdict, seconds)
         page = render_run(run.result(), run.steps())
-    return Done(outcome, {".html": page, **attempt.files})
+        logs = {suffix: env.redaction.text(text) for suffix, text in attempt.files.items()}
+        return Done(outcome, {".html": page, **logs}, env.written_files() | attempt.written)
 
 
 def _without_fallbacks(task: Task) -> Task:
@@ -88,7 +94,7 @@ def _outcome(job: Job, run: Run, attempt: Attempt, verdict: Verdict, seconds: fl
         gaps=len(verdict.gaps),
         seconds=seconds,
         failures=verdict.failures,
-        error=attempt.error,
+        error=attempt.error and run.redaction.text(attempt.error),
         turns=attempt.turns,
         input_tokens=attempt.input_tokens,
         output_tokens=attempt.output_tokens,
@@ -103,6 +109,17 @@ def keep_files(folder: Path, done: Done) -> Outcome:
         page.parent.mkdir(parents=True, exist_ok=True)
         for suffix, text in done.files.items():
             page.with_suffix(suffix).write_text(text, encoding="utf-8", errors="replace")
+        for name, data in done.written.items():
+            _keep_written(page.with_suffix(".files") / name, data)
     except OSError as error:
         raise BadInput(f"cannot write to {page.parent}: {error.strerror}") from None
     return done.outcome
+
+
+def _keep_written(path: Path, data: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    except OSError as error:
+        if error.errno not in _BAD_NAME:  # which the agent chose, and must not stop the bench
+            raise

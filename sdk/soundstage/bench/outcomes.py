@@ -4,14 +4,16 @@ import re
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 from soundstage_replicas.documents import place, read_document, validating
 from soundstage_replicas.errors import BadInput
+from soundstage_replicas.wire.secret_shapes import REDACTED, is_secret, redacted_command
 
 RESULTS_FORMAT = 1
 SETTINGS_FILE, OUTCOMES_FILE, RUNS_FOLDER = "bench.json", "results.jsonl", "runs"
 SUMMARY_FILE, REPORT_FILE = "summary.json", "report.html"
+REVEALING = OUTCOMES_FILE, RUNS_FOLDER, REPORT_FILE, SUMMARY_FILE  # these tell what each task's assertions are
 
 Status = Literal["finished", "turn_limit", "timed_out", "provider_error"]
 
@@ -21,6 +23,16 @@ class Settings(BaseModel):
     suite: str
     agent: str
     options: dict[str, Any] = {}  # whatever else decides the results, such as the model
+
+    @field_validator("options")
+    @classmethod
+    def _without_keys(cls, options: dict[str, Any]) -> dict[str, Any]:
+        """Also on reading, since release 0.1 stored a command with its keys."""
+        if isinstance(command := options.get("command"), list):
+            options["command"] = redacted_command(list(map(str, command)))
+        if isinstance(fields := options.get("parameters"), dict):
+            options["parameters"] = {name: REDACTED if is_secret(name, str(it)) else it for name, it in fields.items()}
+        return options
 
 
 class Outcome(BaseModel):

@@ -54,7 +54,8 @@ class React:
 
     def attempt(self, env: Environment) -> Attempt:
         attempt, messages = Attempt(answer="", turns=0), self._opening(env)
-        with self._shell(env) as shell, Chat(self.model, self.confinement.timeout) as chat:
+        shell = BashExecutor(env, max_output=self.max_output, **self.confinement.access)
+        with shell, Chat(self.model, self.confinement.timeout) as chat:
             try:
                 self._converse(chat, shell, messages, attempt)
             except OutOfTime:
@@ -63,6 +64,7 @@ class React:
                 attempt.status, attempt.error = "turn_limit", f"the model's context is full; {error}"
             except ProviderError as error:
                 attempt.status, attempt.error = "provider_error", str(error)
+            attempt.written = shell.written_files()
         attempt.files[TRANSCRIPT] = json.dumps(messages, indent=2, ensure_ascii=False)
         return attempt
 
@@ -74,10 +76,6 @@ class React:
             {"role": "system", "content": instructions(env, services, docs)},
             {"role": "user", "content": env.prompt or ""},
         ]
-
-    def _shell(self, env: Environment) -> BashExecutor:
-        limits = self.confinement
-        return BashExecutor(env, max_output=self.max_output, allow=limits.allow, sealed=limits.sealed, hide=limits.hide)
 
     def _converse(self, chat: Chat, shell: BashExecutor, messages: list[Message], attempt: Attempt) -> None:
         for turn in range(1, self.max_turns + 1):

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from filelock import FileLock, Timeout
 
-from soundstage.bench.outcomes import OUTCOMES_FILE, SETTINGS_FILE, Outcome, Settings, read_results
+from soundstage.bench.outcomes import OUTCOMES_FILE, REVEALING, SETTINGS_FILE, Outcome, Settings, read_results
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.store.contents import write_whole
 
@@ -46,8 +46,8 @@ def recording(folder: Path, settings: Settings) -> Iterator[Recording]:
 
 def _resume(folder: Path, settings: Settings) -> set[tuple[str, int]]:
     if not (folder / SETTINGS_FILE).exists():
-        if (folder / OUTCOMES_FILE).exists():
-            raise BadInput(f"{folder} has a {OUTCOMES_FILE} but no {SETTINGS_FILE}; give another --out")
+        for name in filter(lambda it: (folder / it).exists(), REVEALING):
+            raise BadInput(f"{folder} has a {name} but no {SETTINGS_FILE}; give another --out")
         return set()
     earlier, outcomes = read_results(folder)
     # With no outcome there is nothing to mix up, so a misspelt model can be corrected in place.
@@ -57,7 +57,8 @@ def _resume(folder: Path, settings: Settings) -> set[tuple[str, int]]:
 
 
 def _flat(settings: Settings) -> dict[str, Any]:
-    return {"suite": settings.suite, "agent": settings.agent, **settings.model_dump(mode="json")["options"]}
+    options = settings.model_dump(mode="json")["options"]
+    return {"suite": settings.suite, "agent": settings.agent, **options, "sealed": options.get("sealed") is not False}
 
 
 def _differences(old: dict[str, Any], new: dict[str, Any]) -> str:

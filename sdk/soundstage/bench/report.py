@@ -4,6 +4,7 @@ from pathlib import Path
 
 from soundstage.bench.outcomes import REPORT_FILE, SUMMARY_FILE, read_results
 from soundstage.bench.summary import Summary, summarise
+from soundstage.user_files import write_users_file
 from soundstage_replicas.errors import BadInput
 
 
@@ -14,8 +15,8 @@ def write_report(folder: Path) -> Summary:
     summary = summarise(settings, outcomes)
     pages = {outcome.page for outcome in outcomes if (folder / outcome.page).is_file()}
     try:
-        (folder / SUMMARY_FILE).write_text(summary.model_dump_json(indent=2) + "\n", encoding="utf-8")
-        (folder / REPORT_FILE).write_text(render_results(summary, outcomes, pages), encoding="utf-8")
+        write_users_file(folder / SUMMARY_FILE, summary.model_dump_json(indent=2).encode() + b"\n")
+        write_users_file(folder / REPORT_FILE, render_results(summary, outcomes, pages).encode())
     except OSError as error:
         raise BadInput(f"cannot write the report in {folder}: {error.strerror}") from None
     return summary

@@ -9,15 +9,13 @@ from pathlib import Path
 
 from soundstage.bench.agents import Agent
 from soundstage.bench.jobs import Job, Server, run_job_on
-from soundstage.bench.outcomes import OUTCOMES_FILE, REPORT_FILE, RUNS_FOLDER, SUMMARY_FILE, Outcome, Settings
+from soundstage.bench.outcomes import REVEALING, RUNS_FOLDER, Outcome, Settings
 from soundstage.bench.recording import recording
 from soundstage.bench.workers import run_in_workers
-from soundstage.hiding import remember_source
+from soundstage.sandbox.answers import remember_source
 from soundstage.stage import Soundstage
 from soundstage.tasks.loading import Task
-
-# These tell what each task's assertions are.
-_REVEALING = RUNS_FOLDER, OUTCOMES_FILE, REPORT_FILE, SUMMARY_FILE
+from soundstage_replicas.errors import BadInput
 
 
 @dataclass(frozen=True)
@@ -62,6 +60,11 @@ def run_bench(
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> None:
     """`url` and `key` are those of `stage`, if it joined a server. `ray` is the address of a cluster to use."""
+    if (
+        any(it.path and it.path.resolve().parent == folder.resolve() for it in bench.tasks)
+        and Path(bench.suite).is_dir()
+    ):
+        raise BadInput(f"{folder} holds the tasks, and results there would be read as tasks; give another --out")
     everything = bench.jobs(Server(stage.home, url, key), folder)
     with recording(folder, bench.settings) as record:
         _hide_from_agents(stage.home, folder)
@@ -89,5 +92,5 @@ def _hide_from_agents(home: Path, folder: Path) -> None:
     (folder / RUNS_FOLDER).mkdir(exist_ok=True)
     home.mkdir(parents=True, exist_ok=True)
     if not folder.resolve().is_relative_to(home.resolve()):
-        for name in _REVEALING:
+        for name in REVEALING:
             remember_source(home, folder / name)

@@ -11,6 +11,7 @@ from multiprocessing.process import BaseProcess
 
 from soundstage.bench.jobs import Job, run_job
 from soundstage.bench.outcomes import Outcome
+from soundstage.sandbox import notices
 from soundstage_replicas.errors import SoundstageError
 
 GRACE_SECONDS = 5
@@ -32,7 +33,10 @@ def run_in_workers(jobs: Sequence[Job], count: int) -> Generator[Outcome, None, 
             finally:
                 signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             for future in as_completed(futures):
-                yield future.result()
+                outcome, said = future.result()
+                for message in said:
+                    notices.notify(message)
+                yield outcome
         except BaseException as error:
             for worker in set(multiprocessing.active_children()).difference(others):
                 worker.terminate()
@@ -49,11 +53,11 @@ def _start_worker() -> None:
     threading.Thread(target=_follow, args=(multiprocessing.parent_process(),), daemon=True).start()
 
 
-def _work(job: Job) -> Outcome:
-    with _busy:
+def _work(job: Job) -> tuple[Outcome, list[str]]:
+    with _busy, notices.held_back() as said:
         if _stopped.is_set():
             raise KeyboardInterrupt
-        return run_job(job)
+        return run_job(job), said
 
 
 def _stop(*_: object) -> None:

@@ -20,7 +20,9 @@ from soundstage.bench.outcomes import REPORT_FILE
 from soundstage.cli import options
 from soundstage.cli.output import errors, json_text, plain
 from soundstage.executors import COMMAND_SECONDS, MAX_OUTPUT
-from soundstage.launching import INTERRUPTED
+from soundstage.sandbox.access import Share, wants_seal
+from soundstage.sandbox.processes import INTERRUPTED
+from soundstage.sandbox.sealing import check_machine
 
 if TYPE_CHECKING:
     from soundstage.bench.runner import Bench
@@ -69,15 +71,10 @@ def bench(
         float, Option(help="Seconds for a run, after which it scores 0.", **_SECONDS, **_SANDBOX)
     ] = agents.TASK_SECONDS,
     allow: options.Allow = None,
-    sealed: Annotated[
-        bool | None,
-        Option(
-            "--sealed/--unsealed", help="Insist on the seal, or do without.", show_default="if possible", **_SANDBOX
-        ),
-    ] = None,
-    hide: Annotated[
-        list[Path] | None, Option(exists=True, help="Another path that the seal hides; repeatable.", **_SANDBOX)
-    ] = None,
+    share: options.Share = None,
+    variables: options.Variables = None,
+    hide: options.Hide = None,
+    sealed: options.Sealed = None,
     fresh_folder: Annotated[
         bool, Option("--fresh-folder", help="Start each run's COMMAND in an empty folder.", **_SANDBOX)
     ] = False,
@@ -110,7 +107,16 @@ def bench(
     results = sys.stdout
     if ray is not None and url:
         raise BadInput("--ray stores its runs in the data folder, so leave out --url and SOUNDSTAGE_URL")
-    confinement = agents.Confinement(timeout, sealed, tuple(allow or ()), tuple(it.absolute() for it in hide or ()))
+    confinement = agents.Confinement(
+        timeout,
+        wants_seal(sealed),
+        tuple(allow or ()),
+        tuple(it.absolute() for it in hide or ()),
+        tuple(str(Share.parse(it)) for it in share or ()),
+        options.read_variables(variables),
+    )
+    if confinement.sealed and agent != AgentName.NOOP and ray is None:
+        check_machine()
     with Soundstage(url, home=home) as stage:
         tasks = select(stage.tasks(suite), patterns=task or (), services=service or (), split=split, limit=limit)
         chosen: agents.Agent

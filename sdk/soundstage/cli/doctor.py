@@ -9,19 +9,25 @@ from pathlib import Path
 
 import typer
 
-from soundstage import Environment, Soundstage, SoundstageError
+from soundstage import CannotSeal, Environment, PythonExecutor, Soundstage, SoundstageError
 from soundstage.cli import options
 from soundstage.cli.output import output, plain, print_json
+from soundstage.sandbox.sealing import check_machine
 from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.messages.environments import InitEnv
 
 _CALL_SLACK = (
     "import urllib.request as web; web.build_opener(web.ProxyHandler({})).open('https://slack.com/api/api.test')"
 )
-_SEAL_ADVICE = (
-    "The seal needs Linux 5.3 or newer with user namespaces. Check the sysctls user.max_user_namespaces (not 0), "
-    "kernel.unprivileged_userns_clone (1) and kernel.apparmor_restrict_unprivileged_userns (0). Containers often "
-    "forbid them. Until then `run` uses proxy variables alone."
+# Each sysctl that can forbid user namespaces, with the value that does so and one that does not.
+_SETTINGS = {
+    "user.max_user_namespaces": ("0", "15000"),
+    "kernel.unprivileged_userns_clone": ("0", "1"),
+    "kernel.apparmor_restrict_unprivileged_userns": ("1", "0"),
+}
+_IN_A_CONTAINER = (
+    "The seal needs Linux 5.12 or newer with user namespaces. A Docker container has them with `--security-opt "
+    "seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`."
 )
 
 _OPTIONAL_TOOLS = {
@@ -71,12 +77,22 @@ def _without_a_run(stage: Soundstage) -> Environment:
 
 def _check_seal(env: Environment) -> Finding:
     try:
-        done = env.run([sys.executable, "-c", _CALL_SLACK], sealed=True, capture_output=True, text=True)
-    except SoundstageError as error:
-        return Finding("seal", False, str(error), _SEAL_ADVICE)
-    if done.returncode or not env.steps():
+        check_machine()
+    except CannotSeal as error:
+        return Finding("seal", False, error.cause, f"{_seal_advice()} Or use the Docker sidecar, or pass --unsealed.")
+    with PythonExecutor(env, sealed=True) as python:
+        done = python.execute(_CALL_SLACK)
+    if done.exit_code or not env.steps():
         return Finding("seal", False, f"a sealed client did not reach its replica: {done.stderr.strip()[-200:]}")
     return Finding("seal", True, "a sealed client that ignores proxies reached its replica")
+
+
+def _seal_advice() -> str:
+    for name, (forbidding, allowing) in _SETTINGS.items():
+        setting = Path("/proc/sys", *name.split("."))
+        if setting.exists() and setting.read_text().strip() == forbidding:
+            return f"Run `sudo sysctl -w {name}={allowing}`."
+    return _IN_A_CONTAINER
 
 
 def _find_tool(name: str) -> Finding:

@@ -64,7 +64,7 @@ def create(
             gateway=gateway,
         )
         _add_receivers(env, receiver or [])
-    _print_new(env, prepare(env, stage.home, form, files, mounted_at, proxy_host), form, as_json)
+    _print_new(env, prepare(env, form, files, mounted_at, proxy_host, gateway=gateway), form, as_json)
 
 
 @app.command()
@@ -83,7 +83,7 @@ def fork(
     """Carry on a stored run in a new environment, and print its settings."""
     with Soundstage(url, home=home) as stage:
         env = stage.fork(run_id, at_step, ttl_seconds=ttl)
-    _print_new(env, prepare(env, stage.home, form, files, mounted_at, proxy_host), form, as_json)
+    _print_new(env, prepare(env, form, files, mounted_at, proxy_host), form, as_json)
 
 
 def _add_receivers(env: Environment, receivers: list[str]) -> None:
@@ -120,7 +120,7 @@ def show(
     """Print the settings of an open environment."""
     with Soundstage(url, home=home) as stage:
         env = stage.find_environment(environment_id)
-    settings = prepare(env, stage.home, form, files, mounted_at, proxy_host)
+    settings = prepare(env, form, files, mounted_at, proxy_host)
     if as_json:
         print_json({**env.info.model_dump(by_alias=True), "variables": settings.variables})
     else:

@@ -10,7 +10,8 @@ from typer import Option
 
 from soundstage import Soundstage
 from soundstage.cli import options
-from soundstage.cli.output import output, plain, write_file
+from soundstage.cli.out_files import OutFile
+from soundstage.cli.output import output, plain
 from soundstage_proxy.control.messages.runs import RunResult
 from soundstage_proxy.control.messages.steps import StepInfo
 from soundstage_proxy.recordings.scrubbing import Scrubber
@@ -34,8 +35,8 @@ def export(
     with Soundstage(url, home=home) as stage:
         run = stage.find_run(run_id)
         result, steps = run.result(), run.steps()
-        scrubber = Scrubber(result.environment_id, _proxy_credentials(stage, result.environment_id))
-    write_file(out, _writer(kind)(scrubber.message(result), [scrubber.step(step) for step in steps]))
+        scrubber = Scrubber(result.environment_id, _proxy_credentials(stage, result.environment_id), steps)
+    OutFile(out, stage.home).write(_writer(kind)(scrubber.message(result), [scrubber.step(step) for step in steps]))
     output.print(plain(f"Wrote {out}. Steps: {len(steps):,}"), soft_wrap=True)
 
 

@@ -24,22 +24,25 @@ def seed(
     path: Annotated[Path, Argument(help="A JSON or YAML file of tables and rows.")],
     name: Annotated[str | None, Option(help="The template's name.", show_default="the file's")] = None,
     service: Annotated[str | None, Option(help="Its service, if the file does not say.")] = None,
+    replace: options.Replace = False,
     home: options.Home = None,
 ) -> None:
-    """Make a template from your own seed. One with the same name is replaced."""
+    """Make a template from your own seed."""
     with Soundstage(home=home) as stage:
-        output.print(plain(f"Imported the template {stage.import_seed(path, name=name, service=service)}"))
+        template = stage.import_seed(path, name=name, service=service, replace=replace)
+    output.print(plain(f"Imported the template {template}"))
 
 
 @app.command()
 def suite(
     path: Annotated[Path, Argument(help="A folder of task files, one of them, or a suite file of Agent-Diff's.")],
     name: Annotated[str | None, Option(help="The suite's name.", show_default="the folder's or file's")] = None,
+    replace: options.Replace = False,
     home: options.Home = None,
 ) -> None:
-    """Store tasks under a name, for a server's clients. A suite with the same name is replaced."""
+    """Store tasks under a name, for a server's clients."""
     with Soundstage(home=home) as stage:
-        names = stage.import_suite(path, name=name)
+        names = stage.import_suite(path, name=name, replace=replace)
     output.print(plain(f"Imported the suite {names[0].partition(':')[0]}. Tasks: {len(names)}"), soft_wrap=True)
 
 
@@ -47,6 +50,7 @@ def suite(
 def agent_diff(
     source: Annotated[str, Argument(help="A checkout, or a git URL to clone.")] = AGENT_DIFF,
     skip_invalid_tasks: Annotated[bool, Option("--skip-invalid-tasks", help="Warn of a bad task and go on.")] = False,
+    replace: options.Replace = False,
     home: options.Home = None,
 ) -> None:
     """Import the Agent-Diff benchmark's templates and tasks."""
@@ -57,6 +61,7 @@ def agent_diff(
         imported = stage.import_agent_diff(
             checkout,
             skip_invalid_tasks=skip_invalid_tasks,
+            replace=replace,
             progress=lambda done, total: progress.update(bar, completed=done, total=total),
         )
     for warning in imported.warnings:

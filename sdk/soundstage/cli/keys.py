@@ -56,7 +56,8 @@ def revoke(name: str, home: options.Home = None) -> None:
 
 def _with_keys(home: Path | None, work: Callable[[Keys], Awaitable[Result]]) -> Result:
     async def opened() -> Result:
-        async with open_disk(home or default_home()) as disk:
-            return await work(Keys(Records(disk)))
+        folder = home or default_home()
+        async with open_disk(folder) as disk:
+            return await work(Keys(Records(disk, folder)))
 
     return asyncio.run(opened())

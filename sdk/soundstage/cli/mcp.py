@@ -13,7 +13,8 @@ from typer import Option
 
 from soundstage import BadInput, Environment, Soundstage
 from soundstage.cli import options
-from soundstage.cli.output import errors, json_text, write_file
+from soundstage.cli.out_files import OutFile, files_of
+from soundstage.cli.output import errors, json_text
 from soundstage.cli.report import print_report
 
 
@@ -43,8 +44,6 @@ def mcp(
         raise BadInput("--env takes an environment as it is, so it goes with no option that describes a new one")
     from soundstage.integrations.mcp import build_server
 
-    if out:
-        write_file(out, b"")  # a bad path is refused before the agent starts
     with (
         Soundstage(url, home=home) as stage,
         _joined(stage, existing, expect)
@@ -53,11 +52,12 @@ def mcp(
             *templates or (), task=task, spec=expect, user=user, seed=seed, now=now, strict_auth=strict_auth
         ) as env,
     ):
+        out_file = out and OutFile(out, stage.home, [expect, *files_of(env.task)])
         _until_done_or_signalled(build_server(env, max_output).run)
         env.current_run.end()
         failed = bool(expect or env.prompt) and not env.grade().passed
-        if out:
-            write_file(out, json_text(env.current_run.result()).encode())
+        if out_file:
+            out_file.write(json_text(env.current_run.result()).encode())
         print_report(errors, env.current_run, verdict_last=True)
     raise typer.Exit(int(failed))
 

@@ -1,9 +1,13 @@
 """Options that several commands take."""
 
+import os
+import re
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+
+from soundstage_replicas.errors import BadInput
 
 Home = Annotated[
     Path | None, Option("--home", envvar="SOUNDSTAGE_HOME", help="The data folder.", show_default="your user's")
@@ -27,3 +31,48 @@ Task = Annotated[
     str | None, Option("--task", metavar="ID|FILE", help="A task, which gives template, user, prompt and spec.")
 ]
 AtStep = Annotated[int | None, Option("--at-step", help="The last step to keep; 0 is the start.", show_default="all")]
+Replace = Annotated[bool, Option("--replace", help="Take the place of different content that has the name.")]
+
+_SANDBOX = "The agent's sandbox"
+Sealed = Annotated[
+    bool | None,
+    Option(
+        "--sealed/--unsealed",
+        help="Unsealed, it can reach your files, the network and the answers.",
+        show_default="sealed, unless SOUNDSTAGE_UNSEALED is set",
+        rich_help_panel=_SANDBOX,
+    ),
+]
+Share = Annotated[
+    list[str] | None,
+    Option(
+        "--share",
+        metavar="PATH[:rw]",
+        help="Another path that it may read, or change; repeatable.",
+        rich_help_panel=_SANDBOX,
+    ),
+]
+Hide = Annotated[
+    list[Path] | None,
+    Option("--hide", exists=True, help="Another path that the seal hides; repeatable.", rich_help_panel=_SANDBOX),
+]
+Variables = Annotated[
+    list[str] | None,
+    Option(
+        "--env",
+        metavar="NAME[=VALUE]",
+        help="A variable to give it, such as a withheld one; repeatable.",
+        rich_help_panel=_SANDBOX,
+    ),
+]
+
+
+def read_variables(given: list[str] | None) -> dict[str, str]:
+    variables = {}
+    for name, equals, value in (it.partition("=") for it in given or ()):
+        if not re.fullmatch(r"[A-Za-z_][\w.-]*", name):
+            raise BadInput("--env takes NAME or NAME=VALUE")
+        if not equals and name not in os.environ:
+            raise BadInput("--env names a variable that is not set" + (f": {name}" if name.isupper() else ""))
+        variables[name] = value if equals else os.environ[name]
+    return variables

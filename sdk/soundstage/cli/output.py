@@ -3,13 +3,10 @@
 import re
 from collections.abc import Iterable
 from datetime import datetime
-from pathlib import Path
 
 from pydantic_core import to_json
 from rich.console import Console
 from rich.text import Text
-
-from soundstage_replicas.errors import BadInput
 
 output = Console(highlight=False)
 errors = Console(stderr=True, highlight=False)
@@ -33,14 +30,6 @@ def json_text(value: object) -> str:
 
 def print_json(value: object) -> None:
     print(json_text(value))
-
-
-def write_file(path: Path, data: bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
-    except OSError as error:
-        raise BadInput(f"cannot write {path}: {error.strerror}") from None
 
 
 def print_table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> None:

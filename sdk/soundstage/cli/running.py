@@ -10,9 +10,10 @@ from typer import Argument, Option
 
 from soundstage import BadInput, Environment, Soundstage
 from soundstage.cli import options
-from soundstage.cli.output import errors, json_text, plain, print_json, write_file
+from soundstage.cli.out_files import OutFile, files_of
+from soundstage.cli.output import errors, json_text, plain, print_json
 from soundstage.cli.report import print_report
-from soundstage.launching import INTERRUPTED, TIMED_OUT, as_shell_code
+from soundstage.sandbox.processes import INTERRUPTED, TIMED_OUT, as_shell_code
 
 
 def run(
@@ -21,13 +22,10 @@ def run(
     expect: options.Expect = None,
     task: options.Task = None,
     allow: options.Allow = None,
-    sealed: Annotated[
-        bool | None,
-        Option("--sealed/--unsealed", help="Insist on the seal, or do without.", show_default="if possible"),
-    ] = None,
-    hide: Annotated[
-        list[Path] | None, Option(exists=True, help="Another path that the seal hides; repeatable.")
-    ] = None,
+    share: options.Share = None,
+    variables: options.Variables = None,
+    hide: options.Hide = None,
+    sealed: options.Sealed = None,
     timeout: Annotated[float | None, Option(min=0, max=1e6, help="Seconds until the command is killed.")] = None,
     user: options.User = None,
     seed: options.Seed = 0,
@@ -48,18 +46,24 @@ def run(
             *templates or (), task=task, spec=expect, user=user, seed=seed, now=now, strict_auth=strict_auth
         ) as env,
     ):
-        if out:
-            write_file(out, b"")  # a bad path is refused before the agent starts
-        # With --json, standard output holds the result alone.
-        stdout = sys.stderr if as_json else None
+        named = [word.partition("=")[2] if word.startswith("-") else word for word in command]
+        out_file = out and OutFile(out, stage.home, [expect, *files_of(env.task), *named])
         exit_code = _launch(
-            env, command, allow=allow or [], sealed=sealed, hide=hide or [], timeout=timeout, stdout=stdout
+            env,
+            command,
+            allow=allow or [],
+            share=share or [],
+            hide=hide or [],
+            variables=options.read_variables(variables),
+            sealed=sealed,
+            timeout=timeout,
+            stdout=sys.stderr if as_json else None,  # with --json, standard output holds the result alone
         )
-        env.current_run.end([str(plain(word)) for word in command], exit_code)
+        env.current_run.end([str(plain(word)) for word in env.redaction.command(command)], exit_code)
         failed = bool(expect or task) and not env.grade().passed
         result = env.current_run.result() if out or as_json else None  # the report reads its own
-        if out:
-            write_file(out, json_text(result).encode())
+        if out_file:
+            out_file.write(json_text(result).encode())
         if as_json:
             print_json(result)
         else:

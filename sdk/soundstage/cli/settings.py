@@ -8,8 +8,9 @@ from enum import StrEnum
 from pathlib import Path, PurePath, PurePosixPath
 from urllib.parse import urlsplit
 
-from soundstage import BadInput, Environment, sandbox
-from soundstage_certs.trust import cached_client_files, write_client_files
+from soundstage import BadInput, Environment
+from soundstage.sandbox.variables import client_files, for_own_sandbox
+from soundstage_certs.trust import write_client_files
 from soundstage_proxy.control.addresses import authority, is_loopback
 
 IN_CONTAINER = PurePosixPath("/soundstage")
@@ -45,21 +46,34 @@ class Settings:
 
 
 def prepare(
-    env: Environment, home: Path, form: Format, files: Path | None, mounted_at: PurePath | None, proxy_host: str | None
+    env: Environment,
+    form: Format,
+    files: Path | None,
+    mounted_at: PurePath | None,
+    proxy_host: str | None,
+    *,
+    gateway: bool = False,
 ) -> Settings:
-    """Write the files that clients need, and name them as the sandbox will see them."""
+    """Write the files that clients need, and name them as the sandbox will see them.
+
+    With a `gateway`, a JVM needs no proxy. Nor is it given one in a dotenv file, where the value could have no space.
+    """
     seen_at = mounted_at or (IN_CONTAINER if form is Format.DOCKER else None)
     # Only a shell on this machine shares our own PYTHONPATH and NODE_OPTIONS.
     inherited = os.environ if form is Format.SHELL and not seen_at else {}
     try:
         if files:
             write_client_files(files, env.ca_certificate, os.environ, seen_at)
-        folder = files or cached_client_files(sandbox.client_files(home), env.ca_certificate, os.environ, seen_at)
+        folder = files or client_files(env.info, env.home, os.environ, seen_at)
     except OSError as error:
         raise BadInput(f"cannot write {error.filename}: {error.strerror}") from None
     info = env.info.model_copy(update={"proxy_url": _on_host(env.proxy_url, proxy_host)})
     seen_at = seen_at or folder.absolute()
-    return Settings(sandbox.variables_with_files(info, seen_at, inherited), folder.absolute(), seen_at)
+    return Settings(
+        for_own_sandbox(info, seen_at, inherited, java=form is not Format.DOTENV and not gateway),
+        folder.absolute(),
+        seen_at,
+    )
 
 
 def _on_host(proxy_url: str, host: str | None) -> str:

@@ -11,7 +11,8 @@ from typer import Argument, Option
 
 from soundstage import BadInput, Soundstage, Task
 from soundstage.cli import options
-from soundstage.cli.output import errors, output, plain, print_json, print_table, write_file
+from soundstage.cli.output import errors, output, plain, print_json, print_table
+from soundstage.user_files import write_users_file
 from soundstage_replicas.errors import unknown_name
 
 if TYPE_CHECKING:
@@ -41,7 +42,10 @@ def new(
     else:
         text = (files("soundstage.tasks") / "starter.yaml").read_text(encoding="utf-8")
     if path:
-        write_file(path, text.encode())
+        try:
+            write_users_file(path, text.encode())
+        except OSError as error:
+            raise BadInput(f"cannot write {path}: {error.strerror}") from None
         errors.print(plain(f"Wrote {path}. Next: soundstage task check {path}"), soft_wrap=True)
     else:
         print(plain(text, keep_lines=True), end="")
@@ -52,6 +56,7 @@ def check(
     sources: Annotated[list[str], Argument(metavar="TASK...", help="Task files, folders, suites or a suite's tasks.")],
     timeout: Annotated[float, Option(min=0, max=1e6, help="Seconds until a solution is killed.")] = 120,
     jobs: Annotated[int | None, Option(min=1, help="Tasks at a time.", show_default="the cores")] = None,
+    sealed: options.Sealed = None,
     as_json: options.AsJson = False,
     home: options.Home = None,
     url: options.Url = None,
@@ -65,7 +70,7 @@ def check(
     reports = []
     with Soundstage(url, home=home) as stage, ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
         tasks = [task for source in sources for task in stage.tasks(source)]
-        for report in pool.map(lambda task: check_task(stage, task, timeout=timeout), tasks):
+        for report in pool.map(lambda task: check_task(stage, task, timeout=timeout, sealed=sealed), tasks):
             reports.append(report)
             if not as_json:
                 _print_report(report)

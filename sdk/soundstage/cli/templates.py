@@ -8,7 +8,8 @@ from typer import Argument, Option
 
 from soundstage import Soundstage
 from soundstage.cli import options
-from soundstage.cli.output import json_text, output, plain, print_json, print_table, write_file
+from soundstage.cli.out_files import OutFile
+from soundstage.cli.output import json_text, output, plain, print_json, print_table
 
 app = typer.Typer()
 
@@ -35,12 +36,13 @@ def save(
     at_step: options.AtStep = None,
     description: Annotated[str, Option(help="What it holds.")] = "",
     public: Annotated[bool, Option("--public", help="Let a shared server's other keys use it.")] = False,
+    replace: options.Replace = False,
     home: options.Home = None,
     url: options.Url = None,
 ) -> None:
-    """Save the world as a run left it. A template of yours with the same name is replaced."""
+    """Save the world as a run left it."""
     with Soundstage(url, home=home) as stage, stage.fork(run_id, at_step, carry_on=False) as env:
-        names = env.save_template(name, description=description, public=public)
+        names = env.save_template(name, description=description, public=public, replace=replace)
     output.print(plain(f"Saved {', '.join(names)}"), soft_wrap=True)
 
 
@@ -55,6 +57,6 @@ def export(
     with Soundstage(url, home=home) as stage:
         seed = stage.export_template(name)
     if out:
-        write_file(out, json_text(seed).encode())
+        OutFile(out, stage.home).write(json_text(seed).encode())
     else:
         print_json(seed)

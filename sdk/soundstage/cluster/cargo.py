@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from soundstage.hiding import stored_answers
+from soundstage.sandbox.answers import data_folders, remembered
 from soundstage.tasks.loading import Task
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.store.folder import Store
@@ -45,7 +45,8 @@ class Loader:
         self._store = store
         self._allow = allow
         self._solutions = solutions
-        self._hidden = [it.resolve() for it in stored_answers(store.home)]
+        homes = data_folders(store.home)
+        self._hidden = list(map(Path, (*homes, *remembered(homes))))
         self._seeds: dict[str, set[str]] = {}
         self._folders: dict[Path, tuple[File, ...]] = {}
 

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from soundstage.cluster.cargo import Cargo, File
 from soundstage.extras import needing
-from soundstage.hiding import remember_source
+from soundstage.sandbox.answers import remember_source
 from soundstage.stage import Soundstage
 from soundstage.tasks.loading import Task
 from soundstage_proxy.home import default_home

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 from soundstage.importers.agent_diff_tasks import FoundTask, read_tasks
@@ -12,6 +13,7 @@ from soundstage_replicas.documents import place, read_document
 from soundstage_replicas.errors import BadInput, unknown_name
 from soundstage_replicas.grading.rules import bind
 from soundstage_replicas.services import SERVICES, schemas_of
+from soundstage_replicas.store.claims import Claim
 from soundstage_replicas.store.contents import write_whole
 from soundstage_replicas.store.folder import Store
 from soundstage_replicas.store.records import TemplateRecord
@@ -29,38 +31,50 @@ class Imported:
 
 
 async def import_checkout(
-    store: Store, checkout: Path, skip_invalid_tasks: bool, progress: Callable[[int, int], None]
+    store: Store, checkout: Path, skip_invalid_tasks: bool, replace: bool, progress: Callable[[int, int], None]
 ) -> Imported:
     if not (checkout / SEEDS).is_dir():
         raise BadInput(f"{checkout} is no checkout of Agent-Diff: it has no {SEEDS} folder")
     files = [(name, path) for name in SERVICES for path in sorted((checkout / SEEDS / name).glob("*.json"))]
     found = [task for task in read_tasks(checkout) if task.service in SERVICES]
     api_docs = _read_api_docs(checkout)
-    imported, total = Imported(), len(files) + len(found)
+    imported, done = Imported(), count(1)
 
-    templates = {f"{name}_base": _base_template(store, name) for name in SERVICES}
-    for done, (service, path) in enumerate(files, start=1):
-        seed = _seed(checkout, path, service, found)
-        with place(path):
-            templates[path.stem] = store.templates.prepare(path.stem, seed, path.parent, imported.warnings.append)
-        progress(done, total)
-    tasks = []
-    for done, task in enumerate(found, start=len(files) + 1):
-        try:
-            _check_task(task, templates)
-            tasks.append(task.record)
-        except BadInput as error:
-            if not skip_invalid_tasks:
-                raise BadInput(f"{error}. To import the other tasks, pass --skip-invalid-tasks") from None
-            imported.warnings.append(f"skipped {error}")
-        progress(done, total)
+    def note_progress() -> None:
+        progress(next(done), len(files) + len(found))
 
-    suites = {task.suite.id: task.suite for task in found}
-    await store.records.put(*templates.values(), *suites.values(), *tasks)
+    with Claim():
+        templates = {f"{name}_base": _base_template(store, name) for name in SERVICES}
+        for service, path in files:
+            seed = _seed(checkout, path, service, found)
+            with place(path):
+                templates[path.stem] = store.templates.prepare(path.stem, seed, path.parent, imported.warnings.append)
+            note_progress()
+        tasks = []
+        for task in found:
+            if _is_valid(task, templates, imported.warnings.append if skip_invalid_tasks else None):
+                tasks.append(task.record)
+            note_progress()
+        if not replace:
+            await store.suites.check_unchanged(tasks)
+        suites = {task.suite.id: task.suite for task in found}
+        await store.templates.add(list(templates.values()), replace=replace, beside=[*suites.values(), *tasks])
     for service, summary in api_docs.items():
         write_whole(api_docs_path(store.home, service), json.dumps(summary).encode())
     imported.templates, imported.tasks = sorted(templates), [task.name for task in tasks]
     return imported
+
+
+def _is_valid(task: FoundTask, templates: dict[str, TemplateRecord], warn: Callable[[str], None] | None) -> bool:
+    """Without `warn`, a bad task is refused."""
+    try:
+        _check_task(task, templates)
+    except BadInput as error:
+        if warn is None:
+            raise BadInput(f"{error}. To import the other tasks, pass --skip-invalid-tasks") from None
+        warn(f"skipped {error}")
+        return False
+    return True
 
 
 def api_docs_path(home: Path, service: str) -> Path:

@@ -5,15 +5,17 @@ from pathlib import Path
 from soundstage_replicas.documents import place, read_document
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.services import SCHEMAS
+from soundstage_replicas.store.claims import Claim
 from soundstage_replicas.store.folder import Store
 from soundstage_replicas.store.seed import Seed
 
 
-async def import_seed(store: Store, path: Path, name: str | None, service: str | None) -> str:
+async def import_seed(store: Store, path: Path, name: str | None, service: str | None, replace: bool) -> str:
     seed = read_seed(path, service)
-    with place(path):
-        record = store.templates.prepare(name or path.stem, seed, path.parent)
-    await store.records.put(record)
+    with Claim():
+        with place(path):
+            record = store.templates.prepare(name or path.stem, seed, path.parent)
+        await store.templates.add([record], replace=replace)
     return record.id
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from soundstage.importers.agent_diff_tasks import read_suite
-from soundstage.tasks.loading import solution_files
+from soundstage.sandbox.solutions import solution_files
 from soundstage_replicas.documents import place, read_document
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.rules import bind
@@ -20,8 +20,8 @@ from soundstage_replicas.tasks.validation import validate
 _NAME = re.compile(r"\w[\w. -]{0,63}")
 
 
-async def import_suite(store: Store, path: Path, name: str | None) -> tuple[list[str], list[Path]]:
-    """Replace the suite of that name, all or none. Gives its tasks' names, and the files that hold their answers."""
+async def import_suite(store: Store, path: Path, name: str | None, replace: bool) -> tuple[list[str], list[Path]]:
+    """Store a suite, all or none. Gives its tasks' names, and the files that hold their answers."""
     document = None if path.is_dir() else read_document(path)
     if isinstance(document, dict) and "tests" in document:
         suite, tasks, sources = *await _from_agent_diff(store, path, name), [path]
@@ -29,7 +29,7 @@ async def import_suite(store: Store, path: Path, name: str | None) -> tuple[list
         suite = named_suite(name or (path.resolve().name if path.is_dir() else task_name(path)))
         tasks, sources = await _from_files(store, suite, task_files(path) if path.is_dir() else [path])
     _check_names(store, suite, tasks, path)
-    await store.suites.replace(suite, tasks)
+    await store.suites.add(suite, tasks, replace=replace)
     return [task.name for task in tasks], sources
 
 
@@ -49,7 +49,7 @@ async def _from_files(store: Store, suite: SuiteRecord, paths: list[Path]) -> tu
         with locating(path):
             await validate(document, store.templates, None)
         tasks.append(named_task(f"{suite.name}:{task_name(path)}", suite.name, document, path.parent))
-        sources += [path, *solution_files(document, path.parent)]
+        sources += [path, *map(Path, solution_files(document, path.parent))]
     return tasks, sources
 
 

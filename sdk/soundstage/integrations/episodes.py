@@ -1,6 +1,5 @@
 """One graded attempt at a task, for a framework that opens, drives and closes it from separate hooks."""
 
-import os
 import threading
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -12,6 +11,7 @@ from typing import Any
 from soundstage.bench.selection import select
 from soundstage.executors import BashExecutor
 from soundstage.integrations.descriptions import instructions
+from soundstage.sandbox.access import Paths
 from soundstage.stage import Soundstage
 from soundstage.tasks.loading import Task
 from soundstage_proxy.home import default_home
@@ -73,14 +73,17 @@ class Episode:
         *,
         seed: int,
         timeout: float,
-        sealed: bool,
-        hide: Sequence[str | os.PathLike[str]],
+        sealed: bool | None,
+        hide: Paths,
+        share: Paths,
     ) -> None:
         with self._lock:
             if self._closed:
                 raise SoundstageError("this episode is closed")
             env = self._resources.enter_context(stage.environment(task=task, seed=seed))
-            self.shell = self._resources.enter_context(BashExecutor(env, timeout=timeout, sealed=sealed, hide=hide))
+            self.shell = self._resources.enter_context(
+                BashExecutor(env, timeout=timeout, sealed=sealed, hide=hide, share=share)
+            )
             self.instructions, self.prompt = instructions(env), env.prompt or ""
 
     def grade(self, answer: str) -> Graded:

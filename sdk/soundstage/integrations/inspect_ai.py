@@ -33,8 +33,9 @@ def suite(
     seed: int = 0,
     url: str | None = None,
     command_timeout: float = COMMAND_SECONDS,
-    sealed: bool = True,
+    sealed: bool | None = None,
     hide: str | list[str] | None = None,
+    share: str | list[str] | None = None,
 ) -> Task:
     """Each sample gets an environment and a shell, and is scored with its verdict's reward."""
     stage = shared_stage(url)
@@ -43,7 +44,9 @@ def suite(
     hidden = [os.environ.get("INSPECT_LOG_DIR") or "logs", str(user_data_path("inspect_ai")), *_listed(hide)]
 
     def open_episode(episode: Episode, name: str) -> None:
-        episode.open(stage, tasks[name], seed=seed, timeout=command_timeout, sealed=sealed, hide=hidden)
+        episode.open(
+            stage, tasks[name], seed=seed, timeout=command_timeout, sealed=sealed, hide=hidden, share=_listed(share)
+        )
 
     samples = [Sample(it.prompt, id=name, metadata={**it.metadata, "task": name}) for name, it in tasks.items()]
     return Task(

@@ -32,10 +32,12 @@ class SoundstageTaskConfig(vf.TaskConfig):
     """A running server, in place of an embedded one. Its key is read from SOUNDSTAGE_API_KEY."""
     command_timeout: float = Field(COMMAND_SECONDS, gt=0)
     """Seconds for one call of the shell."""
-    sealed: bool = True
+    sealed: bool | None = None
     """Turn it off only where there are no namespaces: the model's code can then reach your files and the network."""
     hide: list[str] = []
     """More paths to hide from the shell."""
+    share: list[str] = []
+    """More paths that the shell may read."""
 
 
 class SoundstageTasksetConfig(vf.TasksetConfig):
@@ -82,6 +84,7 @@ class SoundstageTask(vf.Task[SoundstageData, SoundstageState, SoundstageTaskConf
             timeout=self.config.command_timeout,
             sealed=self.config.sealed,
             hide=[RESULTS, *self.config.hide],
+            share=self.config.share,
         )
 
     @vf.reward

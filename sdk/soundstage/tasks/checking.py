@@ -2,6 +2,7 @@
 
 import subprocess
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from soundstage.environment import Environment
 from soundstage.stage import Soundstage
@@ -28,36 +29,43 @@ class TaskReport:
         self.problems.append(problem)
 
 
-def check_task(stage: Soundstage, task: Task, *, timeout: float = SOLUTION_SECONDS) -> TaskReport:
-    report = TaskReport(task.name)
+class _Limits(NamedTuple):
+    timeout: float
+    sealed: bool | None
+
+
+def check_task(
+    stage: Soundstage, task: Task, *, timeout: float = SOLUTION_SECONDS, sealed: bool | None = None
+) -> TaskReport:
+    report, limits = TaskReport(task.name), _Limits(timeout, sealed)
     try:
-        _check_variants(stage, task, report, timeout)
+        _check_variants(stage, task, report, limits)
     except BadInput as error:
         report.malformed = True
         report.fail(str(error))
     return report
 
 
-def _check_variants(stage: Soundstage, task: Task, report: TaskReport, timeout: float) -> None:
+def _check_variants(stage: Soundstage, task: Task, report: TaskReport, limits: _Limits) -> None:
     """Stops at the first choice of its vars that has a problem."""
     seeds = covering_seeds(task.document)
     for seed in seeds:
         with stage.environment(task=task, seed=seed) as env:
-            _check_variant(env, report, timeout)
+            _check_variant(env, report, limits)
         if report.passed and seed == seeds[0]:
-            _check_repeats(stage, env, report, timeout)
+            _check_repeats(stage, env, report, limits)
         if not report.passed:
             report.problems = [f"with --seed {seed}, {it}" if len(seeds) > 1 else it for it in report.problems]
             break
 
 
-def _check_variant(env: Environment, report: TaskReport, timeout: float) -> None:
+def _check_variant(env: Environment, report: TaskReport, limits: _Limits) -> None:
     report.variants += 1
     if reward := env.grade().reward:
         report.fail(f"doing nothing earns {reward:.2g}; add an assertion or an answer that only the work satisfies")
     if not env.info.solution:
         report.fail("it has no solution, so nothing shows that it can be done")
-    elif _solve(env, report, timeout):
+    elif _solve(env, report, limits):
         audit = env.current_run.audit()
         report.mutants += audit.mutants
         for survivor in audit.survivors:
@@ -67,14 +75,14 @@ def _check_variant(env: Environment, report: TaskReport, timeout: float) -> None
                 report.warnings.append(survivor.description)
 
 
-def _solve(env: Environment, report: TaskReport, timeout: float) -> bool:
+def _solve(env: Environment, report: TaskReport, limits: _Limits) -> bool:
     """Whether the solution ran, and earned the full reward."""
     run = env.current_run
     see = f"see `soundstage show {run.id[:8]}`"
     try:
-        done = env.solve(timeout=timeout, stdin=subprocess.DEVNULL, capture_output=True)
+        done = env.solve(timeout=limits.timeout, sealed=limits.sealed, stdin=subprocess.DEVNULL, capture_output=True)
     except subprocess.TimeoutExpired:
-        report.fail(f"the solution was killed after {timeout:g} seconds; {see}")
+        report.fail(f"the solution was killed after {limits.timeout:g} seconds; {see}")
         return False
     run.end(["sh", "-c", env.info.solution or ""], done.returncode)
     verdict = run.grade()
@@ -87,9 +95,9 @@ def _solve(env: Environment, report: TaskReport, timeout: float) -> bool:
     return not done.returncode and verdict.reward == 1
 
 
-def _check_repeats(stage: Soundstage, first: Environment, report: TaskReport, timeout: float) -> None:
+def _check_repeats(stage: Soundstage, first: Environment, report: TaskReport, limits: _Limits) -> None:
     with stage.environment(task=first.task) as second:
-        solved = _solve(second, report, timeout)
+        solved = _solve(second, report, limits)
     runs = first.current_run, second.current_run
     if solved and (runs[0].diff(), runs[0].answer) != (runs[1].diff(), runs[1].answer):
         ids = " and ".join(run.id[:8] for run in runs)

@@ -1,22 +1,21 @@
 """Tasks from files, or from a server's suites."""
 
 import os
-import re
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import soundstage_seeds
 from soundstage.backend import Backend
+from soundstage.sandbox import solutions
 from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.messages.suites import SuiteRef, SuitesQuery, TaskFile, TaskInfo, TaskRef
 from soundstage_replicas.documents import read_document
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.lines import locating
 from soundstage_replicas.store.task_files import TASK_SUFFIXES, check_distinct, task_files, task_name
-
-_PYTHON = re.compile(r"(.*/)?python[\d.]*")
 
 
 @dataclass(frozen=True)
@@ -29,49 +28,30 @@ class Task:
     folder: Path | None  # where its solution runs
     id: str | None = None  # if the server has it
     path: Path | None = None  # if it came from a file
-    siblings: tuple[Path, ...] = ()  # the files that give away the other tasks of its folder
+    siblings: tuple[str, ...] = ()  # the real paths that give away the other tasks of its folder
 
     @property
     def metadata(self) -> dict[str, Any]:
         return dict(self.document.get("metadata", {}))
 
     @property
-    def secret_files(self) -> list[Path]:
-        return [
-            *([self.path.absolute()] if self.path else []),
-            *solution_files(self.document, self.folder),
-            *self.siblings,
-        ]
+    def is_bundled(self) -> bool:
+        return self.folder in soundstage_seeds.BUNDLED_SUITES
+
+    @cached_property
+    def solution_files(self) -> list[str]:
+        return [] if self.is_bundled else solutions.solution_files(self.document, self.folder)  # those are hidden whole
 
     def as_fields(self) -> dict[str, Any]:
         """How a request to the control API names it."""
         return {"test_id": self.id} if self.id else {"task": self.document}
 
-    def hidden_from(self, command: Sequence[str | os.PathLike[str]], working_folder: Path) -> list[Path]:
-        """Its secret files, except that someone who runs the solution itself as the agent needs the solution."""
-        if self.folder and _resolved(command, working_folder) == _resolved(_solution_words(self.document), self.folder):
-            return [path for path in self.secret_files if path not in solution_files(self.document, self.folder)]
-        return self.secret_files
-
-
-def solution_files(document: dict[str, Any], folder: Path | None) -> list[Path]:
-    """The files that a task's solution names by a relative path, apart from an interpreter."""
-    words = (word for word in _solution_words(document) if not word.startswith("/") and not _PYTHON.fullmatch(word))
-    return [(folder / word).resolve() for word in words if folder and os.path.isfile(folder / word)]  # noqa: PTH113
-
-
-def _solution_words(document: dict[str, Any]) -> list[str]:
-    solution = document.get("solution") or []
-    try:
-        return shlex.split(solution) if isinstance(solution, str) else list(solution)
-    except ValueError:
-        return str(solution).split()
-
-
-def _resolved(command: Sequence[str | os.PathLike[str]], folder: Path) -> list[str]:
-    """A command's words, whatever folder it is typed in and whichever Python it names."""
-    words = ["python" if _PYTHON.fullmatch(word) else word for word in map(str, command)]
-    return [os.path.realpath(folder / word) if os.path.isfile(folder / word) else word for word in words]  # noqa: PTH113
+    def hidden_from(self, words: Sequence[str], working_folder: str) -> tuple[str, ...]:
+        """Its solution and its siblings. Someone who runs the solution itself as the agent needs the solution."""
+        hidden = *self.solution_files, *self.siblings
+        if solutions.is_solution(words, working_folder, self.document, self.folder):
+            return tuple(it for it in hidden if it not in self.solution_files)
+        return hidden
 
 
 TaskSource = Task | str | os.PathLike[str]
@@ -102,7 +82,8 @@ def _from_folder(backend: Backend, folder: Path) -> list[Task]:
     if not tasks:
         raise BadInput(f"{folder} holds no task file")
     check_distinct([task.name for task in tasks], folder)
-    secrets = tuple(path for task in tasks for path in task.secret_files)
+    files = (path for task in tasks for path in (os.path.realpath(str(task.path)), *task.solution_files))
+    secrets = tuple(dict.fromkeys(files))
     return [replace(task, siblings=secrets) for task in tasks]
 
 

@@ -50,6 +50,7 @@ class EnvInfo(Message):
     token_variables: dict[str, str] = Field(description="Stand-ins for the variables in which clients look for tokens.")
     starts_at: datetime
     now: datetime
+    data_folder: str | None = Field(None, description="The server's. A sandbox on its machine must hide it.")
     proxy_url: str
     ca_certificate: str
     allowed_hosts: list[str]

@@ -10,6 +10,7 @@ from soundstage_proxy.control.messages.environments import EnvRef
 from soundstage_proxy.control.messages.steps import StepInfo
 from soundstage_replicas.grading.verdict import Check, Collateral, Gap, Score, Survivor
 from soundstage_replicas.store.diff import Change, Diff
+from soundstage_replicas.wire.fingerprints import MAX_FINGERPRINTS, Fingerprint
 from soundstage_replicas.wire.http import Json
 
 MAX_ANSWER = 1_000_000  # characters; a longer answer loses its start
@@ -37,6 +38,15 @@ class EndRun(RunRef):
     exit_code: int | None = None
     answer: str | None = None
     sealed: bool = False
+
+
+class AddSecrets(EnvRef):
+    run_id: str | None = None
+    secrets: list[Fingerprint] = Field(max_length=MAX_FINGERPRINTS)
+
+
+class SecretsAdded(Message):
+    struck: list[Fingerprint] = Field(description="Strike these from the answer too.")
 
 
 class DiffRun(Ask):

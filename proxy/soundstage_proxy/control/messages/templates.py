@@ -37,6 +37,7 @@ class SaveTemplate(Ask):
     description: str | None = None
     visibility: Visibility = "private"
     version: str = "v1"
+    replace: bool = Field(False, description="Take the place of a different template or group of that name.")
 
 
 class TemplateSaved(TemplateInfo):

@@ -7,6 +7,7 @@ from pydantic import Field
 from soundstage_replicas.box import api, placing
 from soundstage_replicas.box.api import Model, Reference, Time
 from soundstage_replicas.box.errors import BoxError, invalid, not_found
+from soundstage_replicas.box.passwords import mark_of
 from soundstage_replicas.box.schema import ITEM_TABLES, Call
 from soundstage_replicas.box.tree import Tree
 from soundstage_replicas.box.views.items import ItemViews
@@ -45,7 +46,8 @@ def link_columns(call: Call, item: Row, wanted: SharedLink | None) -> Json:
         **link["permissions"],
         **(wanted.permissions.model_dump(exclude_none=True) if wanted.permissions else {}),
     }
-    password = (wanted.password or None) if "password" in wanted.model_fields_set else item["link_password"]
+    password = wanted.password if "password" in wanted.model_fields_set else item["link_password"]
+    password = mark_of(password) if password else None
     if wanted.password and link["access"] != "open":
         raise invalid("password", "A password needs access to be open.")
     if wanted.unshared_at and wanted.unshared_at <= format_time(call.now):

@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from functools import partial
 from urllib.parse import urlsplit
 
+from soundstage_certs.trust import LOOPBACK_NAMES
 from soundstage_proxy.egress import Allowed
 from soundstage_proxy.gateway import Gateway
 from soundstage_proxy.resolver import Resolver
@@ -18,7 +19,8 @@ LOOPBACK, GATEWAY = "127.0.0.1", "127.0.0.2"
 NAME_SERVER = LOOPBACK, 53
 BACKLOG = 1024
 
-Routes = dict[tuple[str, int], Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]]
+Serve = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
+Routes = dict[tuple[str, int], Serve]
 
 
 class Network:
@@ -64,7 +66,38 @@ def plan_routes(proxy_url: str, allow: Sequence[str]) -> Routes:
             routes[LOOPBACK, it.port] = partial(gateway.to_host, f"{it.host}:{it.port}")
         elif it.port:
             routes[GATEWAY, it.port] = gateway.by_server_name
-    return {**routes, (LOOPBACK, urlsplit(proxy_url).port or 80): gateway.to_proxy}
+    return {
+        **routes,
+        (LOOPBACK, port_of(proxy_url)): gateway.to_proxy,
+        (GATEWAY, port_of(proxy_url)): gateway.signing_in,
+    }
+
+
+def port_of(proxy_url: str) -> int:
+    return urlsplit(proxy_url).port or 80
+
+
+def keeps_own_loopback(allow: Sequence[str]) -> bool:
+    """Not if the user's own is allowed in a way that no route can carry, so that only the proxy leads there."""
+    unrouted = (it for it in map(Allowed.parse, allow) if not (it.port and it.host in ("localhost", LOOPBACK)))
+    return not any(it.covers(name, it.port) for it in unrouted for name in LOOPBACK_NAMES)
+
+
+@contextmanager
+def serving_on_loopback(serve: Serve) -> Iterator[int]:
+    """On the machine's own, for clients that are not sealed. Gives the port."""
+    listener = socket.create_server((LOOPBACK, 0), backlog=BACKLOG)
+    ours, theirs = socket.socketpair()
+    port = listener.getsockname()[1]
+    serving = _serve(theirs, {(LOOPBACK, port): serve}, None, listener)
+    thread = threading.Thread(target=asyncio.run, args=(serving,), name="soundstage-gateway", daemon=True)
+    thread.start()
+    try:
+        yield port
+    finally:
+        ours.close()
+        thread.join()
+        theirs.close()
 
 
 @contextmanager
@@ -87,7 +120,7 @@ def _relay(link: socket.socket, routes: Routes, while_open: WhileOpen) -> None:
         return
     for descriptor in descriptors:
         os.set_inheritable(descriptor, False)
-    from soundstage.seal.kernel import kill_by_pidfd  # it cannot be imported on Windows
+    from soundstage.sandbox.seal.kernel import kill_by_pidfd  # it cannot be imported on Windows
 
     init, starting, tap, *sockets = descriptors
     try:
@@ -104,11 +137,14 @@ def _relay(link: socket.socket, routes: Routes, while_open: WhileOpen) -> None:
         os.close(init)
 
 
-async def _serve(link: socket.socket, routes: Routes, name_server: socket.socket, *listeners: socket.socket) -> None:
+async def _serve(
+    link: socket.socket, routes: Routes, name_server: socket.socket | None, *listeners: socket.socket
+) -> None:
     loop = asyncio.get_running_loop()
     with ExitStack() as servers:
-        transport, _ = await loop.create_datagram_endpoint(lambda: Resolver(GATEWAY), sock=name_server)
-        servers.enter_context(closing(transport))
+        if name_server:
+            transport, _ = await loop.create_datagram_endpoint(lambda: Resolver(GATEWAY), sock=name_server)
+            servers.enter_context(closing(transport))
         for serve, listener in zip(routes.values(), listeners, strict=True):
             servers.enter_context(closing(await asyncio.start_server(serve, sock=listener, backlog=BACKLOG)))
         link.setblocking(False)

@@ -5,11 +5,12 @@ import os
 import resource
 import signal
 import socket
+import warnings  # noqa: F401 - execvpe imports it, when the library may be out of sight
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn
 
-from . import Culprit, Failure, Plan, kernel, mounts, signals
+from . import Culprit, Failure, Plan, kernel, mounts, root, signals
 
 
 def main(plan_file: int) -> NoReturn:
@@ -18,7 +19,7 @@ def main(plan_file: int) -> NoReturn:
     os.set_inheritable(plan["report"], False)
     callers_mask = signal.pthread_sigmask(signal.SIG_BLOCK, signals.WATCHED)
     with _reporting(plan, "machine"):
-        kernel.unshare_user(kernel.NEW_NETWORK | kernel.NEW_MOUNTS | kernel.NEW_PIDS | kernel.NEW_IPC)
+        kernel.unshare_user(kernel.NEW_NETWORK | kernel.NEW_PIDS | kernel.NEW_IPC)
         kernel.die_with_parent()
         # With one of these the command could mount its control group, which holds the server too.
         kernel.write_setting("/proc/sys/user/max_cgroup_namespaces", "0")
@@ -51,16 +52,30 @@ def _be_init(plan: Plan, news: int, starting: int, callers_mask: Iterable[int]) 
     with _reporting(plan, "machine"):
         kernel.die_with_parent()
         os.setpgid(0, 0)
-        mounts.replace_kernel_folders()
-    # An earlier command may have shaped the files, so a failure here must not lead to running unsealed.
-    with _reporting(plan, "files"):
-        mounts.arrange(plan)
+    _build_root(plan)
+    with _reporting(plan, "machine"):
         command = os.fork()
     if command == 0:
         _be_command(plan, callers_mask)
     os.close(starting)
     signals.watch_command(command, news)
     os._exit(0)
+
+
+def _build_root(plan: Plan) -> None:
+    open_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (open_files[1], open_files[1]))  # each source takes a descriptor
+    with _reporting(plan, "machine"):
+        root.take_own_mounts()
+    with _reporting(plan, "files"):
+        trees = mounts.open_sources(plan["mounts"])
+    with _reporting(plan, "overlay"):
+        trees |= mounts.open_overlays(plan["mounts"])
+    with _reporting(plan, "machine"):
+        root.enter()
+    with _reporting(plan, "files"):
+        mounts.arrange(plan["mounts"], trees, plan["working_folder"])
+    resource.setrlimit(resource.RLIMIT_NOFILE, open_files)
 
 
 def _be_command(plan: Plan, callers_mask: Iterable[int]) -> NoReturn:

@@ -10,16 +10,15 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from typing import Any, Self
+from typing import Self
 
 import psutil
 
 from soundstage.backend import Backend
 from soundstage.events import POLL_SECONDS, activity
-from soundstage.launching import Launch
+from soundstage.sandbox.launching import Launch
+from soundstage.sandbox.processes import Completed
 from soundstage_replicas.errors import BadInput, SoundstageError, TimedOut, unknown_name
-
-Completed = subprocess.CompletedProcess[Any]
 
 GRACE_SECONDS = 2.0
 
@@ -48,7 +47,7 @@ class Bot:
 
     @property
     def sealed(self) -> bool:
-        return self._launch.was_sealed
+        return self._launch.sealed
 
     def poll(self) -> int | None:
         """Its return code, or None while it runs."""

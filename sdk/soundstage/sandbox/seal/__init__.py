@@ -1,26 +1,39 @@
-"""The program that seals a command. `soundstage.sealing` starts it.
+"""The program that seals a command. `soundstage.sandbox.sealing` starts it.
 
 It runs in an interpreter of its own, as the top-level package `seal`, so that it starts quickly. That is why it imports
 only the standard library and its own modules.
 
     launcher    makes the namespaces and their listening sockets, and stays in the caller's process group
-    - init      process 1: mounts, and reaps. When it ends, the kernel ends all that is left
+    - init      process 1: builds a new root, and reaps. When it ends, the kernel ends all that is left
       - command in a second user namespace, from which the mounts cannot be undone
 """
 
 from typing import Literal, TypedDict
 
-Culprit = Literal["machine", "files", "command"]
+Culprit = Literal["machine", "overlay", "files", "command"]
+Kind = Literal[
+    "read_only",  # the source, a file or a folder
+    "writable",
+    "overlay",  # the target as it is, with all changes kept in the source's `upper` folder
+    "copy",  # the source stands in for the target
+    "private",  # the source is a folder of the command's own
+    "hidden",  # an empty folder, or a file that cannot be opened
+    "pinned",  # a folder that cannot be renamed
+    "link",  # a symbolic link to the source
+]
+
+
+class Mount(TypedDict):
+    target: str
+    kind: Kind
+    source: str
 
 
 class Plan(TypedDict):
     command: list[str]
     variables: dict[str, str]
-    hidden: list[str]
-    read_only: list[str]
-    pinned: list[str]  # folders that cannot be renamed, parents first
-    client_files: str  # a folder that stays readable although it is inside a hidden one
-    workspace: str | None  # the same, but it can be written to
+    mounts: list[Mount]  # all the files that it finds, parents first
+    working_folder: str
     name_server: tuple[str, int]
     listeners: list[tuple[str, int]]
     # A socket on which the caller gets a pidfd of init, a pipe that closes once the command has started or cannot,

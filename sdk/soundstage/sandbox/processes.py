@@ -8,6 +8,14 @@ from typing import Any
 
 import psutil
 
+Completed = subprocess.CompletedProcess[Any]
+
+TIMED_OUT, INTERRUPTED = 124, 130  # as a shell has them
+
+
+def as_shell_code(return_code: int) -> int:
+    return return_code if return_code >= 0 else 128 - return_code
+
 
 def run_process(
     command: Sequence[str | os.PathLike[str]],
@@ -16,9 +24,8 @@ def run_process(
     input: str | bytes | None = None,
     capture_output: bool = False,
     timeout: float | None = None,
-    check: bool = False,
     **options: Any,
-) -> "subprocess.CompletedProcess[Any]":
+) -> Completed:
     """As `subprocess.run`, except that a timeout or an interrupt also ends what the command has started."""
     if input is not None:
         options["stdin"] = subprocess.PIPE
@@ -30,16 +37,13 @@ def run_process(
             stdout, stderr = process.communicate(input, timeout)
         except BaseException:
             # A process group would do this too, but would take the command off its terminal.
-            _kill_descendants(process.pid)
+            kill_descendants(process.pid)
             process.kill()
             raise
-    done = subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
-    if check:
-        done.check_returncode()
-    return done
+    return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
 
 
-def _kill_descendants(pid: int) -> None:
+def kill_descendants(pid: int) -> None:
     with suppress(psutil.Error):
         parent = psutil.Process(pid)
         parent.suspend()  # or it could start the next command of its script

@@ -1,0 +1,105 @@
+"""Which files are known to give a task's answers away."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import distributions
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import soundstage_seeds
+from soundstage.sandbox.paths import entries, read_start, upwards
+from soundstage_proxy.home import default_home
+
+MAX_INDEX_BYTES = 100_000_000
+
+_HISTORIES = (".git", ".hg", ".svn", ".jj")
+_BUNDLED_TASK = re.compile(rb"company:[a-z]+_[a-z]")
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Those of one environment, by their real paths."""
+
+    home: Path  # the data folder
+    servers_home: str | None = None  # if it has its own
+    graded_by: tuple[str, ...] = ()  # the task and the specs
+    solutions: tuple[str, ...] = ()  # with the other tasks of its folder
+    is_bundled: bool = False
+
+    @property
+    def data_folders(self) -> list[str]:
+        return data_folders(self.home, *filter(None, [self.servers_home]))
+
+
+def remember_source(home: Path, source: Path) -> None:
+    """Note a file or folder that holds answers, such as an import's source or a result, to hide it from now on."""
+    link = home / "sources" / hashlib.sha256(os.fsencode(source.resolve())).hexdigest()
+    link.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        link.symlink_to(source.resolve())
+
+
+def data_folders(*homes: str | Path) -> list[str]:
+    """These, and the one that a server would use unless told otherwise."""
+    from platformdirs import user_data_path
+
+    return sorted({os.path.realpath(it) for it in (*homes, default_home(), user_data_path("soundstage"))})
+
+
+def remembered(folders: Iterable[str]) -> list[str]:
+    found = []
+    for link in (it for folder in folders for it in entries(os.path.join(folder, "sources"))):
+        with suppress(OSError):
+            found.append(os.readlink(link.path))
+    return found
+
+
+def bundled(package: str) -> list[str]:
+    """The templates and suites in a copy of `soundstage_seeds`. It can still be imported without them."""
+    return [os.path.realpath(it.path) for it in entries(package) if it.is_dir() and it.name != "__pycache__"]
+
+
+@cache
+def own_packages() -> list[str]:
+    """The `soundstage_seeds` that we run, and that of the clone which we were installed from."""
+    found = [os.path.dirname(soundstage_seeds.__file__)]
+    for distribution in distributions(name="soundstage"):
+        source = urlsplit(json.loads(distribution.read_text("direct_url.json") or "{}").get("url", ""))
+        found += [os.path.join(unquote(source.path), "seeds/soundstage_seeds")] * (source.scheme == "file")
+    return [os.path.realpath(it) for it in found if os.path.isdir(it)]
+
+
+@cache
+def quoting_bundled_tasks(package: str) -> list[str]:
+    """The docs, examples and tests of a clone that work through one of its tasks."""
+    seeds = Path(package).parent
+    files = (it for name in ("docs", "examples", "tests") for it in (seeds.parent / name).rglob("*.*"))
+    texts = (str(it) for it in files if it.suffix in (".md", ".py", ".ipynb") and "node_modules" not in it.parts)
+    return [it for it in texts if _BUNDLED_TASK.search(read_start(it, 10**6))] if seeds.name == "seeds" else []
+
+
+def histories(paths: Iterable[str], *, tracked_only: bool = False) -> Iterator[str]:
+    """Of each repository whose work tree holds one of the paths. Its present files cannot tell what it once held."""
+    names: dict[str, set[bytes]] = {}
+    for path in paths:
+        for folder in upwards(path):
+            names.setdefault(folder, set()).add(os.fsencode(os.path.basename(path)))
+    for history in (os.path.join(folder, name) for folder in names for name in _HISTORIES):
+        if os.path.exists(history):
+            index = read_start(os.path.join(history, "index"), MAX_INDEX_BYTES) if tracked_only else b""
+            if not tracked_only or any(it in index for it in names[os.path.dirname(history)]):
+                yield from _with_shared_history(history)
+
+
+def _with_shared_history(history: str) -> Iterator[str]:
+    """The `.git` of a submodule or of a second work tree is a file that says where the history is."""
+    yield os.path.realpath(history)
+    if pointer := re.match(rb"gitdir: (.+)", read_start(history, 10_000)):
+        folder = os.path.join(os.path.dirname(history), os.fsdecode(pointer[1]))
+        yield os.path.realpath(os.path.join(folder, os.fsdecode(read_start(f"{folder}/commondir", 10_000)).strip()))

@@ -1,0 +1,181 @@
+"""Starting an agent's command with what it is given."""
+
+import os
+import shutil
+import subprocess
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from soundstage.backend import Backend
+from soundstage.sandbox import relay, sealing, variables
+from soundstage.sandbox.access import Access, Role, wants_seal
+from soundstage.sandbox.advice import run_with_advice
+from soundstage.sandbox.answers import Answers
+from soundstage.sandbox.clock import CLOCK, ClockFile
+from soundstage.sandbox.files import SPARE_HOME, Files, can_be_home
+from soundstage.sandbox.notices import notify
+from soundstage.sandbox.processes import Completed, run_process
+from soundstage.sandbox.scratch import Scratch
+from soundstage.sandbox.view import Exposure, View
+from soundstage.sandbox.watchdog import Watch
+from soundstage_certs.trust import DATE_SHIM
+from soundstage_proxy.control.messages.environments import EnvInfo
+from soundstage_proxy.gateway import Gateway
+
+_SEALED_CLOCK, _REAL_DATE = "/run/soundstage/clock", "/run/soundstage/date"  # the `date` shim looks there
+
+
+@dataclass
+class Launch:
+    backend: Backend
+    info: EnvInfo  # with the time at which it starts
+    words: list[str]
+    folder: str  # the working folder's real path
+    access: Access
+    answers: Answers
+    scratch: Scratch
+    keeps_real_time: bool = False
+    exposure: Exposure = field(default_factory=Exposure)
+    # For another thread, while it runs.
+    started: threading.Event = field(default_factory=threading.Event)
+    process: "subprocess.Popen[Any] | None" = None
+    network: relay.Network | None = None
+
+    @cached_property
+    def sealed(self) -> bool:
+        return wants_seal(self.access.sealed)
+
+    def run(self, **options: Any) -> Completed:
+        """`options` are those of `subprocess.run`, apart from `cwd`, `shell` and `check`."""
+        if self.sealed:
+            sealing.check_platform()
+        users, withheld = variables.inherited(self.access, self._allowed)
+        with ExitStack() as stack:
+            stack.enter_context(self.backend.allowing(self.info, self.access.allow))
+            clock = self._start_clock(stack, users)
+            if self.sealed:
+                given = self._sealed_variables(users, clock)
+                files = self._files(given, clock)
+                run = partial(self._run_sealed, files)
+            else:
+                given, files = self._unsealed_variables(stack, users, clock), None
+                run = partial(self._run_unsealed, given)
+            withheld = [name for name in withheld if name not in given]
+            if self.access.role is not Role.COMMAND:
+                return run(**options)
+            if withheld:
+                notify(f"withheld from the command: {', '.join(withheld)}. To give one, pass --env NAME")
+            return run_with_advice(run, files, withheld, options)
+
+    @property
+    def _allowed(self) -> list[str]:
+        return [*self.info.allowed_hosts, *self.access.allow]
+
+    @cached_property
+    def _client_files(self) -> Path:
+        return variables.client_files(self.info, self.answers.home, {**os.environ, **self.access.variables})
+
+    def _start_clock(self, stack: ExitStack, users: dict[str, str]) -> ClockFile | None:
+        if self.keeps_real_time or users.get(CLOCK, os.environ.get(CLOCK)) == "real":
+            return None
+        clock = stack.enter_context(ClockFile(self.scratch.folder, self.info.now))
+        stack.enter_context(self.backend.keeping_time(self.info, clock))
+        return clock
+
+    def _clock_variables(self, users: dict[str, str], path: str | None) -> dict[str, str]:
+        shims = str((self._client_files / DATE_SHIM).parent)
+        return {CLOCK: path, "PATH": os.pathsep.join((shims, users.get("PATH", os.defpath)))} if path else {}
+
+    def _unsealed_variables(self, stack: ExitStack, users: dict[str, str], clock: ClockFile | None) -> dict[str, str]:
+        port = stack.enter_context(relay.serving_on_loopback(Gateway(self.info.proxy_url).signing_in))
+        ours = variables.pointing_at(
+            self.info, self._client_files, users, own_loopback=True, java_proxy=(relay.LOOPBACK, port)
+        )
+        own_tmp = {"TMPDIR": self.scratch.tmp} if self.scratch.throwaway or self.access.role is Role.EXECUTOR else {}
+        return {
+            **users,
+            **own_tmp,
+            **self.access.variables,
+            **ours,
+            **self._clock_variables(users, clock.path if clock else None),
+        }
+
+    def _sealed_variables(self, users: dict[str, str], clock: ClockFile | None) -> dict[str, str]:
+        ours = variables.pointing_at(
+            self.info.model_copy(update={"proxy_url": relay.proxy_url_inside(self.info.proxy_url)}),
+            self._client_files,
+            users,
+            own_loopback=relay.keeps_own_loopback(self._allowed),
+            java_proxy=(relay.GATEWAY, relay.port_of(self.info.proxy_url)),
+        )
+        kept = {name: it for name, it in users.items() if name in self.access.variables or not _names_own_folder(name)}
+        home = {} if can_be_home(users.get("HOME", "")) else {"HOME": SPARE_HOME}
+        return {**kept, **home, **ours, **self._clock_variables(users, _SEALED_CLOCK if clock else None)}
+
+    def _files(self, given: dict[str, str], clock: ClockFile | None) -> Files:
+        files = Files(self.words, given, self.folder, self.access, self.answers, self.scratch)
+        files.decide()
+        files.view.put(str(self._client_files), "read_only")
+        for name in "hosts", "resolv.conf":
+            files.view.put(f"/etc/{name}", "read_only", str(Path(__file__).with_name("seal") / name))
+        if clock:
+            files.view.put(_SEALED_CLOCK, "read_only", clock.path)
+            _replace_date(files.view, self._client_files / DATE_SHIM)
+        self.exposure.view = files.view
+        return files
+
+    def _run_sealed(self, files: Files, **options: Any) -> Completed:
+        def attempt() -> Completed:
+            routes = relay.plan_routes(self.info.proxy_url, self._allowed)
+            place = files.view.mounts(), self.folder
+            return sealing.run_sealed(
+                self.words, files.variables, *place, routes, self._note, self._reachable, **options
+            )
+
+        try:
+            try:
+                return attempt()
+            except sealing.NoOverlay:
+                files.use_a_copy()
+                return attempt()
+        finally:
+            self.exposure.until = time.time_ns()
+
+    def _run_unsealed(self, given: dict[str, str], **options: Any) -> Completed:
+        with Watch() as watch:
+
+            def note(process: "subprocess.Popen[Any]") -> None:
+                watch.note(process.pid)
+                self._note(process)
+                self.started.set()
+
+            return run_process(self.words, note, env={**given, **watch.variables}, cwd=self.folder, **options)
+
+    def _note(self, process: "subprocess.Popen[Any]") -> None:
+        self.process = process
+
+    @contextmanager
+    def _reachable(self, network: relay.Network) -> Iterator[None]:
+        self.network = network
+        with self.backend.reaching(self.info, network):
+            self.started.set()
+            yield
+
+
+def _names_own_folder(name: str) -> bool:
+    """Without these, programs use the command's own home and /tmp."""
+    return name in ("TMPDIR", "TEMP", "TMP", "XDG_RUNTIME_DIR") or (name.startswith("XDG_") and name.endswith("_HOME"))
+
+
+def _replace_date(view: View, shim: Path) -> None:
+    """For a script that calls it by its path or sets a PATH of its own. BusyBox's is every other program too."""
+    real = os.path.realpath(shutil.which("date", path="/usr/bin:/bin") or "/")
+    if os.path.basename(real) == "date":
+        view.put(_REAL_DATE, "read_only", real)
+        view.put(real, "read_only", str(shim))

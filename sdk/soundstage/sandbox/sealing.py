@@ -1,0 +1,129 @@
+"""Starting the seal's launcher, and serving the command's network while it runs."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from soundstage.sandbox import relay
+from soundstage.sandbox.access import UNSEALED
+from soundstage.sandbox.processes import Completed, run_process
+from soundstage.sandbox.seal import Failure, Mount, Plan
+from soundstage_replicas.errors import SoundstageError
+
+_START = "import sys; sys.path.append(sys.argv[1]); from seal.launcher import main; main(int(sys.argv[2]))"
+
+
+class CannotSeal(SoundstageError):
+    """This machine does not give us the namespaces. The command has not been started."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return (
+            f"cannot seal the command ({self.cause}), so it was not started. There are three ways on:\n"
+            "  - change the setting that `soundstage doctor` names;\n"
+            "  - run the agent in a container beside the Docker sidecar (docs/docker.md);\n"
+            f"  - pass --unsealed (sealed=False in Python) or set {UNSEALED}=1, if you trust the agent with your "
+            "files, the network and the answers"
+        )
+
+
+class NoOverlay(SoundstageError):
+    """The kernel would not lay one over the working folder. The command has not been started."""
+
+
+def check_platform() -> None:
+    if sys.platform != "linux":
+        raise CannotSeal("that needs Linux")
+
+
+@cache
+def check_machine() -> None:
+    """Raise CannotSeal now, for a caller that would otherwise learn it in the middle of an episode."""
+    check_platform()
+    with suppress(FileNotFoundError):  # the root is empty, so this shows that all else went well
+        run_sealed(["/none"], {}, [], "/", {}, stdin=subprocess.DEVNULL, start_new_session=True)
+
+
+def run_sealed(
+    words: Sequence[str],
+    variables: Mapping[str, str],
+    mounts: list[Mount],
+    working_folder: str,
+    routes: relay.Routes,
+    on_launch: Callable[["subprocess.Popen[Any]"], None] = lambda launcher: None,
+    while_running: relay.WhileOpen = lambda network: nullcontext(),
+    **options: Any,
+) -> Completed:
+    """`options` are those of `subprocess.run`, apart from `cwd`, `shell` and `check`."""
+    with ExitStack() as stack:
+        if not options.get("start_new_session"):
+            stack.callback(_reclaim_terminal)
+        report = stack.enter_context(tempfile.TemporaryFile())
+
+        def while_open(network: relay.Network) -> AbstractContextManager[None]:
+            return nullcontext() if os.fstat(report.fileno()).st_size else while_running(network)
+
+        plan = Plan(
+            command=list(words),
+            variables=dict(variables),
+            mounts=mounts,
+            working_folder=working_folder,
+            name_server=relay.NAME_SERVER,
+            listeners=list(routes),
+            link=stack.enter_context(relay.relaying(routes, while_open)),
+            report=report.fileno(),
+        )
+        done = _launch(plan, on_launch, options)
+        report.seek(0)
+        if written := report.read():
+            raise _error(json.loads(written), words[0])
+    return done
+
+
+def _reclaim_terminal() -> None:
+    """Take the terminal back from a command that has ended, and drop any keystrokes that it forged for the shell."""
+    import termios  # Windows lacks it
+
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTTOU])
+    with suppress(OSError, termios.error), Path("/dev/tty").open("rb", buffering=0) as terminal:
+        try:
+            os.killpg(os.tcgetpgrp(terminal.fileno()), 0)
+        except ProcessLookupError:
+            os.tcsetpgrp(terminal.fileno(), os.getpgrp())
+        if os.tcgetpgrp(terminal.fileno()) == os.getpgrp():
+            termios.tcflush(terminal, termios.TCIFLUSH)
+    signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _launch(plan: Plan, on_launch: Callable[["subprocess.Popen[Any]"], None], options: dict[str, Any]) -> Completed:
+    with tempfile.TemporaryFile() as plan_file:
+        plan_file.write(json.dumps(plan).encode())
+        plan_file.seek(0)
+        launcher = [sys.executable, "-I", "-S", "-c", _START, str(Path(__file__).parent), str(plan_file.fileno())]
+        descriptors = (*options.pop("pass_fds", ()), plan_file.fileno(), plan["link"], plan["report"])
+        variables = {name: value for name, value in os.environ.items() if name == "LD_LIBRARY_PATH"}
+        try:
+            return run_process(launcher, on_launch, env=variables, pass_fds=descriptors, **options)
+        except subprocess.TimeoutExpired as error:
+            error.cmd = plan["command"]
+            raise
+
+
+def _error(failure: Failure, program: str) -> Exception:
+    if failure["culprit"] == "command":
+        return OSError(failure["errno"], failure["message"], program)
+    if failure["culprit"] == "machine":
+        return CannotSeal(failure["message"])
+    kind = NoOverlay if failure["culprit"] == "overlay" else SoundstageError
+    return kind(f"cannot give the command its files ({failure['message']})")

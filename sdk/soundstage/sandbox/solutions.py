@@ -1,0 +1,69 @@
+"""The files that make up a task's solution."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from soundstage.sandbox.paths import is_system, read_start
+
+MAX_SOURCE_BYTES = 1_000_000
+
+_PYTHON = re.compile(r"(.*/)?python[\d.]*")
+_CODE = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb")
+_FOLDER_OF_SOLUTIONS = re.compile(r"(?i).*(solution|solver?|oracle|reference|answer)s?")
+_NAMED_FILE = re.compile(rf"[\w./-]+(?:{'|'.join(map(re.escape, _CODE))})\b")
+_MODULE = re.compile(r"(?:-m *|^ *import +)([\w.]+(?: *, *[\w.]+)*)", re.MULTILINE)
+_FROM_IMPORT = re.compile(r"^ *from +(\.*)([\w.]*) +import +(\([^)]*|.*)", re.MULTILINE)
+
+
+def solution_words(document: dict[str, Any]) -> list[str]:
+    solution = document.get("solution") or []
+    try:
+        return shlex.split(solution) if isinstance(solution, str) else list(solution)
+    except ValueError:
+        return str(solution).split()
+
+
+def solution_files(document: dict[str, Any], folder: Path | None) -> list[str]:
+    """The real paths of what a solution's command names, of the code beside it that this uses, and of their folder."""
+    if not folder:
+        return []
+    words, top = solution_words(document), os.path.realpath(folder)
+    named = [it for it in words if not _PYTHON.fullmatch(it) and (not it.startswith("/") or it.endswith(_CODE))]
+    found = _existing([os.path.join(top, it) for it in named] + list(_used_by(" ".join(words), top, top)))
+    for path in found:
+        if path.endswith(_CODE):
+            source = read_start(path, MAX_SOURCE_BYTES).decode(errors="replace")
+            found += [it for it in _existing(list(_used_by(source, os.path.dirname(path), top))) if it not in found]
+    folders = {os.path.dirname(it) for it in found if it.startswith(f"{top}/")} - {top}
+    return [*found, *(it for it in sorted(folders) if _FOLDER_OF_SOLUTIONS.fullmatch(os.path.basename(it)))]
+
+
+def is_solution(words: Sequence[str], working_folder: str, document: dict[str, Any], folder: Path | None) -> bool:
+    """Whatever folder the command is typed in, and whichever Python it names."""
+    return bool(folder) and _resolved(words, working_folder) == _resolved(solution_words(document), str(folder))
+
+
+def _used_by(source: str, own_folder: str, top: str) -> Iterator[str]:
+    for name in _NAMED_FILE.findall(source):
+        yield from (os.path.join(it, name.lstrip("/")) for it in (own_folder, top))
+    modules = [("", it.strip()) for listed in _MODULE.findall(source) for it in listed.split(",")]
+    for dots, package, names in _FROM_IMPORT.findall(source):
+        modules += [(dots, package), *((dots, f"{package}.{it}".lstrip(".")) for it in re.findall(r"\w+", names))]
+    for dots, module in modules:
+        for start in [own_folder + "/.." * (len(dots) - 1)] if dots else [own_folder, top]:
+            yield from (f"{start}/{module.replace('.', '/')}{it}" for it in (".py", "/__main__.py", "/__init__.py"))
+
+
+def _existing(paths: list[str]) -> list[str]:
+    """An empty `__init__.py` gives nothing away, and the agent's own code may need it."""
+    real = dict.fromkeys(os.path.realpath(it) for it in paths if os.path.isfile(it) and os.path.getsize(it))
+    return [it for it in real if it.endswith(_CODE) or not is_system(it)]
+
+
+def _resolved(command: Sequence[str], folder: str) -> list[str]:
+    words = ["python" if _PYTHON.fullmatch(it) else it for it in command]
+    return [os.path.realpath(path) if os.path.isfile(path := os.path.join(folder, it)) else it for it in words]
