@@ -35,4 +35,4 @@ def test_inherited_settings_are_extended_or_overruled(tmp_path):
     variables = client_variables("http://a:b@127.0.0.1:1", tmp_path, inherited)
     assert variables["PYTHONPATH"].endswith(":/lib")
     assert variables["NODE_OPTIONS"].endswith(" --no-warnings")
-    assert variables["no_proxy"] == ""
+    assert variables["no_proxy"] == "localhost,127.0.0.1,::1,0.0.0.0"

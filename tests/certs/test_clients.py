@@ -30,7 +30,12 @@ def test_a_client_writes_to_the_replica(runner, mode, client, request):
     require(not client.program or shutil.which(client.program), f"needs {client.program}")
     if client.package:
         request.getfixturevalue("node_scripts")
-    done = runner(template=f"company/{client.service}", command=[*mode.prefix, *client.command], sealed=mode.sealed)
+    done = runner(
+        template=f"company/{client.service}",
+        command=[*mode.prefix, *client.command],
+        sealed=mode.sealed,
+        folder="java" if client.program == "javac" else "node",
+    )
     assert done["returncode"] == 0, done["stderr"]
     assert TEXT in done["stdout"]
     assert done["gaps"] == []
@@ -44,7 +49,7 @@ def test_the_mode_without_proxy_settings_leaves_no_way_to_find_the_proxy(stage):
             env.run([*prefix, "env"], sealed=False, capture_output=True, text=True).stdout
             for prefix in ((), MODES["trust-only"].prefix)
         )
-    for setting in (env.proxy_url, "preload.cjs", "PYTHONPATH=", "NODE_USE_ENV_PROXY="):
+    for setting in (env.proxy_url, "preload.cjs", "PYTHONPATH=", "NODE_USE_ENV_PROXY=", "proxyHost"):
         assert setting in given
         assert setting not in left
 

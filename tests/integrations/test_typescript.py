@@ -14,7 +14,7 @@ from soundstage_proxy.control.handlers import HANDLERS
 from tests.conftest import require
 from tests.support.as_reader import run_as_reader
 from tests.support.model_server import tool_call
-from tests.support.offline import can_go_offline
+from tests.support.offline import can_go_offline, can_seal
 from tests.support.paths import ROOT
 from tests.support.processes import serving
 from tests.support.samples import read_samples
@@ -77,8 +77,10 @@ def node(project, tmp_path):
     return run_node
 
 
-@pytest.mark.parametrize("name", ["client", "executor"])
-def test_in_node(node, name):
+@pytest.mark.parametrize(("name", "unsealed"), [("client", "0"), ("executor", "0"), ("executor", "1")])
+def test_in_node(node, name, unsealed, monkeypatch):
+    require(unsealed == "1" or can_seal(), "needs unprivileged namespaces")
+    monkeypatch.setenv("SOUNDSTAGE_UNSEALED", unsealed)
     count = (SDK / f"test/{name}.ts").read_text().count("\ntest(")
     assert f"# pass {count}\n" in node("--test-reporter=tap", f"{name}.js")
 

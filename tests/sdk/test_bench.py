@@ -132,7 +132,9 @@ def test_an_interrupt_leaves_no_process_and_records_no_failure(stage, suite, tmp
     open_before = len(stage.environments())
     agent = ["sh", "-c", f"sleep 600 & mktemp -p {tmp_path} started.XXXX; wait"]
     command = [*SOUNDSTAGE, "bench", suite, "--agent", "command", "--trials", 3, "--jobs", 2, "--out", tmp_path / "out"]
-    with started([*command, "--", *agent], stderr=subprocess.PIPE, start_new_session=True) as process:
+    with started(
+        [*command, "--share", f"{tmp_path}:rw", "--", *agent], stderr=subprocess.PIPE, start_new_session=True
+    ) as process:
         while len(list(tmp_path.glob("started.*"))) < 2:
             assert process.poll() is None, process.stderr.read()
             time.sleep(0.05)

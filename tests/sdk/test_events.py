@@ -175,7 +175,7 @@ def test_a_certificate_is_checked_only_outside_the_seal(env, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [sys.executable, "-c", LISTENER, str(port), tmp_path / "bot-ca.pem"]
-    with env.spawn(command, sealed=True) as inside, env.spawn(command, sealed=False) as outside:
+    with env.spawn(command, sealed=True, share=[tmp_path]) as inside, env.spawn(command, sealed=False) as outside:
         inside.wait_ready(port=port)
         outside.wait_ready(port=port)
         env.add_receiver("calendar", f"https://127.0.0.1:{port}/outside")

@@ -42,7 +42,7 @@ def test_what_a_fork_or_a_template_needs_stays(stage):
         post(parent, "before the fork")
         fork = parent.fork()
     pinning = stage.environment("saved")
-    stage.environment("company").save_template("saved")  # now only an environment knows the old seeds
+    stage.environment("company").save_template("saved", replace=True)  # now only an environment knows the old seeds
     assert stage.prune(timedelta(0)).runs == [parent.current_run.id]
     with Soundstage(home=stage.home) as restarted:
         assert download(restarted.find_environment(fork.id), in_fork) == LARGE

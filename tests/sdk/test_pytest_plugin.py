@@ -32,3 +32,40 @@ def test_a_project_that_does_not_use_it_loads_nothing_else_of_ours(tmp_path):
     (tmp_path / "test_mine.py").write_text(test)
     done = subprocess.run(PYTEST, cwd=tmp_path, capture_output=True, text=True)
     assert "1 passed" in done.stdout, done.stdout
+
+
+IGNORING_THE_PROXY = """
+import asyncio, http.client, json, socket, ssl
+import aiohttp, httplib2, httpx
+
+URL = "https://slack.com/api/auth.test"
+
+async def with_aiohttp():
+    async with aiohttp.ClientSession() as session, session.get(URL) as reply:
+        return await reply.json()
+
+def test_each_reaches_the_replica(soundstage_env):
+    trust = ssl.create_default_context()
+    by_name = http.client.HTTPSConnection("slack.com")
+    by_name.sock = trust.wrap_socket(socket.socket(), server_hostname="slack.com")
+    by_name.sock.connect(("slack.com", 443))
+    by_name.request("GET", "/api/auth.test")
+    replies = [
+        asyncio.run(with_aiohttp()),
+        httpx.get(URL, trust_env=False, verify=trust).json(),
+        json.loads(httplib2.Http(proxy_info=None).request(URL)[1]),
+        json.load(by_name.getresponse()),
+    ]
+    assert [it["user"] for it in replies] == ["sam"] * 4
+    assert socket.gethostbyname("api.box.com") == "127.0.0.1"
+
+def test_afterwards_all_is_as_it_was():
+    assert "connect" not in vars(socket.socket) and socket.gethostbyname.__module__ == "_socket"
+"""
+
+
+def test_a_direct_connection_to_a_vendor_stays_on_the_machine(tmp_path):
+    require(can_go_offline(), "needs unprivileged namespaces")
+    (tmp_path / "test_mine.py").write_text(IGNORING_THE_PROXY)
+    done = run_offline(*PYTEST, cwd=tmp_path)
+    assert "2 passed" in done.stdout, done.stdout

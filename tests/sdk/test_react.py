@@ -13,6 +13,7 @@ from soundstage.bench.chat import Model
 from soundstage.bench.jobs import Job, Server, run_job_on
 from soundstage.bench.prompts import REMINDER
 from soundstage.bench.react import TRANSCRIPT, Docs, React
+from soundstage_replicas.wire.secret_shapes import redacted_text
 from tests.conftest import require
 from tests.support.bench_tasks import POST, write_suite
 from tests.support.model_server import Raw, model_server, refusal
@@ -61,7 +62,7 @@ def test_an_episode_with_rate_limits_and_malformed_answers(react, tmp_path):
     assert requests[0].headers["authorization"] == f"Bearer {KEY}"
     page = tmp_path / "out" / outcome.page
     transcript = json.loads(page.with_suffix(TRANSCRIPT).read_text())
-    assert transcript[:-1] == requests[-1].body["messages"]
+    assert transcript[:-1] == [{**it, "content": redacted_text(it["content"])} for it in requests[-1].body["messages"]]
     prompt, first, second, posted, snooped = (it["content"] for it in transcript if it["role"] == "user")
     assert (prompt, first, second) == ("hello", REMINDER, REMINDER)
     assert posted.startswith('<observation>\n{"ok":true') and snooped.endswith("[exit code 3]\n</observation>")

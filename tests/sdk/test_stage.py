@@ -89,7 +89,8 @@ def test_under_strict_auth_the_variables_hold_a_token_that_works(stage):
 def test_allow_lasts_for_one_command(stage):
     with stage.environment() as env, listener() as real:
         target = f"127.0.0.1:{real.server_port}"
-        fetch = [sys.executable, "-c", f"import urllib.request as u; u.urlopen('http://{target}')"]
+        by_proxy = "import os, urllib.request as u; os.environ['no_proxy'] = ''"
+        fetch = [sys.executable, "-c", f"{by_proxy}; u.urlopen('http://{target}')"]
         assert env.run(fetch, allow=[target]).returncode == 0
         assert f"--allow {target}" in env.run(fetch, capture_output=True, text=True).stderr
     assert real.connections == 1

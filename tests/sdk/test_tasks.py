@@ -226,7 +226,9 @@ def test_a_suite_is_imported_listed_and_replaced(write, tmp_path_factory):
             stage.import_suite(folder, name="mine")
         assert stage.environment(task="mine:two").prompt.startswith("File the bug")
         second.unlink()
-        stage.import_suite(folder, name="mine")
+        with pytest.raises(BadInput, match="--replace"):
+            stage.import_suite(folder, name="mine")
+        stage.import_suite(folder, name="mine", replace=True)
         assert [it.name for it in stage.tasks("mine")] == ["mine:one"]
 
 

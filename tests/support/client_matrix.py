@@ -42,14 +42,16 @@ class Client:
         return "-".join(f"{self.name} {self.variant}".split())
 
 
-_ROUTING = sorted(client_variables("", PurePath(), {}).keys() - {*BUNDLE_VARIABLES, "WGETRC"})
+_ROUTING = sorted(client_variables("", PurePath(), {}).keys() - {*BUNDLE_VARIABLES, "WGETRC", "JAVA_TOOL_OPTIONS"})
+# The options for Java name its trust store first, and then the proxy.
+_TRUST_ONLY_IN_JAVA = "sh", "-c", 'JAVA_TOOL_OPTIONS=${JAVA_TOOL_OPTIONS%% *} exec "$@"', "sh"
 MODES = {
     "sealed": Mode("Sealed", "The default of `run`: the [seal](sealing.md), with all the variables", sealed=True),
     "trust-only": Mode(
         "Sealed, no proxy settings",
         "The proxy variables and the shims are removed. The client dials the vendor's name, and the gateway answers",
         sealed=True,
-        prefix=("env", *(word for name in _ROUTING for word in ("-u", name))),
+        prefix=("env", *(word for name in _ROUTING for word in ("-u", name)), *_TRUST_ONLY_IN_JAVA),
     ),
     "variables-only": Mode(
         "Variables only", "`run --unsealed`, which sets what [your own sandbox](own-sandbox.md) is given", sealed=False
@@ -167,6 +169,10 @@ GROUPS = {
         _node_sdk("@linear/sdk", "linear", "LinearClient", _LINEAR_SDK),
         _node_sdk("@googleapis/calendar", "calendar", "auth, calendar", _GOOGLE_NODE),
         _node_sdk("box-node-sdk", "box", "BoxClient, BoxDeveloperTokenAuth", _BOX_NODE),
+    ],
+    "Java": [
+        Client(it, "slack", ("java", "-XX:TieredStopAtLevel=1", f"{name}.java", _POST_URL, _MESSAGE), "javac")
+        for it, name in (("java.net.HttpURLConnection", "UrlConnection"), ("java.net.http.HttpClient", "Client"))
     ],
     "MCP servers": [
         _mcp(

@@ -12,6 +12,8 @@ Each client below runs unmodified in CI, once in each mode. It writes to a repli
 it got and its row in the diff. To run them: `.venv/bin/pytest tests/certs/test_clients.py`."""
 _NOTES = """\
 - Linear has no official Python SDK, so `gql` stands in for one.
+- Java is tested with the two clients of the JDK, and not with the vendors' SDKs. In [your own sandbox](own-sandbox.md)
+  it needs the gateway, because a JVM takes no proxy credentials from its settings.
 - A client with no version is tested as pip or the system installs it.
 - MCP servers are driven over stdio. An MCP client usually passes its servers only a few variables, so hand on the
   agent's own, as `env: process.env` does in Node. Otherwise a sealed server does not trust the certificate, and an

@@ -25,9 +25,9 @@ def offline_runner():
         yield run
 
 
-def _run(stage, template, command, sealed):
+def _run(stage, template, command, sealed, folder):
     with stage.environment(template) as env:
-        options = {"cwd": ROOT / "tests/node", "stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
+        options = {"cwd": ROOT / "tests" / folder, "stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
         try:
             done = env.run(command, sealed=sealed, timeout=60, **options)
         except subprocess.TimeoutExpired as error:

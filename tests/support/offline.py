@@ -6,9 +6,12 @@ import socket
 import struct
 import subprocess
 import sys
+from functools import cache
 
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
 UNSHARE = ["unshare", "--map-root-user", "--net"]
+# A user namespace in which no further one can be made, as in many containers.
+WITHOUT_NAMESPACES = ["unshare", "-r", "sh", "-c", 'echo 0 > /proc/sys/user/max_user_namespaces; exec "$@"', "sh"]
 
 
 def can_go_offline():
@@ -19,6 +22,7 @@ def can_seal():
     return _can_unshare("--pid", "--fork", "--mount-proc")
 
 
+@cache
 def _can_unshare(*flags):
     try:
         return subprocess.run([*UNSHARE, *flags, "true"], capture_output=True).returncode == 0

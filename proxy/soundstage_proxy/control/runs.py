@@ -44,7 +44,7 @@ from soundstage_replicas.wire.secret_shapes import REDACTED, redacted_command
 
 MIN_SECRET_LENGTH = 6  # a shorter stand-in, such as `x`, would match ordinary text
 
-_PROXY_CREDENTIALS = re.compile(r"//[0-9a-f]{32}:[0-9a-f]{32}@")
+_PROXY_CREDENTIALS = re.compile(rf"//[0-9a-f]{{32}}:(?:[0-9a-f]{{32}}|{REDACTED})@")
 _SNAPSHOT = re.compile(r"(?:before|after)_(\d{1,15})")
 _RUN_ID_START = re.compile(r"[0-9a-f]{4}[0-9a-f-]{0,32}")
 

@@ -27,9 +27,11 @@ _SHAPES = (
         r"(?<![\w-])((?:sk-|sk_live_|gsk_|xai-|hf_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|lin_api_|AIza|ya29\.)"
         r"[\w-]{16,}|A[KS]IA[A-Z0-9]{16})"
     ),
-    re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----([^-]+)"),
+    re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----((?:[\w+/=\s]|\\[nr])+)"),
     re.compile(r"(?i)\b(?:bearer|authorization: *(?:basic|token)) +([\w.+/=~-]{8,})"),
-    re.compile(r"(?i)[?&; ](?:api[_-]?key|key|(?:access_|auth_?)?token|password|pwd|sig|accountkey)=([^\s&;\"']{6,})"),
+    re.compile(
+        r"(?i)[?&; ](?:api[_-]?key|key|(?:access_|auth_?)?token|password|pwd|sig|accountkey)=([^\s&;\"'\\]{6,})"
+    ),
 )
 # NAME=VALUE, `Name: value`, `"name": "value"` or `--name value`, also in the script that a shell is given.
 _NAMED = re.compile(

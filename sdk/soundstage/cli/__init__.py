@@ -23,6 +23,7 @@ from soundstage.cli import (
     results,
     running,
     serving,
+    shell,
     showing,
     tasks,
     templates,
@@ -49,6 +50,7 @@ app.command()(serving.serve)
 app.command()(mcp.mcp)
 app.command()(doctor.doctor)
 app.command()(pruning.prune)
+app.command(hidden=True)(shell.shell)
 app.add_typer(templates.app, name="templates")
 app.add_typer(tasks.app, name="task")
 app.add_typer(importing.app, name="import")

@@ -19,7 +19,14 @@ _MISSED = re.compile(r"(?i)no such file|not found|denied|cannot|can't|unable|ENO
 _READ_ONLY = re.compile(r"(?i)read-only|EROFS")
 _PATH = re.compile(r"""'([^'\n]+)'|"([^"\n]+)"|([\w~./@+-]*[./][\w./@+-]*\w)""")
 _MODULE = re.compile(r"No module named '?([\w.]+)")
-_GENERAL = "the command was sealed; if it lacked a file or a variable, pass --share PATH or --env NAME"
+_REFUSED = re.compile(
+    r"(?i)connection refused|ECONNREFUSED|failed to connect|connection attempts failed|ConnectException"
+)
+_LOCAL_PORT = re.compile(r"(?:localhost|127\.0\.0\.1)(?::| port |', port=|', )(\d{2,5})")
+_GENERAL = (
+    "the command was sealed; if it lacked a file, a variable or a server on this machine, "
+    "pass --share PATH, --env NAME or --allow localhost:PORT"
+)
 
 
 def run_with_advice(run: Runner, files: Files | None, withheld: list[str], options: dict[str, Any]) -> Completed:
@@ -32,7 +39,7 @@ def run_with_advice(run: Runner, files: Files | None, withheld: list[str], optio
     hints = list(_about_arguments(files)) if files else []
     if done.returncode > 0:
         hints += _about_variables(withheld, "".join(heard))
-        hints += _about_failure(files, "".join(heard)) if files else []
+        hints += [*_about_failure(files, "".join(heard)), *_about_loopback(files, "".join(heard))] if files else []
         hints += [_GENERAL] * bool(files and sink is not None and not can_hear and not hints)
     for hint in hints:
         notify(hint)
@@ -57,6 +64,13 @@ def _about_failure(files: Files, errors: str) -> list[str]:
         for name in names:
             hints += _about_file(files, os.path.join(files.folder, name), wrote=bool(_READ_ONLY.search(line)))
     return list(dict.fromkeys(hints))[:MAX_HINTS]
+
+
+def _about_loopback(files: Files, errors: str) -> Iterator[str]:
+    if _REFUSED.search(errors[-MAX_HEARD:]):
+        named = _LOCAL_PORT.search(" ".join([errors[-MAX_HEARD:], *files.words, *files.access.variables.values()]))
+        port = named[1] if named else "PORT"
+        yield f"the command has a loopback of its own; to reach a server on this machine, pass --allow localhost:{port}"
 
 
 def _about_variables(withheld: Sequence[str], errors: str) -> Iterable[str]:

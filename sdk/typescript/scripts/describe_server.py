@@ -9,7 +9,7 @@ from typing import Any
 from pydantic.alias_generators import to_camel
 
 from soundstage.bench.prompts import ADDRESSES
-from soundstage_certs import trust
+from soundstage_certs import roots, trust
 from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.description import describe_endpoints
 
@@ -32,7 +32,7 @@ def describe_api() -> dict[str, Any]:
 
 def write_shims(folder: Path) -> None:
     trust.write_client_files(folder, "", {}, None)
-    for name in ("bundle.pem", "wgetrc"):  # these depend on the server and the machine
+    for name in ("bundle.pem", "truststore.jks", "wgetrc"):  # these depend on the server and the machine
         (folder / name).unlink()
     licence = next(path for path in distribution("PySocks").files or () if path.name == "LICENSE")
     (folder / "python/socks.LICENSE").write_text(licence.read_text())
@@ -40,5 +40,9 @@ def write_shims(folder: Path) -> None:
 
 if __name__ == "__main__":
     write_shims(Path(sys.argv[1]))
-    variables = {"proxyVariables": trust.PROXY_VARIABLES, "bundleVariables": trust.BUNDLE_VARIABLES}
-    json.dump({**describe_api(), **variables, "addresses": ADDRESSES}, sys.stdout)
+    variables = {
+        "proxyVariables": trust.PROXY_VARIABLES,
+        "bundleVariables": roots.BUNDLE_VARIABLES,
+        "loopbackNames": trust.LOOPBACK_NAMES,
+    }
+    json.dump({**describe_api(), **variables, "addresses": ADDRESSES, "builtWith": sys.executable}, sys.stdout)

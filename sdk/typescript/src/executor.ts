@@ -3,10 +3,12 @@ import { mkdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
-import type { Schemas } from "./api.js";
+import { type Schemas, connect } from "./api.js";
 import { BadInput, SoundstageError } from "./errors.js";
+import { SealedShell } from "./seal.js";
 import { type Execution, runBash } from "./shell.js";
-import { prepareClients } from "./trust.js";
+import { type Server, defaultServer } from "./stage.js";
+import { prepareClients, setClock } from "./trust.js";
 
 export interface ExecutorOptions {
   /** Seconds for each call. The default is 30. */
@@ -17,6 +19,12 @@ export interface ExecutorOptions {
   workspace?: string;
   /** More variables for the commands. They cannot replace those of the proxy. */
   variables?: Record<string, string>;
+  /** More paths that they may read, or with `:rw` change. */
+  share?: string[];
+  /** Paths among those that they must not read. */
+  hide?: string[];
+  /** With false, they can do whatever this process can. The default is true, unless SOUNDSTAGE_UNSEALED is set. */
+  sealed?: boolean;
 }
 
 // Any other variable of ours may be a secret, such as the key to the model.
@@ -24,7 +32,7 @@ const INHERITED = ["PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "LC_CTYP
 const MAX_TIMEOUT = 2_000_000; // a timer holds 2^31 ms
 
 /**
- * Runs a model's commands against one environment. It is not sealed: they can do whatever this process can.
+ * Runs a model's commands against one environment, in the seal.
  *
  * Each call is a new process, one at a time. Files in the workspace last; variables and background jobs do not.
  */
@@ -33,20 +41,25 @@ export class BashExecutor implements AsyncDisposable {
   readonly timeout: number;
   readonly maxOutput: number;
   readonly info: Schemas["EnvInfo"];
-  readonly #variables: Record<string, string>;
+  readonly sealed: boolean;
+  readonly #given: Required<Pick<ExecutorOptions, "variables" | "share" | "hide">>;
+  readonly #server: Server;
   readonly #folder: string;
   readonly #closing = new AbortController();
   #clientVariables?: Record<string, string>;
+  #shell?: SealedShell;
   #idle: Promise<unknown> = Promise.resolve();
 
-  constructor(env: { info: Schemas["EnvInfo"] }, options: ExecutorOptions = {}) {
+  constructor(env: { info: Schemas["EnvInfo"]; server?: Server }, options: ExecutorOptions = {}) {
     this.timeout = checkedTimeout(options.timeout ?? 30);
     this.maxOutput = options.maxOutput ?? 100_000;
     if (!(Number.isInteger(this.maxOutput) && this.maxOutput > 0)) {
       throw new BadInput("maxOutput must be a whole number, more than 0");
     }
     this.info = env.info;
-    this.#variables = options.variables ?? {};
+    this.sealed = options.sealed ?? /^(|0|false|no|off)$/i.test(process.env.SOUNDSTAGE_UNSEALED ?? "");
+    this.#given = { variables: options.variables ?? {}, share: options.share ?? [], hide: options.hide ?? [] };
+    this.#server = env.server ?? defaultServer();
     this.#folder = resolve(mkdtempSync(join(tmpdir(), "soundstage-")));
     this.workspace = resolve(options.workspace ?? join(this.#folder, "workspace"));
   }
@@ -62,6 +75,7 @@ export class BashExecutor implements AsyncDisposable {
   async close(): Promise<void> {
     this.#closing.abort(new SoundstageError("this executor is closed"));
     await this.#idle;
+    await this.#shell?.close();
     await rm(this.#folder, { recursive: true, force: true }).catch(() => {}); // a command may have locked a folder
   }
 
@@ -76,15 +90,29 @@ export class BashExecutor implements AsyncDisposable {
     await mkdir(this.workspace, { recursive: true }).catch((cause) => {
       throw new BadInput(`cannot make the workspace ${this.workspace}: ${cause.message}`, { cause });
     });
-    this.#clientVariables ??= await prepareClients(this.info, join(this.#folder, "clients"));
-    const inherited = Object.fromEntries(INHERITED.map((name) => [name, process.env[name]]));
-    return runBash(code, {
-      cwd: this.workspace,
-      env: { ...inherited, ...this.#variables, ...this.#clientVariables },
-      timeout: checkedTimeout(timeout),
-      maxOutput: this.maxOutput,
-      signal: signal ? AbortSignal.any([signal, this.#closing.signal]) : this.#closing.signal,
+    const stop = signal ? AbortSignal.any([signal, this.#closing.signal]) : this.#closing.signal;
+    return this.sealed
+      ? this.#runSealed(code, checkedTimeout(timeout), stop)
+      : this.#runUnsealed(code, checkedTimeout(timeout), stop);
+  }
+
+  async #runSealed(code: string, timeout: number, signal: AbortSignal): Promise<Execution> {
+    const place = { environment: this.info.environmentId, workspace: this.workspace };
+    this.#shell ??= new SealedShell({ ...this.#server, ...place, ...this.#given, max_output: this.maxOutput });
+    return this.#shell.execute(code, timeout, signal).catch((error) => {
+      this.#shell = undefined;
+      throw error;
     });
+  }
+
+  async #runUnsealed(code: string, timeout: number, signal: AbortSignal): Promise<Execution> {
+    const clients = join(this.#folder, "clients");
+    this.#clientVariables ??= await prepareClients(this.info, clients);
+    const { now } = await connect(this.#server.url, this.#server.key).getEnv({ envId: this.info.environmentId });
+    const inherited = Object.fromEntries(INHERITED.map((name) => [name, process.env[name]]));
+    const own = { ...inherited, ...this.#given.variables };
+    const env = { ...own, ...this.#clientVariables, ...(await setClock(now, clients, own)) };
+    return runBash(code, { cwd: this.workspace, env, timeout, maxOutput: this.maxOutput, signal });
   }
 }
 

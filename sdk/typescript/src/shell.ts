@@ -1,4 +1,4 @@
-// One bash process, in a process group of its own that does not outlive the call.
+// One unsealed bash process, in a process group of its own that does not outlive the call.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
@@ -61,8 +61,8 @@ export async function runBash(code: string, { cwd, env, timeout, maxOutput, sign
   for (const stream of bash.stdio) stream?.destroy();
   signal.throwIfAborted();
   const exitCode = timedOut ? TIMED_OUT : (status ?? 128 + constants.signals[endedBy]);
-  const result = { stdout: out.text, stderr: err.text, exitCode, timedOut, truncated: out.truncated || err.truncated };
-  return { ...result, text: describe(result) };
+  const truncated = out.truncated || err.truncated;
+  return described({ stdout: out.text, stderr: err.text, exitCode, timedOut, truncated });
 }
 
 function killGroup(leader: number): void {
@@ -73,11 +73,12 @@ function killGroup(leader: number): void {
   }
 }
 
-function describe({ stdout, stderr, exitCode, timedOut }: Omit<Execution, "text">): string {
+export function described(result: Omit<Execution, "text">): Execution {
+  const { stdout, stderr, exitCode, timedOut } = result;
   const parts = [stdout.trimEnd()];
   if (exitCode) {
     parts.push(stderr && `[stderr]\n${stderr.trimEnd()}`);
     parts.push(timedOut ? "[killed: out of time]" : `[exit code ${exitCode}]`);
   }
-  return parts.filter(Boolean).join("\n") || "[no output]";
+  return { ...result, text: parts.filter(Boolean).join("\n") || "[no output]" };
 }

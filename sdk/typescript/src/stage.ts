@@ -5,12 +5,23 @@ const DEFAULT_TTL_SECONDS = 86400;
 
 export type Spec = Record<string, unknown>;
 
+export interface Server {
+  url: string;
+  key?: string;
+}
+
+export function defaultServer(): Server {
+  return { url: process.env.SOUNDSTAGE_URL || DEFAULT_URL, key: process.env.SOUNDSTAGE_API_KEY?.trim() };
+}
+
 /** A server that `soundstage serve` runs. */
 export class Soundstage {
   readonly api: Api;
+  readonly #server: Server;
 
-  constructor(url = process.env.SOUNDSTAGE_URL || DEFAULT_URL, key = process.env.SOUNDSTAGE_API_KEY) {
-    this.api = connect(url, key?.trim());
+  constructor(url = defaultServer().url, key = defaultServer().key) {
+    this.#server = { url, key: key?.trim() };
+    this.api = connect(url, this.#server.key);
   }
 
   /** Make an environment, with the fields of `initEnv`, and start a run in it. `spec` is what grades that run. */
@@ -19,7 +30,7 @@ export class Soundstage {
     const envId = info.environmentId;
     try {
       const { runId } = await this.api.startRun({ envId, expectedOutput: spec });
-      return new Environment(this.api, info, runId);
+      return new Environment(this.api, info, runId, this.#server);
     } catch (error) {
       await this.api.deleteEnv({ envId });
       throw error;
@@ -33,15 +44,23 @@ export class Environment implements AsyncDisposable {
   /** The task's; empty without one. */
   readonly prompt: string;
   readonly #api: Api;
+  readonly #server: Server;
 
   constructor(
     api: Api,
     readonly info: Schemas["EnvInfo"],
     readonly runId: string,
+    server = defaultServer(),
   ) {
     this.#api = api;
+    this.#server = server;
     this.id = info.environmentId;
     this.prompt = info.prompt ?? "";
+  }
+
+  /** A getter, so that the key is not printed or serialised with the environment. */
+  get server(): Server {
+    return this.#server;
   }
 
   async diff(): Promise<Schemas["Diff"]> {

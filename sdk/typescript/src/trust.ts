@@ -1,10 +1,10 @@
 // The files and variables that send a client through the proxy, as soundstage_certs.trust makes them for Python.
-import { cp, readFile, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { chmod, cp, readFile, writeFile } from "node:fs/promises";
+import { delimiter, join } from "node:path";
 import { rootCertificates } from "node:tls";
 
 import type { Schemas } from "./api.js";
-import { bundleVariables, proxyVariables } from "./generated/constants.js";
+import { bundleVariables, loopbackNames, proxyVariables } from "./generated/constants.js";
 
 /** Writes the files to `folder`, and gives the variables that name them. */
 export async function prepareClients(info: Schemas["EnvInfo"], folder: string): Promise<Record<string, string>> {
@@ -12,23 +12,35 @@ export async function prepareClients(info: Schemas["EnvInfo"], folder: string): 
   await cp(new URL("shims", import.meta.url), folder, { recursive: true });
   await writeFile(bundle, [...rootCertificates, await addedRoots(), info.caCertificate].join("\n"));
   await writeFile(join(folder, "wgetrc"), `ca_certificate=${bundle}\n`);
+  await chmod(join(folder, "bin/date"), 0o755);
+  const { hostname, port } = new URL(info.proxyUrl);
   return {
     ...each(proxyVariables, info.proxyUrl),
-    ...each(["NO_PROXY", "no_proxy"], ""),
+    ...each(["NO_PROXY", "no_proxy"], loopbackNames.join()),
     ...each(bundleVariables, bundle),
     WGETRC: join(folder, "wgetrc"),
     NODE_USE_ENV_PROXY: "1",
     NODE_OPTIONS: `--require=${JSON.stringify(join(folder, "preload.cjs"))}`,
     PYTHONPATH: join(folder, "python"),
+    // A JVM can give the proxy no credentials. It is refused there, and so does not dial the vendor.
+    JAVA_TOOL_OPTIONS: `-Dhttps.proxyHost=${hostname} -Dhttps.proxyPort=${port}`,
     ...info.tokenVariables,
-    SOUNDSTAGE_NOW: info.now,
     ...(info.prompt !== null && { SOUNDSTAGE_PROMPT: info.prompt }),
   };
 }
 
+/** Puts `date`, Python and Node on the world's time, and gives the variables for that. */
+export async function setClock(now: string, folder: string, own: NodeJS.ProcessEnv): Promise<Record<string, string>> {
+  if ((own.SOUNDSTAGE_CLOCK ?? process.env.SOUNDSTAGE_CLOCK) === "real") return { SOUNDSTAGE_NOW: now };
+  const clock = join(folder, "clock");
+  await writeFile(clock, `${Date.parse(now) - Date.now()}\n`);
+  return { SOUNDSTAGE_NOW: now, SOUNDSTAGE_CLOCK: clock, PATH: [join(folder, "bin"), own.PATH].join(delimiter) };
+}
+
 /** An allowed host may need them. Only the certificates: such a file can hold a private key too. */
 async function addedRoots(): Promise<string> {
-  const pem = await readFile(process.env.SSL_CERT_FILE ?? "", "utf8").catch(() => "");
+  const files = bundleVariables.map((name) => readFile(process.env[name] ?? "", "utf8").catch(() => ""));
+  const pem = (await Promise.all(files)).join("\n");
   return pem.match(/-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----/gs)?.join("\n") ?? "";
 }
 

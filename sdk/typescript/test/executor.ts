@@ -1,7 +1,7 @@
 // tests/integrations/test_typescript.py runs this against the packed package, where there is only loopback.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { spawn, spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -18,14 +18,10 @@ async function until(condition: () => boolean) {
   }
 }
 
-function hasEnded(pid: string) {
-  assert.match(pid, /^\d+\n$/);
-  try {
-    return readFileSync(`/proc/${pid.trim()}/stat`, "utf8").includes(") Z ");
-  } catch {
-    return true;
-  }
-}
+let sleeps = 0;
+/** A command that can be told from any other `sleep`. */
+const newSleep = () => `sleep 100.${process.pid}${sleeps++}`;
+const isRunning = (command: string) => spawnSync("pgrep", ["-fx", command]).status === 0;
 
 test("curl, Node and Python write through the proxy", async () => {
   await using bash = new BashExecutor(env);
@@ -63,7 +59,32 @@ test("SOUNDSTAGE_NOW counts the steps already taken", async () => {
   const info = await stage.api.forkEnv({ envId: env.id });
   assert.notEqual(info.now, info.startsAt);
   await using bash = new BashExecutor({ info });
-  assert.equal((await bash.execute("echo $SOUNDSTAGE_NOW")).stdout, `${info.now}\n`);
+  assert.equal(Date.parse((await bash.execute("echo $SOUNDSTAGE_NOW")).stdout.trim()), Date.parse(info.now));
+});
+
+test("date follows the world's clock", async () => {
+  await using own = await stage.environment({ templates: ["company/slack"] });
+  await using bash = new BashExecutor(own);
+  const today = "date -u +%F; node -p 'new Date().toISOString().slice(0, 10)'";
+  assert.equal((await bash.execute(today)).stdout, "2026-03-02\n2026-03-02\n");
+  await stage.api.advanceClock({ envId: own.id, by: "2d" });
+  assert.equal((await bash.execute(today)).stdout, "2026-03-04\n2026-03-04\n");
+});
+
+test("only unsealed can it read what it was not given, or ask the control API", async () => {
+  const [mine, given] = ["mine", "given"].map((name) => join(resolve(mkdtempSync(name)), "note"));
+  for (const path of [mine, given]) writeFileSync(path, "read ");
+  await using bash = new BashExecutor(env, { share: [given] });
+  const ask = `curl -fs --noproxy '*' -o /dev/null ${process.env.SOUNDSTAGE_URL}/api/platform/health && echo asked`;
+  assert.equal(bash.sealed, !Number(process.env.SOUNDSTAGE_UNSEALED));
+  assert.equal((await bash.execute(`cat ${given} ${mine}; ${ask}`)).stdout, bash.sealed ? "read " : "read read asked\n");
+});
+
+test("without the Python package it refuses, and names the way on", async () => {
+  process.env.SOUNDSTAGE_PYTHON = "/no/such/python";
+  await using bash = new BashExecutor(env, { sealed: true });
+  await assert.rejects(bash.execute("true"), /SOUNDSTAGE_PYTHON.*sealed: false/);
+  delete process.env.SOUNDSTAGE_PYTHON;
 });
 
 test("a failure is described", async () => {
@@ -75,10 +96,11 @@ test("a failure is described", async () => {
 
 test("a background job ends with its call, or when time runs out", async () => {
   await using bash = new BashExecutor(env);
-  const left = await bash.execute("sleep 100 & echo $!");
-  const late = await bash.execute("sleep 100 & echo $!; wait", { timeout: 1 });
+  const job = newSleep();
+  const left = await bash.execute(`${job} &`);
+  const late = await bash.execute(`${job} & wait`, { timeout: 1 });
   assert.deepEqual([left.exitCode, left.timedOut, late.exitCode, late.timedOut], [0, false, 124, true]);
-  await until(() => hasEnded(left.stdout) && hasEnded(late.stdout));
+  await until(() => !isRunning(job));
 });
 
 test("a signal stops a command", async () => {
@@ -89,13 +111,14 @@ test("a signal stops a command", async () => {
 
 test("a command ends when its program is killed", async () => {
   const workspace = resolve(mkdtempSync("workspace"));
+  const job = newSleep();
   const code = `import { BashExecutor } from "soundstage";
-    await new BashExecutor(...JSON.parse(process.argv[1])).execute("echo $$ > new; mv new pid; sleep 100");`;
+    await new BashExecutor(...JSON.parse(process.argv[1])).execute("${job}");`;
   const argument = JSON.stringify([{ info: env.info }, { workspace }]);
   const program = spawn(process.execPath, ["--input-type=module", "-e", code, argument]);
-  await until(() => existsSync(join(workspace, "pid")));
+  await until(() => isRunning(job));
   program.kill("SIGKILL");
-  await until(() => hasEnded(readFileSync(join(workspace, "pid"), "utf8")));
+  await until(() => !isRunning(job));
 });
 
 test("long code runs, and long output keeps its start and its end", async () => {

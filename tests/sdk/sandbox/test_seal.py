@@ -19,16 +19,12 @@ import pytest
 import soundstage
 from soundstage import BadInput, Soundstage
 from soundstage_seeds import BUNDLED_TEMPLATES
-from tests.conftest import require
 from tests.support.listeners import listener
-from tests.support.offline import can_seal
 from tests.support.paths import ROOT
 from tests.support.processes import SOUNDSTAGE, cli, started
 
 AS_ROOT = ["unshare", "--map-root-user"]
 AS_ORDINARY_USER = ["unshare", "--map-user=1000", "--map-group=1000"]
-# A user namespace in which no further one can be made, as in many containers.
-WITHOUT_NAMESPACES = [*AS_ROOT, "sh", "-c", 'echo 0 > /proc/sys/user/max_user_namespaces; exec "$@"', "sh"]
 RUN = [*SOUNDSTAGE, "run", "--sealed", "-t", "company/slack"]
 FETCH = """
 import sys, urllib.request as web
@@ -36,15 +32,7 @@ print(web.build_opener(web.ProxyHandler(None if sys.argv[2:] else {})).open(sys.
 """
 
 
-@pytest.fixture(autouse=True)
-def _namespaces():
-    require(can_seal(), "needs unprivileged namespaces")
-
-
-@pytest.fixture
-def env(stage):
-    with stage.environment("company/slack") as opened:
-        yield opened
+pytestmark = pytest.mark.usefixtures("_seal")
 
 
 def inside(env, *command, **options):
@@ -135,7 +123,9 @@ def test_a_socket_with_a_path_is_closed(env, tmp_path):
     connect = f"import socket; socket.socket(socket.AF_UNIX).connect({str(tmp_path / 's')!r})"
     with socket.create_server(str(tmp_path / "s"), family=socket.AF_UNIX):
         assert run(sys.executable, "-c", connect).returncode == 0
-        assert "ConnectionRefusedError" in inside(env, sys.executable, "-c", connect).stderr
+        assert "FileNotFoundError" in inside(env, sys.executable, "-c", connect).stderr
+        assert "Error" in inside(env, sys.executable, "-c", connect, cwd=tmp_path).stderr
+        assert inside(env, sys.executable, "-c", connect, share=[tmp_path / "s"]).returncode == 0
 
 
 def test_the_servers_code_is_read_only_and_the_working_folder_is_not(env, tmp_path):
@@ -208,17 +198,3 @@ def test_a_terminal_can_type_suspend_resume_and_interrupt(mark):
         finally:
             os.close(keyboard)
             os.close(terminal)
-
-
-def test_without_namespaces_it_falls_back_unless_told_not_to():
-    fallen = run(*WITHOUT_NAMESPACES, *SOUNDSTAGE, "run", "--json", "--", "true")
-    assert (fallen.returncode, json.loads(fallen.stdout)["sealed"]) == (0, False)
-    assert (fallen.stderr.count("\n"), "proxy variables alone" in fallen.stderr) == (1, True)
-    refused = run(*WITHOUT_NAMESPACES, *RUN, "--", "echo", "started")
-    assert (refused.returncode, refused.stdout, "cannot seal" in refused.stderr) == (2, "", True)
-
-
-def test_doctor_tries_the_seal():
-    assert [it["ok"] for it in json.loads(cli("doctor", "--json").stdout) if it["needed"]] == [True] * 3
-    done = run(*WITHOUT_NAMESPACES, *SOUNDSTAGE, "doctor")
-    assert (done.returncode, "FAIL  seal" in done.stdout, "max_user_namespaces" in done.stdout) == (1, True, True)
