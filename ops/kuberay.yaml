@@ -5,7 +5,8 @@
 #   COPY . /source
 #   RUN pip install '/source[ray]' 'ray[default]'
 #
-# Pods often lack the user namespaces that the seal needs. Add --sealed for an agent that you do not trust.
+# Pods often lack the user namespaces that the seal needs, so this runs the bundled solutions with --unsealed.
+# Take that out for an agent that you do not trust.
 ---
 # The runs and the report, which outlast the cluster.
 apiVersion: v1
@@ -23,7 +24,7 @@ metadata:
   name: soundstage-bench
 spec:
   # It runs on the head. With the same --out, a second job carries on where the first stopped.
-  entrypoint: soundstage bench company --agent reference --ray auto --home /data/home --out /data/results
+  entrypoint: soundstage bench company --agent reference --unsealed --ray auto --home /data/home --out /data/results
   shutdownAfterJobFinishes: true
   ttlSecondsAfterFinished: 600
   rayClusterSpec:

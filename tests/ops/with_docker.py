@@ -126,6 +126,15 @@ class TestWholeRuns:
         assert (done.returncode, done.stdout) == (1, text)
         assert "The agent exited with 7" in done.stderr
 
+    def test_the_images_own_paths_stay(self, project):
+        image = f"{project}-with-paths"
+        recipe = f"FROM {AGENT_IMAGE}\nENV PYTHONPATH=/app"
+        subprocess.run(["docker", "build", "-q", "-t", image, "-"], input=recipe, text=True, check=True)
+        try:
+            assert call(RUN, image, "sh", "-c", "echo $PYTHONPATH").stdout == "/soundstage/python:/app\n"
+        finally:
+            call("docker", "rmi", image)
+
     @pytest.mark.parametrize(("option", "cause"), [("--template=compny", "compny"), ("--allow=slack.com", "replica")])
     def test_a_fault_of_set_up_is_named(self, project, option, cause):
         done = call(RUN, option, AGENT_IMAGE, "echo", "started")

@@ -378,3 +378,15 @@ def test_the_async_twins(tmp_path):
 
     with receiving() as receiver:
         assert asyncio.run(main(receiver)) == (-15, ["delivered"])
+
+
+def test_events_that_are_waiting_when_the_server_stops_are_recorded(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent, Soundstage(home=tmp_path) as stage:
+        env = stage.environment("company/slack")
+        env.add_receiver("slack", f"http://127.0.0.1:{silent.getsockname()[1]}/")
+        say(env, "one", "two")
+    with Soundstage(home=tmp_path) as stage:
+        last = stage.find_run(env.current_run.id).deliveries()[-2:]
+    assert [(it.step, it.outcome, it.reason) for it in last] == [
+        (it, "dropped", "the server has stopped") for it in (1, 2)
+    ]

@@ -182,3 +182,11 @@ def test_a_server_shows_live_traffic_and_its_runs_can_be_inspected(tmp_path):
             assert remote.text(remote.replay(remote.flows()[0]), "response/content.data") == reply.text
         assert len(env.steps()) == 1
     assert server.process.returncode == 0
+
+
+def test_the_ui_answers_only_to_its_token(inspected):
+    address = httpx.URL(inspected[0])
+    flows = address.copy_with(path="/flows")
+    with httpx.Client(trust_env=False) as client:
+        assert [client.get(flows.copy_with(query=it)).status_code for it in (None, b"token=guess")] == [403, 403]
+        assert [client.get(it).status_code for it in (address, flows.copy_with(query=None))] == [200, 200]

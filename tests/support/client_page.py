@@ -16,8 +16,8 @@ _NOTES = """\
   it needs the gateway, because a JVM takes no proxy credentials from its settings.
 - A client with no version is tested as pip or the system installs it.
 - MCP servers are driven over stdio. An MCP client usually passes its servers only a few variables, so hand on the
-  agent's own, as `env: process.env` does in Node. Otherwise a sealed server does not trust the certificate, and an
-  unsealed one may call the real vendor.
+  agent's own, as `env: process.env` does in Node. Otherwise a sealed server trusts the certificate only if it uses the
+  system's roots, which Node does not, and an unsealed one may call the real vendor.
 - `@modelcontextprotocol/server-slack` does not start without `SLACK_TEAM_ID`, which you set. In `company` it is
   `T0TILLHAVN1`.
 - With variables only, a client that is not listed may ignore them and reach the real vendor. The seal prevents that."""

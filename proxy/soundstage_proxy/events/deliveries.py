@@ -97,9 +97,12 @@ class Deliveries:
 
     async def close(self) -> None:
         tasks = [task for outbox in self._outboxes.values() for task in outbox.tasks]
+        waiting = [it for outbox in self._outboxes.values() for queue in outbox.queues.values() for it in queue]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+        for parcel in waiting:
+            await self._log.append(parcel.environment.id, parcel.report(0, "dropped", "the server has stopped"))
 
     def _parcels(self, environment: Environment, step: Step) -> Iterator[_Parcel]:
         record, service = environment.record, environment.templates[step.service].service
@@ -121,7 +124,7 @@ class Deliveries:
         if key not in queues and (is_expected or len(queues) < MAX_QUEUES):
             queues[key] = deque([parcel])
             self._start(environment_id, self._drain(queues, key))
-        elif key in queues and len(queues[key]) < MAX_QUEUED:
+        elif key in queues and len(queues[key]) <= MAX_QUEUED:  # the first is under way
             queues[key].append(parcel)
         else:
             dropped = parcel.report(0, "dropped", "too many deliveries are waiting")
@@ -141,7 +144,8 @@ class Deliveries:
     async def _drain(self, queues: dict[tuple[str, bool], deque[_Parcel]], key: tuple[str, bool]) -> None:
         try:
             while queues[key]:
-                await self._deliver(queues[key].popleft())
+                await self._deliver(queues[key][0])
+                queues[key].popleft()
         finally:
             del queues[key]
 

@@ -1,5 +1,6 @@
 """What differs between mitmproxy 11 and 12: how a content view is written, and whether the UI asks for a token."""
 
+import secrets
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 from mitmproxy import contentviews, http
 from mitmproxy.tools.web.master import WebMaster
 from mitmproxy.version import VERSION
+from tornado.httputil import HTTPServerRequest
+from tornado.web import ErrorHandler, OutputTransform
 
 IS_11 = VERSION.startswith("11.")
 ABOVE_BUILT_IN_VIEWS = 10
@@ -17,8 +20,36 @@ Prefer = Callable[[http.HTTPFlow, http.Message], bool]
 _views: Any = contentviews  # each version lacks the other's names
 
 
-def web_url(master: WebMaster) -> str:
-    return str(getattr(master, "web_url", f"http://{master.options.web_host}:{master.options.web_port}/"))
+def protected_url(master: WebMaster) -> str:
+    """The UI's, with the token without which it answers nothing. Version 11 has none of its own, so it is given one."""
+    if not IS_11:
+        return str(getattr(master, "web_url"))  # noqa: B009 - version 11 lacks it
+    token, cookie = secrets.token_hex(16), f"soundstage-{master.options.web_port}"
+    app: Any = master.app
+    find_handler = app.find_handler
+
+    def has_token(request: HTTPServerRequest) -> bool:
+        in_cookie = [request.cookies[cookie].value.encode()] if cookie in request.cookies else []
+        given = *request.query_arguments.get("token", ()), *in_cookie
+        return any(secrets.compare_digest(it, token.encode()) for it in given)
+
+    def find_or_refuse(request: HTTPServerRequest, **options: Any) -> Any:
+        if has_token(request):
+            return find_handler(request, **options)
+        return app.get_handler_delegate(request, ErrorHandler, {"status_code": 403})
+
+    class SettingCookie(OutputTransform):
+        def __init__(self, request: HTTPServerRequest) -> None:
+            self._is_due = has_token(request)
+
+        def transform_first_chunk(self, status: int, headers: Any, chunk: bytes, finishing: bool) -> Any:
+            if self._is_due:
+                headers.add("Set-Cookie", f"{cookie}={token}; Path=/; HttpOnly; SameSite=Strict")
+            return status, headers, chunk
+
+    app.find_handler = find_or_refuse
+    app.add_transform(SettingCookie)
+    return f"http://{master.options.web_host}:{master.options.web_port}/?token={token}"
 
 
 def add_content_view(name: str, render: Render, prefer: Prefer) -> None:

@@ -8,6 +8,7 @@ from functools import partial
 from mitmproxy import http
 from mitmproxy.master import Master
 from mitmproxy.options import Options
+from mitmproxy.tools.web import webaddons
 from mitmproxy.tools.web.master import WebMaster
 from tornado.httpserver import HTTPServer
 
@@ -21,7 +22,7 @@ from soundstage_proxy.recordings.viewer import Viewer
 from soundstage_proxy.state import Platform
 from soundstage_replicas.store.step import Step
 
-HOST = "127.0.0.1"  # version 11's UI asks for no token
+HOST = "127.0.0.1"
 MAX_LIVE_STEPS = 5000
 MAX_LIVE_BYTES = 256 * 1024 * 1024
 
@@ -41,14 +42,17 @@ async def serve_viewer(port: int, *, open_browser: bool = False) -> AsyncIterato
     master = _stripped_master()
     viewer = Viewer(master.view)
     master.addons.add(viewer)
-    master.options.update(web_host=HOST, web_port=port, web_open_browser=open_browser, web_columns=_COLUMNS)
+    master.options.update(web_host=HOST, web_port=port, web_open_browser=False, web_columns=_COLUMNS)
     versions.add_content_view("Changes", _changes, _is_reply_with_changes)
+    url = versions.protected_url(master)
     server = HTTPServer(master.app)
     server.add_socket(listening)
     # Not `master.run`, which would take over an event loop that the proxy shares, nor WebMaster's own listener.
     await Master.running(master)
     try:
-        yield viewer, versions.web_url(master), port
+        if open_browser:
+            webaddons.open_browser(url)
+        yield viewer, url, port
     finally:
         server.stop()
         await server.close_all_connections()

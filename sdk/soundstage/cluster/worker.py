@@ -45,9 +45,12 @@ def run_task(work: Work[Result], cargo: Cargo, catalogue: list[Any]) -> tuple[Re
             store.contents.put(ray.get(references[digest]))
     server.wait(_clear(store))
     server.wait(_install(store, cargo))
+    installed = server.wait(store.records.newest(TemplateRecord))
     with TemporaryDirectory(dir=stage.home / "solutions", ignore_cleanup_errors=True) as folder:
         _write_folder(Path(folder), cargo.solution, store.contents)
         result = work(stage, replace(cargo.task, folder=Path(folder)) if cargo.solution else cargo.task)
+    if len(server.wait(store.records.newest(TemplateRecord))) > len(installed):
+        raise SoundstageError("a template saved on a Ray node would be lost; save it here, with `templates save RUN`")
     return result, server.wait(_pack_all(store, cargo))
 
 

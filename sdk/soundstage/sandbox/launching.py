@@ -28,6 +28,7 @@ from soundstage_certs.trust import DATE_SHIM
 from soundstage_proxy.control.messages.environments import EnvInfo
 from soundstage_proxy.gateway import Gateway
 
+_SYSTEM_BUNDLES = "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"
 _SEALED_CLOCK, _REAL_DATE = "/run/soundstage/clock", "/run/soundstage/date"  # the `date` shim looks there
 
 
@@ -124,6 +125,8 @@ class Launch:
         files.view.put(str(self._client_files), "read_only")
         for name in "hosts", "resolv.conf":
             files.view.put(f"/etc/{name}", "read_only", str(Path(__file__).with_name("seal") / name))
+        for path in filter(os.path.isfile, _SYSTEM_BUNDLES):  # for a child that is started without the variables
+            files.view.put(path, "read_only", str(self._client_files / "bundle.pem"))
         if clock:
             files.view.put(_SEALED_CLOCK, "read_only", clock.path)
             _replace_date(files.view, self._client_files / DATE_SHIM)

@@ -63,6 +63,10 @@ def test_a_client_that_ignores_the_proxy_is_captured(env, host):
     assert [step.operation for step in env.steps()] == ["auth.test"]
 
 
+def test_so_is_one_that_is_started_with_no_variables(env):
+    assert '"ok":true' in inside(env, "env", "-i", "curl", "-s", "https://slack.com/api/auth.test").stdout
+
+
 def test_a_host_that_was_not_allowed_is_refused_with_advice(env, caplog):
     assert "ACCESS_DENIED" in fetch(env, "https://model.invalid/").stderr
     assert "pass --allow model.invalid" in caplog.text

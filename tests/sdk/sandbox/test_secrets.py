@@ -100,10 +100,9 @@ def test_a_links_password_works_and_is_stored_nowhere(tmp_path):
         link = {"shared_link": {"access": "open", "password": "dummy-Link-pw1"}}
         url = env.request("PUT", f"{BOX}/files/{upload(env, 'a', b'a')}", json=link).json()["shared_link"]["url"]
         asked = (f"shared_link={url}&shared_link_password={it}" for it in ("dummy-Link-pw1", "dummy-Wrong-pw2"))
-        assert [env.request("GET", f"{BOX}/shared_items", headers={"boxapi": it}).is_success for it in asked] == [
-            True,
-            False,
-        ]
+        stranger = {"authorization": f"Bearer {env.token('box', 'priya')}"}
+        replies = [env.request("GET", f"{BOX}/shared_items", headers={"boxapi": it, **stranger}) for it in asked]
+        assert [it.status_code for it in replies] == [200, 403]
         assert env.current_run.replay().divergence is None
     assert holding(tmp_path, "dummy-Link-pw1", "dummy-Wrong-pw2") == set()
 
