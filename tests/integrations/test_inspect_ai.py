@@ -61,7 +61,7 @@ def test_the_shell_sees_no_task_log_or_key(tmp_path, model):
         (tmp_path / name).write_text(name)
     code = f"cd {tmp_path}; cat suite/* logs/old p*/notes 2>/dev/null; echo $OPENAI_API_KEY"
     model.script = [tool_call("execute_bash", code=code), "done"]
-    evaluate(suite(folder, limit=1, hide="private"))
+    evaluate(suite(folder, limit=1, share=str(tmp_path), hide="private"))
     assert tool_outputs(model.requests[-1].body) == ["public/notes"]
 
 

@@ -14,7 +14,7 @@ import time
 import pytest
 import ray
 
-from soundstage import AsyncSoundstage, BadInput, Soundstage, Unreachable
+from soundstage import AsyncSoundstage, BadInput, Soundstage, SoundstageError, Unreachable
 from soundstage.bench.agents import Reference
 from soundstage.bench.outcomes import read_results
 from soundstage.bench.runner import Bench, run_bench
@@ -74,7 +74,7 @@ def import_template(stage, folder, text):
     stored = seed["tables"]["box_file_contents"][0]
     stored["content"] = {"path": "note.txt"}
     (folder / "seed.json").write_text(json.dumps(seed))
-    stage.import_seed(folder / "seed.json", name="acme")
+    stage.import_seed(folder / "seed.json", name="acme", replace=True)
     return next(it["file_id"] for it in seed["tables"]["box_file_versions"] if it["id"] == stored["version_id"])
 
 
@@ -191,6 +191,8 @@ def test_faults_of_set_up_are_named(driver, suite, private, monkeypatch):
     with pytest.raises(BadInput, match=r"^cannot run no-such-program"):
         driver.rollouts(QUESTION, ["no-such-program"], 2, ray=ADDRESS)
     lock = threading.Lock()
+    with pytest.raises(SoundstageError, match="would be lost"):
+        driver.rollouts(QUESTION, lambda env: env.save_template("made"), 1, ray=ADDRESS)
     with pytest.raises(BadInput, match=r"cannot send the agent.*lock"):
         driver.rollouts(QUESTION, lambda env: lock.locked(), 1, ray=ADDRESS)
     monkeypatch.setattr(cargo, "MAX_FOLDER_FILES", 2)
@@ -201,7 +203,7 @@ def test_faults_of_set_up_are_named(driver, suite, private, monkeypatch):
 def test_a_fault_stops_the_runs_under_way(driver, nodes, tmp_path):
     def agent(env):
         if os.environ["NODE"] == "other":
-            env.run(["sh", "-c", f"touch {tmp_path}/started; exec sleep 100"])
+            env.run(["sh", "-c", f"touch {tmp_path}/started; exec sleep 100"], share=[f"{tmp_path}:rw"])
         while not (tmp_path / "started").exists():
             time.sleep(0.1)
         raise BadInput("no credit")
@@ -231,7 +233,9 @@ def test_killing_a_node_loses_and_doubles_no_run(nodes, private, tmp_path):
         echo March 17 $NODE
     """
     bench = ["bench", QUESTION, "--agent", "command", "--trials", 8, "--ray", "auto", "--home", home, "--out", out]
-    with started([*SOUNDSTAGE, *bench, "--json", "--", "sh", "-c", script], stdout=subprocess.PIPE) as process:
+    with started(
+        [*SOUNDSTAGE, *bench, "--share", f"{tmp_path}:rw", "--json", "--", "sh", "-c", script], stdout=subprocess.PIPE
+    ) as process:
         wait_until(lambda: held.exists() and (out / "results.jsonl").read_text().count("\n") >= 2)
         nodes[1].kill()
         assert json.loads(process.communicate(timeout=120)[0])["runs"] == 8

@@ -78,10 +78,12 @@ def own_packages() -> list[str]:
 @cache
 def quoting_bundled_tasks(package: str) -> list[str]:
     """The docs, examples and tests of a clone that work through one of its tasks."""
-    seeds = Path(package).parent
-    files = (it for name in ("docs", "examples", "tests") for it in (seeds.parent / name).rglob("*.*"))
-    texts = (str(it) for it in files if it.suffix in (".md", ".py", ".ipynb") and "node_modules" not in it.parts)
-    return [it for it in texts if _BUNDLED_TASK.search(read_start(it, 10**6))] if seeds.name == "seeds" else []
+    clone, name = os.path.split(os.path.dirname(package))
+    found = [it for folder in ("docs", "examples", "tests") if name == "seeds" for it in entries(f"{clone}/{folder}")]
+    for entry in found:
+        found += entries(entry.path) if entry.is_dir(follow_symlinks=False) and entry.name != "node_modules" else []
+    texts = (it.path for it in found if it.name.endswith((".md", ".py", ".pyc", ".ipynb")))
+    return [it for it in texts if _BUNDLED_TASK.search(read_start(it, 10**6))]
 
 
 def histories(paths: Iterable[str], *, tracked_only: bool = False) -> Iterator[str]:

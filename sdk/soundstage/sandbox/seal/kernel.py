@@ -14,6 +14,7 @@ _SET_INTERFACE_FLAGS, _INTERFACE_UP = 0x8914, 1
 _SET_PARENT_DEATH_SIGNAL = 1
 _PIDFD_SEND_SIGNAL, _OPEN_TREE, _MOVE_MOUNT, _PIDFD_OPEN, _MOUNT_SETATTR = 424, 428, 429, 434, 442
 _AT_WORKING_FOLDER, _AT_EMPTY_PATH, _AT_RECURSIVE = -100, 0x1000, 0x8000
+_KEYCTL, _JOIN_SESSION_KEYRING = {"x86_64": 250, "aarch64": 219, "riscv64": 219}, 1
 _CLONE_TREE, _FROM_EMPTY_PATH, _DETACH = 1, 4, 2
 
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -76,6 +77,12 @@ def bring_up_loopback() -> None:
 
 def die_with_parent() -> None:
     _check(_libc.prctl(_SET_PARENT_DEATH_SIGNAL, ctypes.c_ulong(signal.SIGKILL), 0, 0, 0), "watching the parent")
+
+
+def leave_session_keyring() -> None:
+    """It can hold the user's tickets, or a note from another run. Where this call is forbidden, so is reading it."""
+    if number := _KEYCTL.get(os.uname().machine):
+        _libc.syscall(*map(ctypes.c_long, (number, _JOIN_SESSION_KEYRING, 0)))
 
 
 def open_pidfd(pid: int) -> int:

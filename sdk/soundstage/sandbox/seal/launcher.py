@@ -81,6 +81,7 @@ def _build_root(plan: Plan) -> None:
 def _be_command(plan: Plan, callers_mask: Iterable[int]) -> NoReturn:
     with _reporting(plan, "machine"):
         kernel.unshare_user(kernel.NEW_MOUNTS)
+        kernel.leave_session_keyring()
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, callers_mask)

@@ -44,6 +44,8 @@ def arrange(mounts: list[Mount], trees: dict[str, int], working_folder: str) -> 
         _make_way(working_folder, placed, stat.S_IFDIR)
     for tree in blanks:
         kernel.restrict(tree, READ_ONLY)
+    for tree in {*trees.values(), *(it.tree for it in placed.values())}:
+        os.close(tree)
     os.chdir(working_folder)
 
 
@@ -51,8 +53,11 @@ def _overlay(lower: str, layers: str) -> int:
     work = os.path.join(layers, os.urandom(8).hex())  # commands that run at once cannot share one
     os.mkdir(work)
     # By descriptor, because the options give commas and colons a meaning.
-    folders = [_path_of(os.open(it, os.O_PATH)) for it in (lower, os.path.join(layers, "upper"), work)]
-    kernel.mount("overlay", work, NO_SETUID, "lowerdir={},upperdir={},workdir={},userxattr".format(*folders))
+    folders = [os.open(it, os.O_PATH) for it in (lower, os.path.join(layers, "upper"), work)]
+    options = "lowerdir={},upperdir={},workdir={},userxattr".format(*map(_path_of, folders))
+    kernel.mount("overlay", work, NO_SETUID, options)
+    for folder in folders:
+        os.close(folder)  # each leads to the old root
     return kernel.clone_tree(work)
 
 
