@@ -77,13 +77,16 @@ def own_packages() -> list[str]:
 
 @cache
 def quoting_bundled_tasks(package: str) -> list[str]:
-    """The docs, examples and tests of a clone that work through one of its tasks."""
+    """The tests of a clone, and its docs and examples that work through one of its tasks."""
     clone, name = os.path.split(os.path.dirname(package))
-    found = [it for folder in ("docs", "examples", "tests") if name == "seeds" for it in entries(f"{clone}/{folder}")]
-    for entry in found:
-        found += entries(entry.path) if entry.is_dir(follow_symlinks=False) and entry.name != "node_modules" else []
-    texts = (it.path for it in found if it.name.endswith((".md", ".py", ".pyc", ".ipynb")))
-    return [it for it in texts if _BUNDLED_TASK.search(read_start(it, 10**6))]
+    if name != "seeds":
+        return []
+    texts = (it.path for folder in ("docs", "examples") for it in entries(f"{clone}/{folder}"))
+    quoting = [it for it in texts if _BUNDLED_TASK.search(read_start(it, 10**6))]
+    return [
+        *quoting,
+        *(f"{clone}/{it}" for it in ("tests", "sdk/typescript/test", "examples/__pycache__", ".mypy_cache")),
+    ]
 
 
 def histories(paths: Iterable[str], *, tracked_only: bool = False) -> Iterator[str]:
