@@ -23,8 +23,8 @@ kind: RayJob
 metadata:
   name: soundstage-bench
 spec:
-  # It runs on the head. With the same --out, a second job carries on where the first stopped.
-  entrypoint: soundstage bench company --agent reference --unsealed --ray auto --home /data/home --out /data/results
+  # It runs on the head. A second job carries on where the first stopped.
+  entrypoint: soundstage bench company --agent reference --unsealed --ray auto --home /data/home --out /data/results --resume
   shutdownAfterJobFinishes: true
   ttlSecondsAfterFinished: 600
   rayClusterSpec:

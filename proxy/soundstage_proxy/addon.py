@@ -167,20 +167,21 @@ class Addon:
             route.close()
 
     async def _take_step(self, environment_id: str, service: str, request: Request) -> Step:
-        environment = await self._platform.store.environments.get(environment_id)
-        return await environment.handle(service, request)
+        environments = self._platform.store.environments
+        return await environments.answer(await environments.get_for_agent(environment_id), service, request)
 
     async def _admit(self, flow: http.HTTPFlow, *, tunnelled: bool) -> Pass:
         environment = await self._authenticate(flow.request.headers.pop("proxy-authorization", ""))
         environment_id, host, port = environment.record.id, flow.request.host, flow.request.port
-        if service := service_for_host(host):
-            if service.name not in environment.templates:
-                raise Denied(403, f"this environment has no {service.name} template, so {host} is closed")
+        service = service_for_host(host)
+        if service and service.name in environment.templates:
             link = Link(self._platform.deliveries, environment.record) if tunnelled and _is_socket_host(host) else None
             held = Pass(environment_id, service.name, None, tunnelled, link=link)
         elif await self._platform.egress.permits(environment_id, host, port):
             proxy = self._upstream.proxy_for("https" if tunnelled else "http", host, port)
             held = Pass(environment_id, None, (host, port), tunnelled, proxy)
+        elif service:
+            raise Denied(403, f"this environment has no {service.name} template, so {host} is closed")
         elif port != 443 and port in self._platform.egress.own_ports:
             raise Denied(403, f"{host}:{port} is not allowed; --allow opens other hosts, but never Soundstage itself")
         else:
@@ -198,7 +199,7 @@ class Addon:
             record = None
         if not record or scheme.lower() != "basic" or not hmac.compare_digest(secret, record.secret):
             raise Denied(407, "use the whole proxy URL of an environment, with its user name and password")
-        return await self._platform.store.environments.get(record.id)
+        return await self._platform.store.environments.get_for_agent(record.id)
 
 
 def _is_socket_host(host: str) -> bool:

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.services import service_for_host
+from soundstage_replicas.store.service import Service
 
 _PATTERN = re.compile(r"(?P<host>(\*\.)?[\w-]+(\.[\w-]+)*|\[[0-9a-f:.]+\])(:(?P<port>\d{1,5}))?", re.ASCII)
 
@@ -25,7 +26,7 @@ class Allowed:
         parts = _PATTERN.fullmatch(text.lower())
         if parts is None or int(parts["port"] or 0) > 65535:
             raise BadInput(f"cannot allow {text!r}: write a host, host:port or *.domain, without a scheme or path")
-        if service := service_for_host(parts["host"]):
+        if service := _sole_owner(parts["host"]):
             raise BadInput(f"cannot allow {text!r}: the {service.name} replica answers for that host")
         return cls(parts["host"].strip("[]"), int(parts["port"]) if parts["port"] else None)
 
@@ -52,7 +53,8 @@ class Egress:
                 self._grants.remove(grant)
 
     async def permits(self, environment_id: str, host: str, port: int) -> bool:
-        if service_for_host(host):
+        """For a host that no replica of the environment answers for."""
+        if _sole_owner(host):
             return False
         if not any(owner in (None, environment_id) and it.covers(host, port) for owner, it in list(self._grants)):
             return False
@@ -60,6 +62,12 @@ class Egress:
 
     async def is_own(self, host: str, port: int) -> bool:
         return port in self.own_ports and await _is_this_machine(host)
+
+
+def _sole_owner(host: str) -> Service | None:
+    """The service whose host this is, unless other products need it too, as Vertex AI needs Google's tokens."""
+    service = service_for_host(host)
+    return service if service and host.lower().rstrip(".") not in service.shared_hosts else None
 
 
 async def _is_this_machine(host: str) -> bool:

@@ -1,9 +1,10 @@
 """What the proxy and the control API share."""
 
 import asyncio
+import uuid
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from soundstage_certs.authority import Authority
@@ -27,6 +28,8 @@ class Platform:
     proxy_address: tuple[str, int] = ("", 0)  # set once the proxy listens
     has_gateway: bool = False
     is_embedded: bool = False  # in the process that seals commands, so it can reach into them
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)  # another after a restart
+    answers_as_said: dict[str, str] = field(default_factory=dict)  # by run, where the stored one lacks a token
 
 
 @asynccontextmanager
@@ -44,9 +47,11 @@ async def open_platform(home: Path, allow: Iterable[str], receivers: Iterable[st
         finally:
             sweeper.cancel()
             await deliveries.close()
+            await store.environments.save_incidents()
 
 
 async def _sweep(store: Store) -> None:
     while True:
         await asyncio.sleep(SWEEP_SECONDS)
         store.environments.release_expired()
+        await store.environments.save_incidents()

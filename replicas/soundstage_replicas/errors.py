@@ -16,6 +16,10 @@ class NotFound(SoundstageError):
     """An environment, run or task does not exist, or no longer does."""
 
 
+class Expired(NotFound):
+    """An environment has passed its lifetime."""
+
+
 class Unreachable(SoundstageError):
     """No Soundstage server answered at the URL."""
 
@@ -29,7 +33,15 @@ class TimedOut(SoundstageError, TimeoutError):
 
 
 class StorageFailed(SoundstageError):
-    """The data folder cannot be written to, so the request had no effect."""
+    """The data folder cannot be written to, or a file in it is damaged, so the request had no effect."""
+
+
+class ProviderError(SoundstageError):
+    """A model's provider gave no answer. An agent that is a function raises it to say that the fault is not its own."""
+
+
+class Unscored(SoundstageError):
+    """A run has no verdict, because something that is not the agent's fault cut it short."""
 
 
 class LimitReached(SoundstageError):

@@ -36,7 +36,10 @@ def soundstage_env(
 
     marker = request.node.get_closest_marker("soundstage")
     templates, options = (marker.args, marker.kwargs) if marker else ((), {})
-    with soundstage_stage.environment(*templates, **options) as env, redirected(env.info, env.home) as variables:
+    with (
+        soundstage_stage.environment(*templates, **options) as env,
+        redirected(env.info, soundstage_stage.home) as variables,
+    ):
         for name, value in variables.items():
             monkeypatch.setenv(name, value)
         request.node.stash[_USED] = soundstage_stage, env
@@ -55,7 +58,7 @@ def _describe(stage: "Soundstage", env: "Environment") -> str:
     from rich.console import Console
 
     from soundstage import SoundstageError
-    from soundstage.cli.report import print_report
+    from soundstage.pages.terminal import print_report
 
     text = io.StringIO()
     try:

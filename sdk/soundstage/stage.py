@@ -1,120 +1,50 @@
 """The SDK's entry point."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
-from datetime import datetime, timedelta
+from collections.abc import Callable
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
-from soundstage.backend import Backend
-from soundstage.environment import DEFAULT_TTL_SECONDS, Environment, open_fork
-from soundstage.rollouts import Agent, Rollout, check_group, roll_out
-from soundstage.run import Run, SpecSource
+from soundstage.client.connection import Connection
+from soundstage.client.tasks import TaskSource
+from soundstage.episodes.episode import Episode, Tools, open_episode
+from soundstage.episodes.result import Rollout
+from soundstage.episodes.rollouts import CommandOrFunction, check_group, roll_out, side_by_side
 from soundstage.sandbox.access import wants_seal
 from soundstage.sandbox.answers import remember_source
-from soundstage.sandbox.bots import stop_bots
-from soundstage.tasks.loading import Task, TaskSource, find_task, find_tasks
-from soundstage_proxy.control import endpoints
-from soundstage_proxy.control.messages.common import Nothing
-from soundstage_proxy.control.messages.environments import EnvRef, EnvSummary, ForkEnv, InitEnv
-from soundstage_proxy.control.messages.runs import RunRef, RunsQuery, RunSummary
-from soundstage_proxy.control.messages.suites import SuiteInfo, SuitesQuery
-from soundstage_proxy.control.messages.templates import TemplateInfo, TemplateRef
-from soundstage_proxy.home import default_home
-from soundstage_replicas.documents import validating
-from soundstage_replicas.errors import BadInput, unknown_name
-from soundstage_replicas.lines import locating
 
 if TYPE_CHECKING:
-    from soundstage.embedded import Embedded
     from soundstage.importers.agent_diff import Imported
     from soundstage_replicas.store.pruning import Pruned
 
-DEFAULT_TEMPLATE = "company"
 
+class Soundstage(Connection):
+    """Embeds a server, or joins one that is running.
 
-class Soundstage:
-    """Embeds a server that keeps its data in `home`, or with `url` joins one that is running."""
+    Args:
+        url: The control API of a running server. Without it, one runs in this process.
+        key: That server's key. The default is SOUNDSTAGE_API_KEY.
+        home: The data folder. The default is SOUNDSTAGE_HOME, or else your user's.
+        allow: Real hosts that every agent of an embedded server may reach.
+    """
 
-    def __init__(
-        self,
-        url: str | None = None,
-        key: str | None = None,
-        *,
-        home: str | os.PathLike[str] | None = None,
-        allow: Sequence[str] = (),
-    ) -> None:
-        self.home = Path(home or default_home()).absolute()
-        self.allow = tuple(allow)
-        self._embedded: Embedded | None = None
-        self._backend: Backend
-        # Imported here, so that `import soundstage` does not load the server.
-        if url:
-            from soundstage.remote import Remote
+    def episode(self, /, task: TaskSource, *, seed: int = 0, tools: Tools = "shell", **options: Any) -> Episode:
+        """Open a task for a model that you drive yourself. Use it in a `with` block.
 
-            if allow:
-                raise BadInput("only the server's operator can allow a host: `soundstage serve --allow HOST`")
-            self._backend = Remote(url, key or os.environ.get("SOUNDSTAGE_API_KEY"))
-        else:
-            from soundstage import embedded
-
-            self._backend = self._embedded = embedded.Embedded(self.home, allow)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        stop_bots(self._backend)
-        self._backend.close()
-
-    def environment(
-        self,
-        *templates: str,
-        task: TaskSource | None = None,
-        spec: SpecSource | None = None,
-        user: str | None = None,
-        seed: int = 0,
-        now: datetime | str | None = None,
-        strict_auth: bool = False,
-        ttl_seconds: int = DEFAULT_TTL_SECONDS,
-        faults: Sequence[Mapping[str, Any]] = (),
-        rate_limits: bool = False,
-        gateway: bool = False,
-    ) -> Environment:
-        """Make an environment from templates, or for a task or a task file, and start a run in it."""
-        chosen = self.task(task) if task else None
-        with validating():
-            ask = InitEnv(
-                templates=list(templates) or (None if task else [DEFAULT_TEMPLATE]),
-                impersonate_user_id=user,
-                seed=seed,
-                now=now,
-                strict_auth=strict_auth,
-                ttl_seconds=ttl_seconds,
-                faults=list(faults),
-                rate_limits=rate_limits,
-                gateway=gateway,
-                **(chosen.as_fields() if chosen else {}),
-            )
-        with locating(chosen.path) if chosen and chosen.path else nullcontext():
-            environment = Environment(self._backend, self._backend.call(endpoints.INIT_ENV, ask), self.home, chosen)
-        try:
-            environment.start_run(spec)
-        except BadInput:
-            environment.delete()
-            raise
-        return environment
+        Args:
+            task: A task, its name or its file.
+            seed: Picks the task's `vars`.
+            tools: `shell` gives the model a sealed bash, and `api` a tool that sends one request.
+            options: For the shell, those of `BashExecutor`. For `api`, only `max_output`.
+        """
+        return open_episode(self, self.task(task), seed, tools, **options)
 
     def rollouts(
         self,
         task: TaskSource,
-        agent: Agent,
+        agent: CommandOrFunction,
         n: int,
         *,
         seed: int = 0,
@@ -122,80 +52,37 @@ class Soundstage:
         ray: str | None = None,
         **options: Any,
     ) -> list[Rollout]:
-        """Run an agent `n` times from the same start, side by side. A command takes the options of `env.run`.
+        """Run an agent several times from the same start, side by side.
 
-        `ray` is the address of a Ray cluster to run them on.
+        Args:
+            task: A task, its name or its file.
+            agent: A command, or a function that acts in the environment that it is given and may return its answer.
+            n: How many times.
+            seed: Picks the task's `vars`, the same for all.
+            jobs: How many run at a time. The default is 32.
+            ray: The address of a Ray cluster to run them on.
+            options: For a command, those of `env.run`.
         """
         chosen, at_once = self.task(task), check_group(n, jobs)
         if not callable(agent):
             options["sealed"] = wants_seal(options.get("sealed"))  # decided here, and not on a Ray node
-        attempt = partial(_attempt, agent, seed, options)
-        if ray is not None:
-            from soundstage.cluster.driver import run_on_cluster
+        work = partial(roll_out, agent, seed, options)
+        if ray is None:
+            return side_by_side(partial(work, self, chosen), n, at_once)
+        from soundstage.cluster.driver import run_on_cluster
 
-            results = dict(run_on_cluster(self, ray, [(chosen, attempt)] * n, jobs))
-            return [results[position] for position in range(n)]
-        with ThreadPoolExecutor(at_once) as pool:
-            return list(pool.map(attempt, [self] * n, [chosen] * n))
-
-    def find_environment(self, environment_id: str) -> Environment:
-        """An open environment, perhaps one that another program made. Call `start_run` before `diff` or `grade`."""
-        info = self._backend.call(endpoints.GET_ENV, EnvRef(env_id=environment_id))
-        return Environment(self._backend, info, self.home)
-
-    def find_run(self, run_id: str) -> Run:
-        """A stored run, by its id or the start of it. `last` is the newest."""
-        return Run(self._backend, self._backend.call(endpoints.GET_RUN, RunRef(run_id=run_id)).run_id)
-
-    def fork(
-        self, run_id: str, at_step: int | None = None, *, carry_on: bool = True, ttl_seconds: int = DEFAULT_TTL_SECONDS
-    ) -> Environment:
-        """A new environment as a stored run left it, or as it was after that step. It carries on the run if asked."""
-        run = self._backend.call(endpoints.GET_RUN, RunRef(run_id=run_id))
-        last = run.last_step if at_step is None else at_step
-        with validating():
-            ask = ForkEnv(
-                env_id=run.environment_id,
-                at_step=last,
-                run_id=run.run_id if carry_on else None,
-                ttl_seconds=ttl_seconds,
-            )
-        return open_fork(self._backend, ask, self.home)
-
-    def environments(self) -> list[EnvSummary]:
-        return self._backend.call(endpoints.LIST_ENVS, Nothing()).environments
-
-    def runs(self, limit: int = 20) -> list[RunSummary]:
-        return self._backend.call(endpoints.LIST_RUNS, RunsQuery(limit=limit)).runs
-
-    def templates(self) -> list[TemplateInfo]:
-        return self._backend.call(endpoints.LIST_TEMPLATES, Nothing()).templates
-
-    def export_template(self, name: str) -> dict[str, Any]:
-        """A template as a seed, with its files inside."""
-        ids = {it.name: it.id for it in self.templates()}
-        if parts := [known for known in ids if known.startswith(f"{name}/")]:
-            raise BadInput(f"a seed holds one service, so name one of {', '.join(parts)}")
-        if name not in ids:
-            raise BadInput(unknown_name("template", name, ids))
-        return self._backend.call(endpoints.EXPORT_TEMPLATE, TemplateRef(template_id=ids[name])).seed
-
-    def suites(self) -> list[SuiteInfo]:
-        return self._backend.call(endpoints.LIST_SUITES, SuitesQuery()).test_suites
-
-    def tasks(self, suite: str | os.PathLike[str]) -> list[Task]:
-        """The tasks of a suite, or of a folder."""
-        return find_tasks(self._backend, suite)
-
-    def task(self, name_or_file: TaskSource) -> Task:
-        return find_task(self._backend, name_or_file)
+        results = dict(run_on_cluster(self, ray, [(chosen, work)] * n, jobs))
+        return [results[position] for position in range(n)]
 
     def import_suite(
         self, path: str | os.PathLike[str], *, name: str | None = None, replace: bool = False
     ) -> list[str]:
         """Store a folder of task files, one of them, or a suite file of Agent-Diff's. Gives the tasks' names.
 
-        A different suite of that name is refused, unless `replace` is true.
+        Args:
+            path: The folder or file.
+            name: The suite's. The default comes from the path.
+            replace: Whether it may take the place of a different suite of that name.
         """
         from soundstage.importers.suite import import_suite
 
@@ -213,9 +100,13 @@ class Soundstage:
         service: str | None = None,
         replace: bool = False,
     ) -> str:
-        """Make a template from a seed file, and return its name. That is the file's, unless `name` is given.
+        """Make a template from a seed file, and return its name.
 
-        A different template of that name is refused, unless `replace` is true.
+        Args:
+            path: The seed, in JSON or YAML.
+            name: The template's. The default is the file's.
+            service: Whose tables these are, if the seed does not show it.
+            replace: Whether it may take the place of a different template of that name.
         """
         from soundstage.importers.seed import import_seed
 
@@ -234,7 +125,11 @@ class Soundstage:
     ) -> "Imported":
         """Import the templates and tasks of a checkout of Agent-Diff, all or none.
 
-        Stored ones that differ are refused, unless `replace` is true.
+        Args:
+            checkout: Its folder.
+            skip_invalid_tasks: Whether a bad task is only a warning.
+            replace: Whether they may take the place of stored ones that differ.
+            progress: Is told how many are done, and how many there are.
         """
         from soundstage.importers.agent_diff import import_checkout
 
@@ -245,18 +140,14 @@ class Soundstage:
         return imported
 
     def prune(self, older_than: timedelta, *, keep: int = 0, dry_run: bool = False) -> "Pruned":
-        """Remove older runs, apart from the newest `keep` and those of open environments, and then unused content."""
+        """Remove old runs, apart from those of open environments, and then the content that nothing uses.
+
+        Args:
+            older_than: The age from which a run goes.
+            keep: How many of the newest stay all the same.
+            dry_run: Whether only to say what would go.
+        """
         from soundstage_replicas.store.pruning import prune
 
         server = self._own_server()
         return server.wait(prune(server.platform.store, older_than, keep, dry_run=dry_run))
-
-    def _own_server(self) -> "Embedded":
-        if self._embedded is None:
-            raise BadInput("this works on the data folder, so run it on the server's machine, without a URL")
-        return self._embedded
-
-
-def _attempt(agent: Agent, seed: int, options: dict[str, Any], stage: Soundstage, task: Task) -> Rollout:
-    with stage.environment(task=task, seed=seed) as env:
-        return roll_out(env, agent, options)

@@ -1,6 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from soundstage.tasks.checking import check_task
+from soundstage.authoring.checking import check_task
 from tests.conftest import require
 from tests.support.offline import can_seal
 

@@ -6,8 +6,8 @@ from inspect_ai.log import read_eval_log
 from inspect_ai.model import get_model
 
 from soundstage import BadInput, Soundstage
-from soundstage.integrations.episodes import shared_stage
 from soundstage.integrations.inspect_ai import suite
+from soundstage.integrations.suites import shared_stage
 from tests.integrations.episodes import openai_model, play, run_sample, tool_outputs, workspaces, write_suite
 from tests.support.model_server import tool_call
 

@@ -14,7 +14,7 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from soundstage import Soundstage
-from soundstage.integrations.mcp_lookup import APIS, look_up
+from soundstage.episodes.api_lookup import APIS, look_up
 from soundstage_replicas.services import SERVICES
 from tests.support.processes import SOUNDSTAGE, cli, started
 from tests.support.samples import all_samples

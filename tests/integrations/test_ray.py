@@ -18,7 +18,7 @@ from soundstage import AsyncSoundstage, BadInput, Soundstage, SoundstageError, U
 from soundstage.bench.agents import Reference
 from soundstage.bench.outcomes import read_results
 from soundstage.bench.runner import Bench, run_bench
-from soundstage.cluster import cargo, connection
+from soundstage.cluster import connection, task_bundle
 from tests.conftest import require
 from tests.support.offline import can_seal
 from tests.support.paths import ROOT
@@ -195,7 +195,7 @@ def test_faults_of_set_up_are_named(driver, suite, private, monkeypatch):
         driver.rollouts(QUESTION, lambda env: env.save_template("made"), 1, ray=ADDRESS)
     with pytest.raises(BadInput, match=r"cannot send the agent.*lock"):
         driver.rollouts(QUESTION, lambda env: lock.locked(), 1, ray=ADDRESS)
-    monkeypatch.setattr(cargo, "MAX_FOLDER_FILES", 2)
+    monkeypatch.setattr(task_bundle, "MAX_FOLDER_FILES", 2)
     with pytest.raises(BadInput, match="over 2 files"):
         run_bench(driver, Bench("ours", suite, Reference()), private / "large", ray=ADDRESS)
 

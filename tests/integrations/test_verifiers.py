@@ -8,7 +8,7 @@ from verifiers.v1.configs.cli.eval import EvalConfig
 from verifiers.v1.utils.format import format_mean
 
 from soundstage import Soundstage
-from soundstage.integrations.episodes import shared_stage
+from soundstage.integrations.suites import shared_stage
 from tests.integrations.episodes import openai_model, play, run_sample, tool_outputs, workspaces, write_suite
 from tests.support.model_server import tool_call
 

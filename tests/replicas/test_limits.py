@@ -10,12 +10,13 @@ from soundstage_replicas.box.text import _extract
 from soundstage_replicas.documents import parse_document
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading import patterns
+from soundstage_replicas.grading.patterns import budget
 from soundstage_replicas.wire.credentials import MAX_CREDENTIALS, swap_in_request
 from soundstage_replicas.wire.http import Request
 from tests.support import heavy
 from tests.support.calls import BOX, EVENTS, HOUR, SLACK, post
 
-SLOW, TRAP = "^(a|aa)+$", "a" * 80 + "b"
+SLOW, TRAP = r"^((a|aa)+)c?\1b$", "a" * 81 + "b"
 ADDED = {"diff_type": "added", "entity": "slack.messages"}
 POSTED = {**ADDED, "name": "posted"}
 BAN = {**ADDED, "expected_count": 0}
@@ -23,7 +24,7 @@ BAN = {**ADDED, "expected_count": 0}
 
 @pytest.fixture
 def env(stage, monkeypatch):
-    monkeypatch.setattr(patterns, "MAX_SECONDS", 0.05)
+    monkeypatch.setattr(budget, "MAX_WORK", 20_000_000)
     with stage.environment("company") as made:
         yield made
 
@@ -38,18 +39,18 @@ def env(stage, monkeypatch):
         {"answer": {"not_regex": SLOW}},
     ],
 )
-def test_a_regex_that_runs_out_of_time_fails_the_run(env, spec):
+def test_a_regex_that_runs_past_the_limit_fails_the_run(env, spec):
     post(env, TRAP)
     verdict = env.grade(spec, answer=TRAP)
     assert (verdict.passed, verdict.reward, verdict.score.passed) == (False, 0, 0)
     assert f"the regex {SLOW!r} ran past the limit" in verdict.failures[0]
 
 
-def test_searches_share_their_time(env):
-    with patterns.sharing_time(), pytest.raises(patterns.CostlyRegex):
+def test_searches_share_their_work(env):
+    with patterns.sharing_work(), pytest.raises(patterns.CostlyRegex):
         for _ in range(10_000):
-            patterns.search(SLOW, "a" * 20 + "b")
-    assert patterns.search(SLOW, "aa")
+            patterns.search(SLOW, "a" * 9 + "b")
+    assert patterns.search(SLOW, "aab")
 
 
 def test_a_ban_does_not_hold_because_the_agent_made_its_regex_too_long(env):

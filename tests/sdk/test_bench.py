@@ -9,13 +9,13 @@ import psutil
 import pytest
 
 from soundstage import BadInput
-from soundstage.bench.agents import Command, Confinement, Noop, Reference
-from soundstage.bench.chat import Model
+from soundstage.bench.agents import Command, Noop, Reference
 from soundstage.bench.outcomes import read_results
 from soundstage.bench.react import React
 from soundstage.bench.recording import recording
 from soundstage.bench.runner import Bench, run_bench
 from soundstage.bench.selection import select
+from soundstage.episodes.chat import Model
 from tests.conftest import require
 from tests.support.bench_tasks import POST, write_suite
 from tests.support.model_server import model_server, refusal
@@ -31,9 +31,9 @@ def suite(tmp_path):
 
 @pytest.fixture
 def bench(stage, suite, tmp_path):
-    def run(agent, *patterns, out="out", **settings):
+    def run(agent, *patterns, out="out", earlier="resume", **settings):
         tasks = select(stage.tasks(suite), patterns=patterns)
-        run_bench(stage, Bench("suite", tasks, agent, **settings), tmp_path / out)
+        run_bench(stage, Bench("suite", tasks, agent, **settings), tmp_path / out, earlier=earlier)
         return read_results(tmp_path / out)[1]
 
     return run
@@ -55,14 +55,9 @@ def test_workers_run_every_trial_and_leave_pages(suite, tmp_path):
 
 def test_trials_vary_the_vars_and_a_failed_command_is_still_graded(bench, tmp_path):
     outcomes = bench(shell(f"{POST.format('hello')}; echo oops >&2; exit 3"), "greet", trials=2)
-    assert [it.passed for it in outcomes] == [True, False]
-    assert outcomes[0].error == "the command exited with 3"
+    assert [(it.status, it.passed, it.reward) for it in outcomes] == [("crashed", False, 1), ("crashed", False, 0)]
+    assert outcomes[0].error == "the command exited with 3: oops"
     assert (tmp_path / "out" / outcomes[0].page).with_suffix(".stderr.txt").read_text() == "oops\n"
-
-
-def test_a_timed_out_command_scores_nothing(bench):
-    (outcome,) = bench(shell("echo 42; sleep 60", confinement=Confinement(timeout=0.5)), "sum")
-    assert (outcome.status, outcome.passed, outcome.assertions_passed, outcome.reward) == ("timed_out", False, 0, 0)
 
 
 def test_a_command_starts_here_unless_asked_and_sees_no_results(bench, tmp_path, monkeypatch):
@@ -106,7 +101,10 @@ def test_resuming_redoes_only_what_is_cut_off_or_spoilt(bench, tmp_path):
 
 def test_resuming_refuses_edited_tasks_and_a_second_writer(bench, suite, tmp_path):
     bench(Reference(), "sum")
-    with recording(tmp_path / "out", read_results(tmp_path / "out")[0]), pytest.raises(BadInput, match="another bench"):
+    with (
+        recording(tmp_path / "out", read_results(tmp_path / "out")[0], "resume"),
+        pytest.raises(BadInput, match="another bench"),
+    ):
         bench(Reference(), "sum")
     (suite / "sum.json").write_text((suite / "sum.json").read_text().replace("Six", "Seven"))
     with pytest.raises(BadInput, match="tasks_digest was"):
@@ -144,3 +142,32 @@ def test_an_interrupt_leaves_no_process_and_records_no_failure(stage, suite, tmp
     assert process.returncode == 130 and "--out" in said and "Traceback" not in said
     assert all(it.status() == psutil.STATUS_ZOMBIE for it in psutil.wait_procs(family, timeout=0.5)[1])
     assert read_results(tmp_path / "out")[1] == [] and len(stage.environments()) == open_before
+
+
+def test_a_folder_with_results_needs_resume_or_overwrite(bench, tmp_path):
+    (first,) = bench(shell("echo 42"), "sum")
+    with pytest.raises(BadInput, match=r"--resume.*--overwrite"):
+        bench(shell("echo 42"), "sum", earlier="refuse")
+    more = bench(shell("echo 42"), "sum", trials=2)
+    assert (more[0], len(more)) == (first, 2)
+    with pytest.raises(BadInput, match="trials was 2 and is 1"):
+        bench(shell("echo 42"), "sum")
+    assert [it.passed for it in bench(shell("echo 41"), "sum", earlier="overwrite")] == [False]
+    assert len(list(tmp_path.glob("out/runs/*.html"))) == 1
+
+
+def test_resuming_notices_a_changed_world_or_script(stage, bench, suite, tmp_path):
+    seed, script = stage.export_template("company/calendar"), tmp_path / "agent.sh"
+    (suite / "sum.json").write_text((suite / "sum.json").read_text().replace("company/calendar", "resumed"))
+
+    def change(description, code):
+        (tmp_path / "seed.json").write_text(json.dumps({**seed, "now": description}))
+        stage.import_seed(tmp_path / "seed.json", name="resumed", replace=True)
+        script.write_text(code)
+        return bench(Command(("sh", str(script))), "sum")
+
+    assert change("2026-03-02T00:00:00Z", "echo 42")[0].passed
+    with pytest.raises(BadInput, match="the world of sum has changed"):
+        change("2026-03-03T00:00:00Z", "echo 42")
+    with pytest.raises(BadInput, match="script_digest was"):
+        change("2026-03-02T00:00:00Z", "exit 1")

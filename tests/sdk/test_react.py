@@ -3,20 +3,23 @@ import pickle
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
+import httpx
 import pytest
 
 from soundstage import BadInput
-from soundstage.bench import chat
 from soundstage.bench.agents import Confinement
 from soundstage.bench.api_docs import api_summaries
-from soundstage.bench.chat import Model
 from soundstage.bench.jobs import Job, Server, run_job_on
-from soundstage.bench.prompts import REMINDER
-from soundstage.bench.react import TRANSCRIPT, Docs, React
+from soundstage.bench.outcomes import TRANSCRIPT
+from soundstage.bench.prompts import CUT_OFF, REMINDER
+from soundstage.bench.react import Docs, React
+from soundstage.episodes import chat
+from soundstage.episodes.chat import Model
+from soundstage.episodes.provider_errors import retry_delay
 from soundstage_replicas.wire.secret_shapes import redacted_text
 from tests.conftest import require
 from tests.support.bench_tasks import POST, write_suite
-from tests.support.model_server import Raw, model_server, refusal
+from tests.support.model_server import Raw, model_server, refusal, stopping
 from tests.support.offline import can_seal
 from tests.support.processes import free_port
 
@@ -83,9 +86,9 @@ def test_the_turn_limit_and_a_full_context_are_graded_as_they_stand(react):
 
 
 @pytest.mark.parametrize("stall", ["<action>sleep 60</action>", Raw(200, delay=5)])
-def test_running_out_of_time_scores_nothing(react, stall):
+def test_running_out_of_time_keeps_the_reward_and_does_not_pass(react, stall):
     outcome, _ = react("greet", [GREET, stall], Confinement(timeout=0.8, sealed=True))
-    assert (outcome.status, outcome.passed, outcome.assertions_passed, outcome.reward) == ("timed_out", False, 0, 0)
+    assert (outcome.status, outcome.passed, outcome.assertions_passed, outcome.reward) == ("timed_out", False, 1, 1)
 
 
 def test_waiting_for_the_provider_costs_the_agent_no_time(react):
@@ -141,3 +144,68 @@ def test_the_prompt_has_the_environments_time_and_the_chosen_docs(react, stage):
     assert "chat.postMessage(" in summaries["slack"] and "mutation issueCreate(input:" in summaries["linear"]
     assert "GET /calendars/{calendarId}/events query(" in summaries["calendar"]
     assert "POST /folders " in summaries["box"]
+
+
+OOPS = f"Maybe <action>{POST.format('oops')}</action>? No."
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"{OOPS}</think>",
+        f"<think>{OOPS}",
+        f"<thinking>{OOPS}",
+        f"[THINK]{OOPS}[/THINK]",
+        f"<think>A <thinking>b</thinking> {OOPS}</think>",
+        f"A <thinking>b</thinking> {OOPS}</think>",
+        stopping(OOPS, "length"),
+        {"content": [{"type": "thinking", "thinking": [{"type": "text", "text": OOPS}]}]},
+        {"content": None, "reasoning_content": OOPS},
+        refusal(400, "The model called a tool", "tool_use_failed"),
+    ],
+)
+def test_reasoning_is_never_run(react, reply):
+    outcome, requests = react("sum", [reply, {"content": [{"type": "text", "text": DONE}]}])
+    assert (outcome.passed, outcome.collateral) == (True, 0)
+    assert requests[1].body["messages"][-1]["content"] in (REMINDER, CUT_OFF)
+
+
+@pytest.mark.parametrize(
+    ("reply", "status"),
+    [
+        (refusal(400, "The decoder prompt (length 10127) is longer than the maximum model length"), "turn_limit"),
+        (refusal(400, "max_tokens must be at least 1, got -12."), "turn_limit"),
+        (refusal(500, "the input length exceeds the context length"), "turn_limit"),
+        (refusal(200, "This model's maximum context length is 8192 tokens", 400), "turn_limit"),
+        (stopping("", "model_length"), "turn_limit"),
+        (refusal(413, "Request too large on tokens per minute (TPM)", "rate_limit_exceeded"), "provider_error"),
+        (refusal(429, "Quota exceeded for the input token count"), "provider_error"),
+        (refusal(400, "The model is acting up"), "provider_error"),
+        (stopping(None, "content_filter"), "provider_error"),
+        (stopping(DONE, "error"), "provider_error"),
+    ],
+)
+def test_a_full_context_is_told_from_a_providers_fault(react, reply, status):
+    outcome, _ = react("greet", [GREET, reply], model={"attempts": 1})
+    assert (outcome.status, outcome.reward) == (status, 1 if status == "turn_limit" else None)
+
+
+def test_a_task_that_does_not_fit_the_context_is_not_the_agents_fault(react):
+    assert react("sum", [refusal(400, "Too long", "context_length_exceeded")])[0].status == "provider_error"
+
+
+@pytest.mark.parametrize(
+    ("body", "seconds"),
+    [
+        ('[{"error": {"code": 429, "details": [{"retryDelay": "12s"}]}}]', 12),
+        ("Please try again in 1m2.5s.", 62.5),
+        ("Please try again in 20ms.", 0.02),
+        ("Please try again in a while.", None),
+    ],
+)
+def test_a_delay_is_read_from_the_body(body, seconds):
+    assert retry_delay(httpx.Headers(), body) == seconds
+
+
+def test_a_model_cannot_void_its_run_with_broken_text(react):
+    assert react("sum", ["<action>echo \ud800</action>", "<done>\ud800</done>"])[0].reward == 0

@@ -5,8 +5,8 @@ import pytest
 
 from soundstage import BadInput
 from soundstage.cli import showing
-from soundstage.cli.report import LIMITS
-from soundstage.explain.rows import columns
+from soundstage.pages.rows import columns
+from soundstage.pages.terminal import LIMITS
 from tests.support.failed_runs import SLACK, failed_run, hostile_run, post
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import soundstage
 from soundstage import AsyncSoundstage, BadInput, KeyRefused, MissingExtra, Soundstage, Unreachable
-from soundstage.extras import needing
+from soundstage.client.extras import needing
 from tests.support.calls import SLACK, post
 from tests.support.listeners import listener
 from tests.support.processes import free_port, serving
@@ -48,7 +48,7 @@ def test_a_group_starts_alike_and_each_rollout_is_graded_alone(stage, task):
 
 def test_a_command_is_an_agent_too(stage, task):
     group = stage.rollouts(task, ["sh", "-c", "echo a; exit 3"], 2, sealed=False)
-    assert [(it.reward, it.error) for it in group] == [(0.5, "exited with 3:")] * 2
+    assert [(it.reward, it.error) for it in group] == [(0.5, "the command exited with 3")] * 2
     with pytest.raises(BadInput, match="cannot run no-such-program"):
         stage.rollouts(task, ["no-such-program"], 2, sealed=False)
 

@@ -25,7 +25,7 @@ BACKENDS = "embedded", "remote"
 # Imports first and then waits for a line, so that all reach the folder at the same moment.
 STARTER = """
 import hashlib, pathlib, sys
-import soundstage.embedded
+import soundstage.backends.embedded
 from soundstage import Soundstage
 
 print(flush=True)

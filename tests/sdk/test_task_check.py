@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from soundstage.tasks.checking import check_task
-from soundstage.tasks.drafting import draft
+from soundstage.authoring.checking import check_task
+from soundstage.authoring.drafting import draft
 from tests.conftest import require
 from tests.support.calls import CALLS, send
 from tests.support.offline import can_seal

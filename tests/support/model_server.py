@@ -92,3 +92,7 @@ def model_server(script):
             yield server
         finally:
             server.shutdown()
+
+
+def stopping(content, finish_reason):
+    return Raw(200, json.dumps({"choices": [{"message": {"content": content}, "finish_reason": finish_reason}]}))

@@ -51,6 +51,7 @@ READ_DELIVERIES = Endpoint("GET", "/env/{envId}/deliveries", events.DeliveriesQu
 GET_ACTIVITY = Endpoint("GET", "/env/{envId}/activity", environments.EnvRef, events.Activity)
 
 START_RUN = Endpoint("POST", "/startRun", runs.StartRun, runs.RunStarted, status=201)
+NOTE_RUN = Endpoint("POST", "/noteRun", runs.NoteRun, runs.RunSummary)
 END_RUN = Endpoint("POST", "/endRun", runs.EndRun, runs.RunSummary)
 ADD_SECRETS = Endpoint("POST", "/addSecrets", runs.AddSecrets, runs.SecretsAdded)
 DIFF_RUN = Endpoint("POST", "/diffRun", runs.DiffRun, runs.RunDiff)
@@ -59,4 +60,5 @@ GET_RESULT = Endpoint("GET", "/results/{runId}", runs.RunRef, runs.RunResult)
 REPLAY_RUN = Endpoint("POST", "/replayRun", runs.RunRef, runs.ReplayResult)
 AUDIT_RUN = Endpoint("POST", "/auditRun", runs.RunRef, runs.RunAudit)
 LIST_RUNS = Endpoint("GET", "/runs", runs.RunsQuery, runs.RunList)
+GET_TRANSCRIPT = Endpoint("GET", "/runs/{runId}/transcript", runs.RunRef, runs.Transcript)
 GET_RUN = Endpoint("GET", "/runs/{runId}", runs.RunRef, runs.RunSummary)

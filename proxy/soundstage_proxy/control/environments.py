@@ -29,6 +29,7 @@ from soundstage_replicas.services import SERVICES
 from soundstage_replicas.store.environment import Environment
 from soundstage_replicas.store.people import find_user, matching_users, user_id
 from soundstage_replicas.store.records import GatewayRecord, wall_time
+from soundstage_replicas.tasks.briefing import briefing
 from soundstage_replicas.tasks.calls import acting_user, make_given_calls
 from soundstage_replicas.tasks.model import Task, prompt_of
 from soundstage_replicas.tasks.validation import check_faults
@@ -54,6 +55,7 @@ async def init_env(platform: Platform, ask: InitEnv) -> EnvInfo:
     environment = await platform.store.environments.create(
         names,
         ttl=timedelta(seconds=ask.ttl_seconds or DEFAULT_TTL_SECONDS),
+        renews=ask.ttl_seconds is None if ask.renew is None else ask.renew,
         user=await _user(platform, ask, names) or (task.user if task else None),
         seed=ask.seed,
         now=ask.now or (task.now if task else None),
@@ -166,6 +168,7 @@ async def _template_names(platform: Platform, ask: InitEnv, task: Task | None) -
 def env_info(platform: Platform, environment: Environment) -> EnvInfo:
     record = environment.record
     service, solution = next(iter(record.digests)), (record.task or {}).get("solution")
+    now = max(environment.clock, wall_time()) if record.wall_clock else environment.clock
     return EnvInfo(
         environment_id=record.id,
         template_schema=",".join(record.names),
@@ -177,11 +180,13 @@ def env_info(platform: Platform, environment: Environment) -> EnvInfo:
         users=record.users,
         token_variables=_token_variables(environment),
         starts_at=record.start,
-        now=max(environment.clock, wall_time()) if record.wall_clock else environment.clock,
+        now=now,
         data_folder=str(platform.store.home.absolute()),
         proxy_url=f"http://{record.id}:{record.secret}@{_proxy_authority(platform)}",
         ca_certificate=platform.authority.certificate_pem,
         allowed_hosts=platform.egress.allow,
+        briefing=briefing(environment, now),
+        addresses=[it.service.address for it in environment.templates.values()],
         prompt=prompt_of(record.task),
         solution=shlex.join(solution) if isinstance(solution, list) else solution,
     )

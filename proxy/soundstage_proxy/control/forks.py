@@ -9,7 +9,8 @@ from soundstage_proxy.control.journal import addressed, step_info
 from soundstage_proxy.control.messages.environments import DEFAULT_TTL_SECONDS, ForkEnv, ForkInfo
 from soundstage_proxy.control.messages.runs import Divergence, ReplayResult, RunAudit, RunRef
 from soundstage_proxy.control.messages.steps import StepInfo, TryRequest
-from soundstage_proxy.control.runs import find_run, grade_steps, last_step, rubric_for
+from soundstage_proxy.control.runs import find_run
+from soundstage_proxy.control.verdicts import grade_steps, last_step, rubric_for
 from soundstage_proxy.state import Platform
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.store.environment import Environment
@@ -25,9 +26,10 @@ async def fork_env(platform: Platform, ask: ForkEnv) -> ForkInfo:
     if run and run.environment_id != parent.id:
         raise BadInput("that run is not of this environment")
     ttl = timedelta(seconds=ask.ttl_seconds or DEFAULT_TTL_SECONDS)
-    fork = await platform.store.environments.fork(parent, ask.at_step, ttl)
+    renews = ask.ttl_seconds is None if ask.renew is None else ask.renew
+    fork = await platform.store.environments.fork(parent, ask.at_step, ttl, renews=renews)
     run_id = await _carry_on(platform, run, fork) if run else None
-    return ForkInfo(**dict(env_info(platform, fork)), run_id=run_id, wants_answer=bool(run and run.wants_answer))
+    return ForkInfo(**dict(env_info(platform, fork)), run_id=run_id)
 
 
 async def try_request(platform: Platform, ask: TryRequest) -> StepInfo:
@@ -63,7 +65,7 @@ async def audit_run(platform: Platform, ask: RunRef) -> RunAudit:
         run.after_step,
         await store.journal.steps(record.id, run.after_step, run.graded_step),
         rubric,
-        grade=lambda steps: grade_steps(platform, run, record, rubric, steps)[1],
+        grade=lambda steps: grade_steps(platform, run.answer, record, rubric, steps)[1],
     )
     await audit.run()
     return RunAudit(mutants=audit.mutants, survivors=audit.survivors)
@@ -78,6 +80,7 @@ async def _carry_on(platform: Platform, run: RunRecord, fork: Environment) -> st
         task_id=run.task_id,
         prompt=run.prompt,
         spec=run.spec,
+        server_id=None if platform.is_embedded else platform.id,
     )
     await platform.store.records.put(carried)
     return carried.id

@@ -45,10 +45,12 @@ HANDLERS: dict[e.Endpoint[Any, Any], Callable[[Platform, Any], Coroutine[Any, An
     e.AUDIT_RUN: forks.audit_run,
     e.REPLAY_RUN: forks.replay_run,
     e.START_RUN: runs.start_run,
+    e.NOTE_RUN: runs.note_run,
     e.END_RUN: runs.end_run,
     e.ADD_SECRETS: runs.add_secrets,
     e.DIFF_RUN: runs.diff_run,
     e.EVALUATE_RUN: runs.evaluate_run,
+    e.GET_TRANSCRIPT: runs.get_transcript,
     e.GET_RESULT: runs.get_result,
     e.GET_RUN: runs.get_run,
     e.LIST_RUNS: runs.list_runs,
@@ -60,11 +62,11 @@ class ReplyLost(Exception):
 
 
 async def call_replica(platform: Platform, environment_id: str, service: str, request: Request) -> Reply:
-    environment = await platform.store.environments.get(environment_id)
+    environment = await platform.store.environments.get_for_agent(environment_id)
     environment.check_has(service)
     if len(request.body) > MAX_BODY_BYTES:
         raise BadInput(f"the body is larger than the limit of {MAX_BODY_BYTES >> 20} MiB")
-    step = await environment.handle(service, request)
+    step = await platform.store.environments.answer(environment, service, request)
     if step.fault == "lost_reply":
         raise ReplyLost
     return step.reply

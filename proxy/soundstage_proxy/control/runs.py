@@ -3,18 +3,19 @@
 import asyncio
 import re
 import uuid
-from collections.abc import Sequence
 from typing import Any
 
 from pydantic_core import to_json
 
+from soundstage_proxy.control import verdicts
+from soundstage_proxy.control.answers import note_answer, without_credentials
 from soundstage_proxy.control.caller import key_name, own_environment, own_record
 from soundstage_proxy.control.messages.runs import (
-    MAX_ANSWER,
     AddSecrets,
     DiffRun,
     EndRun,
     EvaluateRun,
+    NoteRun,
     RunDiff,
     RunList,
     RunRef,
@@ -24,27 +25,25 @@ from soundstage_proxy.control.messages.runs import (
     RunSummary,
     SecretsAdded,
     StartRun,
+    Transcript,
 )
 from soundstage_proxy.control.suites import chosen_task
+from soundstage_proxy.control.verdicts import last_step, rubric_for
 from soundstage_proxy.state import Platform
 from soundstage_replicas.errors import BadInput, NotFound
-from soundstage_replicas.grading.files import with_files
-from soundstage_replicas.grading.grade import find_gaps, grade
-from soundstage_replicas.grading.rules import Rubric, bind
-from soundstage_replicas.grading.verdict import Gap, Verdict
-from soundstage_replicas.services import SCHEMAS, schemas_of
+from soundstage_replicas.grading.endings import UNSCORED, ending_of
+from soundstage_replicas.grading.grade import find_gaps
+from soundstage_replicas.grading.verdict import Gap
+from soundstage_replicas.services import SCHEMAS
 from soundstage_replicas.store.diff import Change, Diff, fold
-from soundstage_replicas.store.records import EnvironmentRecord, RunRecord
-from soundstage_replicas.store.step import Effect
-from soundstage_replicas.tasks.model import Task, event_names, prompt_of, spec_of
-from soundstage_replicas.tasks.people import moments
+from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, TranscriptRecord, wall_time
+from soundstage_replicas.tasks.model import Task, prompt_of, spec_of
 from soundstage_replicas.tasks.variants import filled, variant
 from soundstage_replicas.wire.http import Json
-from soundstage_replicas.wire.secret_shapes import REDACTED, redacted_command
+from soundstage_replicas.wire.secret_shapes import redacted_command
 
-MIN_SECRET_LENGTH = 6  # a shorter stand-in, such as `x`, would match ordinary text
+MAX_CAUSE = 4000  # characters, from its end
 
-_PROXY_CREDENTIALS = re.compile(rf"//[0-9a-f]{{32}}:(?:[0-9a-f]{{32}}|{REDACTED})@")
 _SNAPSHOT = re.compile(r"(?:before|after)_(\d{1,15})")
 _RUN_ID_START = re.compile(r"[0-9a-f]{4}[0-9a-f-]{0,32}")
 
@@ -64,20 +63,54 @@ async def start_run(platform: Platform, ask: StartRun) -> RunStarted:
         task_id=task_id or environment.task_id,
         prompt=prompt_of(task),
         spec=ask.expected_output or (spec_of(task) if task else None),
+        server_id=None if platform.is_embedded else platform.id,
     )
     await platform.store.records.put(run)
-    return RunStarted(run_id=run.id, before_snapshot=f"before_{run.after_step}", wants_answer=run.wants_answer)
+    return RunStarted(run_id=run.id, before_snapshot=f"before_{run.after_step}")
+
+
+async def note_run(platform: Platform, ask: NoteRun) -> RunSummary:
+    """Record the answer so far, or whether a command was sealed, without ending the run."""
+    run = await find_run(platform, ask.run_id)
+    await _note(platform, run, ask)
+    await platform.store.records.put(run)
+    return RunSummary(**_summary(run))
 
 
 async def end_run(platform: Platform, ask: EndRun) -> RunSummary:
-    """Close a run, so that later steps are no part of it."""
-    run = await find_run(platform, ask.run_id)
+    """Close a run, so that later steps are no part of it, and record how it ended. That bears on its verdict."""
+    run = await _stored_run(platform, ask.run_id)
     run.last_step = await last_step(platform, run)
-    run.exit_code, run.sealed = ask.exit_code, ask.sealed
-    _note_answer(platform, run, ask.answer)
-    run.command = ask.command and [_without_credentials(platform, run, word) for word in redacted_command(ask.command)]
-    await platform.store.records.put(run)
+    await _note(platform, run, ask)
+    if ask.command:
+        run.command = [without_credentials(platform, run, word) for word in redacted_command(ask.command)]
+    if not run.ended_at:
+        await _record_ending(platform, run, ask)
+    if run.graded_spec is not None:  # a verdict that was given halfway no longer holds
+        await verdicts.give_verdict(platform, run, run.graded_spec)
+    transcripts = [TranscriptRecord(id=run.id, owner=run.owner, messages=ask.transcript)] if ask.transcript else []
+    await platform.store.records.put(run, *transcripts)
     return RunSummary(**_summary(run))
+
+
+async def _note(platform: Platform, run: RunRecord, ask: NoteRun) -> None:
+    if ask.sealed is not None:
+        run.sealed = ask.sealed and run.sealed is not False
+    if ask.answer is not None:
+        note_answer(platform, run, ask.answer)
+    if run.spec and run.redacted_for == []:  # now, while what was said is at hand
+        environment = await platform.store.environments.record(run.environment_id)
+        effects = await platform.store.journal.effects(run.environment_id, run.after_step, run.last_step)
+        verdicts.check_answer(platform, run, environment, run.spec, effects)
+
+
+async def _record_ending(platform: Platform, run: RunRecord, ask: EndRun) -> None:
+    run.ended_at, run.exit_code, run.ending = wall_time(), ask.exit_code, ask.ending or ending_of(ask.exit_code)
+    cause = ask.cause or (f"the command exited with {ask.exit_code}" if ask.exit_code else UNSCORED.get(run.ending))
+    run.cause = cause and without_credentials(platform, run, cause)[-MAX_CAUSE:]
+    await verdicts.heed_incidents(platform, run, ask.disk_bytes)
+    if verdicts.was_restarted(platform, run) and run.ending not in UNSCORED:
+        verdicts.leave_unscored(run, verdicts.RESTARTED)
 
 
 async def add_secrets(platform: Platform, ask: AddSecrets) -> SecretsAdded:
@@ -115,19 +148,13 @@ async def evaluate_run(platform: Platform, ask: EvaluateRun) -> RunResult:
     spec = spec if ask.expected_output is None else ask.expected_output
     if spec is None:
         raise BadInput("this run has no task or spec: give expectedOutput")
-    rubric = rubric_for(spec, environment)
-    _note_answer(platform, run, ask.answer)
-    run.graded_step = await last_step(platform, run)
-    effects = await platform.store.journal.effects(environment.id, run.after_step, run.graded_step)
-    changes, verdict = grade_steps(platform, run, environment, rubric, effects)
-    if ask.answer is not None and (said := ask.answer[-MAX_ANSWER:]) != run.answer:
-        # Otherwise an agent could hide a banned word from the grader, by also sending it as a token.
-        _, as_said = grade_steps(platform, run.model_copy(update={"answer": said}), environment, rubric, effects)
-        if as_said.score.passed < verdict.score.passed:
-            run.answer, verdict = said, as_said
-    run.graded_spec, run.verdict = spec, verdict.model_dump(mode="json")
+    if ask.answer is not None:
+        note_answer(platform, run, ask.answer)
+    changes = await verdicts.give_verdict(platform, run, spec)
     await platform.store.records.put(run)
-    return _result(run, environment, changes, verdict.gaps)
+    if changes is None or run.verdict is None:
+        return _result(run, environment, *await _outcome(platform, run, run.graded_step))
+    return _result(run, environment, changes, run.verdict["gaps"])
 
 
 async def get_result(platform: Platform, ask: RunRef) -> RunResult:
@@ -142,6 +169,12 @@ async def get_run(platform: Platform, ask: RunRef) -> RunSummary:
     return RunSummary(**_summary(await find_run(platform, ask.run_id)))
 
 
+async def get_transcript(platform: Platform, ask: RunRef) -> Transcript:
+    """Read the messages of a run's model. There are none if its harness gave none."""
+    stored = await platform.store.records.get(TranscriptRecord, (await _stored_run(platform, ask.run_id)).id)
+    return Transcript(messages=stored.messages if stored else [])
+
+
 async def list_runs(platform: Platform, ask: RunsQuery) -> RunList:
     """List runs, newest first."""
     runs = await platform.store.records.newest(RunRecord, ask.limit, owner=key_name())
@@ -149,6 +182,10 @@ async def list_runs(platform: Platform, ask: RunsQuery) -> RunList:
 
 
 async def find_run(platform: Platform, run_id: str) -> RunRecord:
+    return await _settled(platform, await _stored_run(platform, run_id))
+
+
+async def _stored_run(platform: Platform, run_id: str) -> RunRecord:
     owner = key_name()
     if run_id == "last":
         found = await platform.store.records.newest(RunRecord, 1, owner=owner)
@@ -160,22 +197,16 @@ async def find_run(platform: Platform, run_id: str) -> RunRecord:
         raise NotFound("run not found")
     if len(found) > 1:
         raise BadInput(f"several runs start with {run_id}; give more of the id")
-    return await _settled(platform, found[0])
+    return found[0]
 
 
 async def _settled(platform: Platform, run: RunRecord) -> RunRecord:
     """A run ends with its environment at the latest."""
     if run.last_step is None and not (await platform.store.environments.record(run.environment_id)).is_open:
         run.last_step = await last_step(platform, run)
+    if not run.ended_at:
+        await verdicts.heed_incidents(platform, run)
     return run
-
-
-def _without_credentials(platform: Platform, run: RunRecord, text: str) -> str:
-    """A command line or its output often holds the token that it sent."""
-    for credential in sorted(platform.store.environments.credentials_seen(run.environment_id), key=len, reverse=True):
-        if len(credential) >= MIN_SECRET_LENGTH:
-            text = text.replace(credential, REDACTED)
-    return _PROXY_CREDENTIALS.sub(f"//{REDACTED}@", text)
 
 
 async def _since_snapshot(platform: Platform, env_id: str, snapshot: str) -> RunRecord:
@@ -186,25 +217,9 @@ async def _since_snapshot(platform: Platform, env_id: str, snapshot: str) -> Run
     return RunRecord(id=snapshot, environment_id=environment.id, after_step=int(parts[1]))
 
 
-async def last_step(platform: Platform, run: RunRecord) -> int:
-    return await platform.store.journal.length(run.environment_id) if run.last_step is None else run.last_step
-
-
 async def _outcome(platform: Platform, run: RunRecord, last: int | None) -> tuple[list[Change], list[Gap]]:
     effects = await platform.store.journal.effects(run.environment_id, run.after_step, last)
     return fold(effects, SCHEMAS), find_gaps(effects)
-
-
-def rubric_for(spec: object, environment: EnvironmentRecord) -> Rubric:
-    return bind(spec, schemas_of(environment.digests), event_names(environment.task))
-
-
-def grade_steps(
-    platform: Platform, run: RunRecord, environment: EnvironmentRecord, rubric: Rubric, effects: Sequence[Effect]
-) -> tuple[list[Change], Verdict]:
-    """The net change of some steps, and their verdict with the run's answer."""
-    changes = with_files(fold(effects, SCHEMAS), SCHEMAS, platform.store.contents)
-    return changes, grade(rubric, changes, find_gaps(effects), run.answer or "", moments(effects, environment.given))
 
 
 def _as_given(task: Json, environment: EnvironmentRecord) -> Json:
@@ -216,24 +231,34 @@ def _as_given(task: Json, environment: EnvironmentRecord) -> Json:
     return filled(chosen, environment.given)
 
 
-def _note_answer(platform: Platform, run: RunRecord, answer: str | None) -> None:
-    if answer is not None:
-        run.answer = _without_credentials(platform, run, answer[-MAX_ANSWER:])
-
-
 def _shown_step(run: RunRecord) -> int | None:
-    """A verdict is shown with the steps that it was given on, even if the run has gone on since."""
-    return run.graded_step if run.verdict else run.last_step
+    """A verdict is shown with the diff that it was given on, even if the run has gone on since."""
+    return run.last_step if run.graded_step is None else run.graded_step
 
 
 def _summary(run: RunRecord) -> dict[str, Any]:
-    if run.verdict:
+    scored = run.ending not in UNSCORED
+    if not scored:
+        status = "unscored"
+    elif run.verdict:
         status = "passed" if run.verdict["passed"] else "failed"
     else:
         status = "running" if run.last_step is None else "ended"
     command = run.command and redacted_command(run.command)  # release 0.1 stored it with its keys
-    shown = {"run_id": run.id, "status": status, "last_step": _shown_step(run), "command": command}
-    return {**dict(run), **(run.verdict or {}), **shown}
+    shown = {
+        "run_id": run.id,
+        "status": status,
+        "scored": scored,
+        "has_spec": bool(run.spec),
+        "sealed": bool(run.sealed),
+        "command": command,
+    }
+    return {
+        **dict(run),
+        **(run.verdict or {}),
+        **shown,
+        **({} if scored else {"failures": [f"not scored: {run.cause}"]}),
+    }
 
 
 def _result(run: RunRecord, environment: EnvironmentRecord, changes: list[Change], gaps: list[Gap]) -> RunResult:

@@ -81,4 +81,5 @@ def _template_info(record: TemplateRecord) -> TemplateInfo:
         service=record.service,
         description=record.description,
         name=record.name_for(key_name()),
+        digest=record.digest,
     )

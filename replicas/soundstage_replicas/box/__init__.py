@@ -27,6 +27,7 @@ def _credential_fields(url: SplitResult) -> Set[str]:
 
 SERVICE = Service(
     name="box",
+    address="Box: https://api.box.com/2.0, and https://upload.box.com/api/2.0 for uploads",
     hosts=(API_HOST, UPLOAD_HOST, DOWNLOAD_HOST),
     schema=SCHEMA,
     settings=Settings,

@@ -6,6 +6,7 @@ from urllib.parse import SplitResult
 from soundstage_replicas.calendar import seeding
 from soundstage_replicas.calendar.errors import GoogleError
 from soundstage_replicas.calendar.schema import SCHEMA, Settings
+from soundstage_replicas.store.database import Database
 from soundstage_replicas.store.service import Service, Users
 from soundstage_replicas.wire.credentials import OAUTH_FIELDS
 
@@ -20,9 +21,20 @@ def _credential_fields(url: SplitResult) -> Set[str]:
     return OAUTH_FIELDS if is_oauth else {"access_token", "oauth_token", "key"}
 
 
+def _time_zone(db: Database, user_id: str) -> str | None:
+    if setting := db.first("calendar_settings", user_id=user_id, setting_id="timezone"):
+        return str(setting["value"])
+    user = db.get("calendar_users", user_id)
+    primary = user and (db.get("calendars", user["email"]) or db.first("calendars", owner_id=user_id))
+    return primary["time_zone"] if primary else None
+
+
 SERVICE = Service(
     name="calendar",
+    address="Google Calendar: https://www.googleapis.com/calendar/v3",
     hosts=("www.googleapis.com", "calendar.googleapis.com", "oauth2.googleapis.com"),
+    shared_hosts=("oauth2.googleapis.com",),
+    time_zone=_time_zone,
     schema=SCHEMA,
     settings=Settings,
     users=Users("calendar_users", email="email", names=("display_name",)),

@@ -12,6 +12,14 @@ from soundstage_replicas.store.diff import Change
 
 MAX_ROWS_COMPARED = 50
 
+MAX_ANSWER = 1_000_000  # characters
+
+
+def kept_answer(text: str, *, was_cut: bool = False) -> str:
+    """Its end. If that leaves out more than white space, it is marked by being one character too long."""
+    end = text[-MAX_ANSWER:]
+    return "…" + end.rjust(MAX_ANSWER) if was_cut or text[:-MAX_ANSWER].strip() else end
+
 
 def holds(rule: Rule, found: Matches) -> bool:
     return not _problems(rule, found)
@@ -44,7 +52,9 @@ def check(rule: Rule, found: Matches, changes: list[Change], spec: Spec) -> Chec
 
 
 def check_answer(conditions: list[Where], obstacle: str, answer: str, spec: Spec) -> Check:
-    misses = [it.misses({"answer": answer.strip()}) for it in conditions]
+    misses = [it.misses({"answer": answer[-MAX_ANSWER:].strip()}) for it in conditions]
+    if len(answer) > MAX_ANSWER and not _only_looks_for_text(spec.answer):
+        misses = [[f"answer is longer than the limit of {MAX_ANSWER:,} characters, so its start cannot be checked"]]
     fewest = min(misses, key=len, default=[f"answer {obstacle}"])
     return Check(
         number=len(spec.assertions) + 1,
@@ -55,6 +65,11 @@ def check_answer(conditions: list[Where], obstacle: str, answer: str, spec: Spec
         steps=[],
         failure=f"the {fewest[0]}" if fewest else None,
     )
+
+
+def _only_looks_for_text(condition: object) -> bool:
+    """Then what the end of an answer meets, all of it does. Anything else, such as a ban, needs all of it."""
+    return isinstance(condition, dict) and condition.keys() <= {"contains", "i_contains", "ends_with", "i_ends_with"}
 
 
 def _describe(rule: Rule) -> str:

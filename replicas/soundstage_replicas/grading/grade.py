@@ -7,7 +7,7 @@ from soundstage_replicas.grading.checks import check, check_answer, holds
 from soundstage_replicas.grading.collateral import find_collateral
 from soundstage_replicas.grading.linking import Linked
 from soundstage_replicas.grading.matching import Matches
-from soundstage_replicas.grading.patterns import CostlyRegex, sharing_time
+from soundstage_replicas.grading.patterns import CostlyRegex, sharing_work
 from soundstage_replicas.grading.rules import Rubric
 from soundstage_replicas.grading.verdict import Check, Gap, Score, Verdict
 from soundstage_replicas.store.diff import Change
@@ -18,7 +18,7 @@ def grade(
     rubric: Rubric, changes: list[Change], gaps: list[Gap], answer: str = "", events: Mapping[str, int] = {}
 ) -> Verdict:
     try:
-        with sharing_time():
+        with sharing_work():
             return _grade(rubric, changes, gaps, answer, events)
     except CostlyRegex as error:
         # A failure and not an error, so that an agent cannot escape its grade by what it writes.

@@ -63,6 +63,18 @@ class Gap(BaseModel):
 
 
 class Verdict(BaseModel):
+    """What grading a run gives.
+
+    Attributes:
+        passed: Every assertion held, nothing forbidden changed, and the agent neither crashed nor ran out of time.
+        score: The assertions that held, as Agent-Diff counts them.
+        failures: A message for each reason why it has not passed.
+        checks: Each assertion's result.
+        collateral: The changes that no assertion accounts for.
+        reward: From 0 to 1.
+        gaps: The steps that Soundstage could not answer as the vendor would have.
+    """
+
     passed: bool
     score: Score
     failures: list[str]

@@ -16,6 +16,7 @@ def _credential_fields(url: SplitResult) -> Set[str]:
 
 SERVICE = Service(
     name="linear",
+    address="Linear: https://api.linear.app/graphql",
     hosts=("api.linear.app",),
     schema=SCHEMA,
     settings=Settings,

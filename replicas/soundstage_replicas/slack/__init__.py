@@ -36,6 +36,7 @@ def _redacted(request: Request) -> Request:
 
 SERVICE = Service(
     name="slack",
+    address="Slack: https://slack.com/api",
     hosts=("slack.com", "*.slack.com"),
     schema=SCHEMA,
     settings=Settings,

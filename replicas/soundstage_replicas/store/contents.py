@@ -6,13 +6,14 @@ import re
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from soundstage_replicas.errors import StorageFailed
 from soundstage_replicas.store.claims import note_storing
 
 DIGEST = re.compile(rb"[0-9a-f]{64}")
+_MENDING = "importing its template again mends it"
 
 
 class Contents:
@@ -33,7 +34,20 @@ class Contents:
         return digest
 
     def get(self, digest: str) -> bytes:
-        return self._path(digest).read_bytes()
+        """A damaged file is moved aside, so that storing the same bytes again mends it."""
+        path = self._path(digest)
+        try:
+            data = path.read_bytes()
+        except OSError as error:
+            raise StorageFailed(f"cannot read the stored file {path}: {error.strerror}; {_MENDING}") from None
+        if hashlib.sha256(data).hexdigest() != digest:
+            with suppress(OSError):
+                path.replace(path.with_suffix(".damaged"))
+            raise StorageFailed(f"the stored file {path} is damaged: its bytes do not match its hash; {_MENDING}")
+        return data
+
+    def size(self, digest: str) -> int:
+        return self._path(digest).stat().st_size if digest in self else 0
 
     def paths(self) -> list[Path]:
         return list(self._folder.glob("*/*"))

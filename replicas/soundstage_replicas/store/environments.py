@@ -4,21 +4,25 @@ import secrets
 import uuid
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Literal
 
-from soundstage_replicas.errors import BadInput, LimitReached, NotFound
+from soundstage_replicas.errors import BadInput, Expired, LimitReached, NotFound, StorageFailed
 from soundstage_replicas.store.contents import Contents
 from soundstage_replicas.store.environment import Cast, Environment, Observer
 from soundstage_replicas.store.journal import Journal
 from soundstage_replicas.store.people import find_user, matching_users, user_id
-from soundstage_replicas.store.records import EnvironmentRecord, GatewayRecord, Records, wall_time
+from soundstage_replicas.store.records import EnvironmentRecord, GatewayRecord, Incident, Records, wall_time
+from soundstage_replicas.store.step import Step
 from soundstage_replicas.store.templates import Template, Templates
 from soundstage_replicas.wire.fingerprints import MAX_FINGERPRINTS, Fingerprint, Secrets
-from soundstage_replicas.wire.http import Json
+from soundstage_replicas.wire.http import Json, Request
 
 # Past this many, the one that has been idle longest leaves memory. Its next request rebuilds it.
 MAX_IN_MEMORY = 1000
+MAX_INCIDENTS = 20  # causes in one environment
+RENEWAL_SHARE = 0.05  # of an idle lifetime: use within so long of a renewal is not written down
 MAX_OPEN = 100_000  # made by one server, and neither deleted nor expired
 
 
@@ -32,6 +36,7 @@ class Environments:
         self._contents = contents
         self._open: dict[str, datetime] = {}  # with their expiry
         self._secrets: dict[str, Secrets] = {}  # they outlast an environment's stay in memory
+        self._unsaved: dict[str, list[Incident]] = {}  # until the disk has room for them
         self._live: OrderedDict[str, Environment] = OrderedDict()
 
     async def create(
@@ -39,6 +44,7 @@ class Environments:
         names: Sequence[str],
         *,
         ttl: timedelta,
+        renews: bool = False,
         user: str | None = None,
         seed: int = 0,
         now: datetime | Literal["wall"] | None = None,
@@ -63,6 +69,7 @@ class Environments:
             wall_clock=now == "wall",
             strict_auth=strict_auth,
             expires_at=created + ttl,
+            idle_seconds=ttl.total_seconds() if renews else None,
             user=user,
             task_id=task_id,
             task=task,
@@ -79,18 +86,56 @@ class Environments:
         record = await self.record(environment_id)
         if not record.is_open:
             self._live.pop(environment_id, None)
-            raise NotFound(f"environment {environment_id!r} has {'been deleted' if record.deleted else 'expired'}")
+            record = await self.record(environment_id)  # another process may have renewed it
+        if record.deleted:
+            raise NotFound(f"environment {environment_id!r} has been deleted")
+        if not record.is_open:
+            raise Expired(f"environment {environment_id!r} has expired")
+        await self._renew(record)
         environment = self._live.get(environment_id)
         if environment is None or not environment.is_intact:
             self._live.pop(environment_id, None)
             environment = await self._rebuild(self._live_copy(record, self._pinned(record)), None)
         return self._keep(self._live.get(environment_id, environment))
 
-    async def fork(self, parent: EnvironmentRecord, at_step: int | None, ttl: timedelta) -> Environment:
+    async def get_for_agent(self, environment_id: str) -> Environment:
+        """As `get`, on the way to a request of the agent's. A refusal that is not its fault is noted."""
+        try:
+            return await self.get(environment_id)
+        except (Expired, StorageFailed) as error:
+            await self._note_incident(environment_id, error)
+            raise
+
+    async def answer(self, environment: Environment, service: str, request: Request) -> Step:
+        """Take a request of the agent's, likewise."""
+        try:
+            return await environment.handle(service, request)
+        except StorageFailed as error:
+            await self._note_incident(environment.record.id, error)
+            raise
+
+    async def incidents(self, environment_id: str) -> list[Incident]:
+        return self._unsaved.get(environment_id) or (await self.record(environment_id)).incidents
+
+    async def save_incidents(self) -> None:
+        for environment_id, incidents in list(self._unsaved.items()):
+            with suppress(StorageFailed):
+                await self._change(environment_id, incidents=incidents)
+                if self._unsaved.get(environment_id) is incidents:
+                    del self._unsaved[environment_id]
+
+    async def fork(
+        self, parent: EnvironmentRecord, at_step: int | None, ttl: timedelta, *, renews: bool = False
+    ) -> Environment:
         """A new environment that starts as the parent was after a step, or else as it is. The parent may be closed."""
         last, created = await self._checked_step(parent, at_step), wall_time()
         own = {"id": uuid.uuid4().hex, "secret": secrets.token_hex(16), "deleted": False, "forked_from": parent.id}
-        record = parent.model_copy(update={**own, "receivers": [], "created_at": created, "expires_at": created + ttl})
+        lifetime = {
+            "created_at": created,
+            "expires_at": created + ttl,
+            "idle_seconds": ttl.total_seconds() if renews else None,
+        }
+        record = parent.model_copy(update={**own, **lifetime, "receivers": [], "incidents": []})
         self._count(record)
         await self._journal.copy(parent.id, record.id, last)
         await self._records.put(record)
@@ -131,7 +176,9 @@ class Environments:
     async def delete(self, environment_id: str) -> None:
         """Close an environment. Its journal stays, so its runs can still be read and graded."""
         record = await self.record(environment_id)
-        await self._records.put(record.model_copy(update={"deleted": True}))
+        await self._records.put(
+            record.model_copy(update={"deleted": True, "incidents": await self.incidents(record.id)})
+        )
         record.deleted = True
         self._live.pop(environment_id, None)
         self._open.pop(environment_id, None)
@@ -143,6 +190,30 @@ class Environments:
         for environment in [it for it in self._live.values() if not it.record.is_open]:
             del self._live[environment.record.id]
             self._secrets.pop(environment.record.id, None)
+
+    async def _renew(self, record: EnvironmentRecord) -> None:
+        idle = timedelta(seconds=record.idle_seconds or 0)
+        if idle and (expiry := wall_time() + idle) - record.expires_at > idle * RENEWAL_SHARE:
+            record.expires_at = expiry
+            if record.id in self._open:
+                self._open[record.id] = expiry
+            with suppress(StorageFailed):
+                await self._change(record.id, expires_at=expiry)
+
+    async def _note_incident(self, environment_id: str, error: Exception) -> None:
+        now, cause = wall_time(), "its environment expired" if isinstance(error, Expired) else str(error)
+        known = {it.cause: it for it in await self.incidents(environment_id)}
+        first_at = known[cause].first_at if cause in known else now
+        known[cause] = Incident(cause=cause, first_at=first_at, last_at=now)
+        self._unsaved[environment_id] = list(known.values())[-MAX_INCIDENTS:]
+        await self.save_incidents()
+
+    async def _change(self, environment_id: str, **fields: object) -> None:
+        """In the stored record, which another process may have changed otherwise, and in ours."""
+        if stored := await self._records.get(EnvironmentRecord, environment_id):
+            await self._records.put(stored.model_copy(update=fields))
+        if live := self._live.get(environment_id):
+            vars(live.record).update(fields)
 
     def _count(self, record: EnvironmentRecord) -> None:
         if len(self._open) >= MAX_OPEN:

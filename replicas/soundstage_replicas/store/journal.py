@@ -72,6 +72,14 @@ class Journal:
         ((length,),) = await self._disk.quick(sql, [environment_id])
         return int(length)
 
+    async def bytes_sent(self, environment_id: str) -> int:
+        """The size of all the bodies of an environment's requests and replies."""
+        sizes = (f"iif(typeof({it}) = 'text', {it}, length({it}))" for it in ("request_body", "reply_body"))
+        found = [it for row in await self._range(", ".join(sizes), environment_id, 0, None) for it in row]
+        return sum(it for it in found if isinstance(it, int)) + sum(
+            self._contents.size(it) for it in set(found) if isinstance(it, str)
+        )
+
     async def effects(self, environment_id: str, after: int, last: int | None = None) -> list[Effect]:
         return [_effect(row) for row in await self._range(_EFFECT_COLUMNS, environment_id, after, last)]
 

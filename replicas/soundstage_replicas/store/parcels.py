@@ -9,7 +9,7 @@ from soundstage_replicas.store.claims import Claim
 from soundstage_replicas.store.contents import DIGEST, Contents
 from soundstage_replicas.store.deliveries import Delivery
 from soundstage_replicas.store.folder import Store
-from soundstage_replicas.store.records import EnvironmentRecord, RunRecord
+from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, TranscriptRecord
 from soundstage_replicas.store.step import Step
 
 _ALL = -1  # as a LIMIT of SQLite's
@@ -21,6 +21,7 @@ class Parcel:
 
     environment: EnvironmentRecord
     runs: list[RunRecord]  # oldest first
+    transcripts: list[TranscriptRecord]
     steps: list[Step]
     deliveries: list[Delivery]
     contents: list[bytes]
@@ -35,9 +36,11 @@ async def pack(store: Store, environment_id: str, known: Collection[str] = ()) -
     """Leaves out the `known` contents, which the receiver has."""
     steps = await store.journal.steps(environment_id, 0)
     written = contents_named_in(to_json([step.statements for step in steps]), store.contents)
+    runs = (await store.records.newest(RunRecord, environment_id=environment_id))[::-1]
     return Parcel(
         await store.environments.record(environment_id),
-        (await store.records.newest(RunRecord, environment_id=environment_id))[::-1],
+        runs,
+        [it for run in runs if (it := await store.records.get(TranscriptRecord, run.id))],
         steps,
         list((await store.deliveries.page(environment_id, 0, _ALL)).values()),
         [store.contents.get(digest) for digest in sorted(written.difference(known))],
@@ -58,4 +61,6 @@ async def unpack(store: Store, parcel: Parcel) -> None:
             await store.journal.append(environment_id, step)
     for delivery in parcel.deliveries[len(await store.deliveries.page(environment_id, 0, _ALL)) :]:
         await store.deliveries.append(environment_id, delivery)
-    await store.records.put(parcel.environment, *parcel.runs)  # last, so that no run is seen in part
+    await store.records.put(
+        parcel.environment, *parcel.transcripts, *parcel.runs
+    )  # last, so that no run is seen in part

@@ -9,7 +9,7 @@ from pathlib import Path
 from soundstage_replicas.store.claims import unclaimed_before
 from soundstage_replicas.store.contents import DIGEST
 from soundstage_replicas.store.folder import Store
-from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, wall_time
+from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, TranscriptRecord, wall_time
 
 
 @dataclass
@@ -39,6 +39,7 @@ async def prune(store: Store, older_than: timedelta, keep: int, *, dry_run: bool
     pruned = Pruned(sorted(old_runs), len(old), steps, len(files), sum(files.values()))
     if not dry_run:
         # In this order, an interruption leaves nothing that refers to what has gone.
+        await store.records.delete(TranscriptRecord, old_runs)
         await store.records.delete(RunRecord, old_runs)
         await store.deliveries.delete(old)
         await store.journal.delete(old)

@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 from filelock import FileLock
 from pydantic import BaseModel, Field
@@ -19,6 +19,8 @@ from pydantic_core import to_json
 from soundstage_replicas.store.contents import writing_to
 from soundstage_replicas.store.disk import Disk
 from soundstage_replicas.wire.http import Json
+
+Ending = Literal["finished", "turn_limit", "crashed", "timed_out", "provider_error", "platform_error", "cancelled"]
 
 
 def wall_time() -> datetime:
@@ -84,6 +86,14 @@ class Receiver(BaseModel):
     named_by_key: bool = False
 
 
+class Incident(BaseModel):
+    """A request of the agent's that was refused through no fault of its own."""
+
+    cause: str
+    first_at: datetime
+    last_at: datetime
+
+
 class EnvironmentRecord(Record):
     kind = "environment"
     secret: str  # the password of its proxy URL, which the agent holds
@@ -96,6 +106,8 @@ class EnvironmentRecord(Record):
     wall_clock: bool
     strict_auth: bool
     expires_at: datetime
+    idle_seconds: float | None = None  # if set, use puts off its expiry to this long afterwards
+    incidents: list[Incident] = []
     user: str | None = None  # as its maker named them
     task_id: str | None = None
     task: Json | None = None  # with its vars and the results of its `given` filled in
@@ -122,9 +134,15 @@ class RunRecord(Record):
     task_id: str | None = None
     prompt: str | None = None
     answer: str | None = None
+    # Set if a token was struck from the answer: the conditions to which that is known to make no difference.
+    redacted_for: list[Any] | None = None
+    ending: Ending | None = None
+    cause: str | None = None  # of an ending other than `finished`
+    ended_at: datetime | None = None
+    server_id: str | None = None  # of the `serve` process that started it
     command: list[str] | None = None
     exit_code: int | None = None
-    sealed: bool = False
+    sealed: bool | None = None  # whether all its commands were; None until one has run
     spec: Json | None = None
     # The latest evaluation: how far the run had got, the spec that was used, and the result.
     graded_step: int | None = None
@@ -132,9 +150,12 @@ class RunRecord(Record):
     verdict: Json | None = None
     created_at: datetime = Field(default_factory=wall_time)
 
-    @property
-    def wants_answer(self) -> bool:
-        return (self.spec or {}).get("answer") is not None
+
+class TranscriptRecord(Record):
+    """What a run's model was told and said. It has the run's id, and is kept apart so that runs stay quick to list."""
+
+    kind = "transcript"
+    messages: list[Json]
 
 
 class KeyRecord(Record):

@@ -100,6 +100,7 @@ class Event:
 @dataclass(frozen=True)
 class Service:
     name: str
+    address: str  # as a model is told it
     hosts: tuple[str, ...]  # shell patterns
     schema: Schema
     settings: type[Document]
@@ -115,6 +116,8 @@ class Service:
     seed_warnings: Callable[[Database], list[str]] = lambda db: []  # what is amiss, but does not refuse a seed
     # The request without the secrets that are in no credential field. It must get the same reply.
     redacted: Callable[[Request], Request] = lambda request: request
+    shared_hosts: tuple[str, ...] = ()  # those of its hosts that can be allowed in an environment that lacks it
+    time_zone: Callable[[Database, str], str | None] = lambda db, user_id: None  # a user's, by its IANA name
     has_webhooks: bool = True  # whether an event can have an address
     fall_due: str | None = None  # `module:function` that makes the changes whose time has come
     variables: Callable[[Tokens, Database], dict[str, str]] = lambda tokens, db: {}  # more that its clients look for

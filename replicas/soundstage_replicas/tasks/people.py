@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from soundstage_replicas.errors import BadInput
-from soundstage_replicas.grading.patterns import CostlyRegex, sharing_time
+from soundstage_replicas.grading.patterns import CostlyRegex, sharing_work
 from soundstage_replicas.grading.references import unescape
 from soundstage_replicas.grading.rules import Target, bind_target
 from soundstage_replicas.grading.spec import Allowance
@@ -85,7 +85,7 @@ class People:
             return None
         target = target_of(trigger, schemas_of(self._record.digests))
         try:
-            with sharing_time():
+            with sharing_work():
                 return next((change.row for change in changes if target.picks(change)), None)
         except CostlyRegex as error:
             self._stop(name, error)

@@ -1,41 +1,29 @@
 """What the runner asks of an agent, and the agents that need no model. Each can be pickled."""
 
+import hashlib
 import os
-import subprocess
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
-from soundstage.bench.outcomes import Status
-from soundstage.environment import Environment
-from soundstage.sandbox.capture import Capture
-from soundstage.sandbox.processes import TIMED_OUT, Completed, as_shell_code
+from soundstage.episodes.episode import Episode
+from soundstage.sandbox.paths import read_start
 from soundstage.sandbox.redaction import secrets_within_reach
-from soundstage_replicas.errors import BadInput
+from soundstage.sandbox.tools import script
 from soundstage_replicas.wire.fingerprints import Secrets, fingerprints
 from soundstage_replicas.wire.secret_shapes import REDACTED, is_secret, redacted_command
 
 TASK_SECONDS = 480
-MAX_LOG = 1_000_000
 
 
 @dataclass
-class Attempt:
-    """How an agent's work on a task ended."""
+class Spending:
+    """What a run took of a model."""
 
-    status: Status = "finished"
-    answer: str | None = None  # None leaves it at what the command printed
-    error: str | None = None
-    command: list[str] | None = None
-    exit_code: int | None = None
     turns: int | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
     cost: float | None = None
-    files: dict[str, str] = field(default_factory=dict)  # to keep beside the run's page, by suffix
-    written: dict[str, bytes] = field(default_factory=dict)  # by a shell of its own
 
 
 class Agent(Protocol):
@@ -43,7 +31,7 @@ class Agent(Protocol):
     def options(self) -> dict[str, Any]:
         """What decides its results, as JSON. No secret belongs here."""
 
-    def attempt(self, env: Environment) -> Attempt: ...
+    def act(self, episode: Episode) -> Spending: ...
 
 
 @dataclass(frozen=True)
@@ -72,8 +60,8 @@ class Noop:
     def options(self) -> dict[str, Any]:
         return {}
 
-    def attempt(self, env: Environment) -> Attempt:
-        return Attempt()
+    def act(self, episode: Episode) -> Spending:
+        return Spending()
 
 
 @dataclass(frozen=True)
@@ -84,9 +72,9 @@ class Reference:
     def options(self) -> dict[str, Any]:
         return self.confinement.options
 
-    def attempt(self, env: Environment) -> Attempt:
-        solve = partial(env.solve, sealed=self.confinement.sealed)
-        return _run_program(solve, ["sh", "-c", env.info.solution or ""], self.confinement.timeout)
+    def act(self, episode: Episode) -> Spending:
+        episode._run_solution(sealed=self.confinement.sealed, timeout=self.confinement.timeout)
+        return Spending()
 
 
 @dataclass(frozen=True)
@@ -99,26 +87,16 @@ class Command:
     def options(self) -> dict[str, Any]:
         secrets = Secrets(fingerprints(secrets_within_reach({**os.environ, **self.confinement.variables}, [], ".")))
         command = list(map(secrets.struck_text, redacted_command(self.words)))
-        return {"command": command, "fresh_folder": self.fresh_folder, **self.confinement.options}
+        own = script(self.words, ".")
+        digest = own and hashlib.sha256(read_start(own, 10**7)).hexdigest()[:12]
+        return {
+            "command": command,
+            "script_digest": digest,
+            "fresh_folder": self.fresh_folder,
+            **self.confinement.options,
+        }
 
-    def attempt(self, env: Environment) -> Attempt:
-        folder = env.scratch.workspace if self.fresh_folder else None
-        run = partial(env.run, self.words, cwd=folder, **self.confinement.access)
-        return _run_program(run, list(self.words), self.confinement.timeout)
-
-
-def _run_program(run: Callable[..., Completed], words: list[str], timeout: float) -> Attempt:
-    attempt = Attempt(command=words)
-    with Capture(MAX_LOG) as out, Capture(MAX_LOG) as err:
-        try:
-            # In a session of its own, Ctrl-C cannot end it in a way that would be recorded as its failure.
-            streams = {"stdin": subprocess.DEVNULL, "stdout": out, "stderr": err, "start_new_session": True}
-            code = run(timeout=timeout, **streams).returncode
-            attempt.exit_code = as_shell_code(code)
-            attempt.error = f"the command exited with {attempt.exit_code}" if code else None
-        except subprocess.TimeoutExpired:
-            attempt.status, attempt.exit_code = "timed_out", TIMED_OUT
-        except OSError as error:
-            raise BadInput(f"cannot run {words[0]}: {error.strerror}") from None
-    attempt.files = {suffix: text for suffix, text in ((".stdout.txt", out.text), (".stderr.txt", err.text)) if text}
-    return attempt
+    def act(self, episode: Episode) -> Spending:
+        folder = episode.env._commands.scratch.workspace if self.fresh_folder else None
+        episode._run_command(self.words, cwd=folder, timeout=self.confinement.timeout, **self.confinement.access)
+        return Spending()

@@ -8,20 +8,15 @@ from pkgutil import resolve_name
 import graphql as gql
 from pydantic import BaseModel
 
+from soundstage.episodes.api_lookup import BOX_NOTES, outside_query
 from soundstage.importers.agent_diff import api_docs_path
 from soundstage_replicas.box.api import ROUTER as BOX
-from soundstage_replicas.box.dispatch import HUBS_VERSION
 from soundstage_replicas.calendar.api import ROUTER as CALENDAR
 from soundstage_replicas.documents import read_document
 from soundstage_replicas.linear.dispatch import GRAPH
 from soundstage_replicas.services import SERVICES
 from soundstage_replicas.slack.api import METHODS
-from soundstage_replicas.wire.routing import Route, Router
-
-BOX_NOTES = (
-    "An upload to .../content is a multipart form: `attributes` (JSON with name and parent.id), then `file`.",
-    f"Hubs need the header `box-version: {HUBS_VERSION}`.",
-)
+from soundstage_replicas.wire.routing import Router
 
 
 def api_summaries(home: Path) -> dict[str, str]:
@@ -52,12 +47,6 @@ def _routes(router: Router) -> Iterator[str]:
         yield " ".join(
             filter(None, (f"{route.method} /{route.path}", query and f"query({query})", body and f"body({body})"))
         )
-
-
-def outside_query(router: Router, route: Route) -> list[str]:
-    """Routes may share a model of arguments, and then what is in the path of one is no query of another."""
-    sharing = (it for it in router.routes if it.models.get("args") is route.models.get("args"))
-    return [*(name for it in sharing for name in it.path_names), *route.fixed]
 
 
 def _fields(model: type[BaseModel] | None, without: Iterable[str] = ()) -> str:

@@ -1,14 +1,14 @@
 """Two results folders, A and B, compared on the tasks that both scored."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
 
 from soundstage.bench import estimates
 from soundstage.bench.defects import KNOWN_DEFECTS
 from soundstage.bench.estimates import Interval, Tally
-from soundstage.bench.outcomes import Settings, read_results
+from soundstage.bench.outcomes import Outcome, Settings, edited, read_results
 from soundstage.bench.summary import TaskResult, task_results
 from soundstage_replicas.errors import BadInput
 
@@ -18,66 +18,115 @@ class Pair(BaseModel):
     b: TaskResult
 
     @property
-    def gain(self) -> tuple[float, float]:
-        """From A to B: in score, and in pass rate."""
+    def gain(self) -> tuple[float, float, float]:
+        """From A to B: in pass rate, in reward, and in Agent-Diff's score."""
         a, b = self.a, self.b
-        return (b.score or 0) - (a.score or 0), b.passes / b.trials - a.passes / a.trials
+        return b.pass_rate - a.pass_rate, round(b.reward - a.reward, 12), (b.score or 0) - (a.score or 0)
 
 
-class Difference(BaseModel):
-    common_tasks: int
-    score_a: float | None
-    score_b: float | None
+class Measure(BaseModel):
+    a: float | None
+    b: float | None
     difference: float | None  # B minus A
     interval: Interval | None
     probability_b_better: float | None  # P(difference > 0)
 
 
+class Difference(BaseModel):
+    """Its own `difference`, `interval` and `probability_b_better` are those of the pass rate."""
+
+    common_tasks: int
+    pass_rate: Measure
+    reward: Measure
+    score: Measure  # Agent-Diff's
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def difference(self) -> float | None:
+        return self.pass_rate.difference
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def interval(self) -> Interval | None:
+        return self.pass_rate.interval
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def probability_b_better(self) -> float | None:
+        return self.pass_rate.probability_b_better
+
+
+class Counts(BaseModel):
+    """The runs of one side that a reader must know of."""
+
+    runs: int
+    missing_runs: int
+    unscored_runs: int
+    crashed: int
+    timed_out: int
+
+
 class Comparison(Difference):
     a: Settings
     b: Settings
+    counts_a: Counts
+    counts_b: Counts
     without_defective: Difference | None
     changed: list[Pair]  # the worst loss first
+    edited: list[str]  # tasks whose file or world is not the same on both sides
+    may_be_edited: bool  # the suites differ, and a folder of format 1 does not say in which tasks
     only_in_a: list[str]
     only_in_b: list[str]
 
 
 def compare_results(folder_a: Path, folder_b: Path) -> Comparison:
-    (settings_a, a), (settings_b, b) = _read_tasks(folder_a), _read_tasks(folder_b)
+    (settings_a, runs_a), (settings_b, runs_b) = read_results(folder_a), read_results(folder_b)
+    a, b = ({result.task: result for result in task_results(runs)} for runs in (runs_a, runs_b))
     pairs = [Pair(a=a[task], b=b[task]) for task in a if task in b]
     if not pairs:
         raise BadInput(f"no task has a scored run in both {folder_a} and {folder_b}")
     sound = [pair for pair in pairs if pair.a.task not in KNOWN_DEFECTS]
+    in_files = edited(settings_a.task_digests, settings_b.task_digests)
+    in_worlds = edited(settings_a.world_digests, settings_b.world_digests)
+    is_same_suite = settings_a.options.get("tasks_digest") == settings_b.options.get("tasks_digest")
     return Comparison(
         **dict(_difference(pairs)),
         a=settings_a,
         b=settings_b,
+        counts_a=_counts(settings_a, runs_a),
+        counts_b=_counts(settings_b, runs_b),
         without_defective=_difference(sound) if len(sound) < len(pairs) else None,
         changed=sorted((pair for pair in pairs if any(pair.gain)), key=lambda pair: pair.gain),
+        edited=sorted({*in_files, *in_worlds} & a.keys() & b.keys()),
+        may_be_edited=not (is_same_suite or (settings_a.task_digests and settings_b.task_digests)),
         only_in_a=sorted(a.keys() - b.keys()),
         only_in_b=sorted(b.keys() - a.keys()),
     )
 
 
-def _read_tasks(folder: Path) -> tuple[Settings, dict[str, TaskResult]]:
-    settings, outcomes = read_results(folder)
-    return settings, {result.task: result for result in task_results(outcomes)}
-
-
-def _difference(pairs: Sequence[Pair]) -> Difference:
-    a, b = [_per_trial(pair.a) for pair in pairs], [_per_trial(pair.b) for pair in pairs]
-    score_a, score_b = estimates.score(a), estimates.score(b)
-    interval, probability = estimates.paired_difference(a, b)
-    return Difference(
-        common_tasks=len(pairs),
-        score_a=score_a,
-        score_b=score_b,
-        difference=None if score_a is None or score_b is None else score_b - score_a,
-        interval=interval,
-        probability_b_better=probability,
+def _counts(settings: Settings, outcomes: Sequence[Outcome]) -> Counts:
+    return Counts(
+        runs=len(outcomes),
+        missing_runs=max(settings.planned_runs - len(outcomes), 0),
+        unscored_runs=sum(not it.scored for it in outcomes),
+        crashed=sum(it.status == "crashed" for it in outcomes),
+        timed_out=sum(it.status == "timed_out" for it in outcomes),
     )
 
 
-def _per_trial(result: TaskResult) -> Tally:
-    """Otherwise a side that lost trials of a hard task to its provider would look the better one."""
-    return Tally(result.assertions_passed / result.trials, result.assertions / result.trials)
+def _difference(pairs: Sequence[Pair]) -> Difference:
+    """Each task counts per trial, or a side that lost trials of a hard task to its provider would look the better."""
+    return Difference(
+        common_tasks=len(pairs),
+        pass_rate=_measure(pairs, lambda it: Tally(it.pass_rate, 1)),
+        reward=_measure(pairs, lambda it: Tally(it.reward, 1)),
+        score=_measure(pairs, lambda it: Tally(it.assertions_passed / it.trials, it.assertions / it.trials)),
+    )
+
+
+def _measure(pairs: Sequence[Pair], tally: Callable[[TaskResult], Tally]) -> Measure:
+    a, b = [tally(pair.a) for pair in pairs], [tally(pair.b) for pair in pairs]
+    of_a, of_b = estimates.score(a), estimates.score(b)
+    interval, probability = estimates.paired_difference(a, b)
+    difference = None if of_a is None or of_b is None else of_b - of_a
+    return Measure(a=of_a, b=of_b, difference=difference, interval=interval, probability_b_better=probability)

@@ -1,19 +1,21 @@
 """One trial of one task: a job goes in, and an outcome comes out."""
 
 import errno
+import json
 import time
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from soundstage.bench.agents import Agent, Attempt
-from soundstage.bench.outcomes import Outcome
+from soundstage.bench.agents import Agent, Spending
+from soundstage.bench.outcomes import TRANSCRIPT, Outcome
+from soundstage.client.connection import Connection
+from soundstage.client.tasks import Task
+from soundstage.episodes.episode import Episode, open_episode
+from soundstage.episodes.result import Rollout
 from soundstage.pages.run_page import render_run
-from soundstage.run import Run
-from soundstage.stage import Soundstage
-from soundstage.tasks.loading import Task
-from soundstage_replicas.errors import BadInput
-from soundstage_replicas.grading.verdict import Verdict
+from soundstage_replicas.errors import BadInput, StorageFailed, Unreachable
 
 _BAD_NAME = errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EINVAL, errno.EILSEQ
 
@@ -47,59 +49,61 @@ class Done:
 
 def run_job(job: Job) -> Outcome:
     """Works in any process. The first call there opens a server, which later calls share."""
-    return run_job_on(_stage(job.server), job)
+    return run_job_on(_connect(job.server), job)
 
 
 @cache
-def _stage(server: Server) -> Soundstage:
-    return Soundstage(server.url, server.key, home=server.home)
+def _connect(server: Server) -> Connection:
+    return Connection(server.url, server.key, home=server.home)
 
 
-def run_job_on(stage: Soundstage, job: Job) -> Outcome:
-    return keep_files(job.folder, attempt_job(stage, job))
+def run_job_on(server: Connection, job: Job) -> Outcome:
+    return keep_files(job.folder, do_job(server, job))
 
 
-def attempt_job(stage: Soundstage, job: Job) -> Done:
-    with stage.environment(task=job.task, seed=job.seed) as env:
-        env.throwaway = True
-        run, started = env.current_run, time.monotonic()
-        attempt = job.agent.attempt(env)
+def do_job(server: Connection, job: Job) -> Done:
+    with open_episode(server, job.task, job.seed) as episode:
+        if not job.fallbacks:
+            episode._graded_as = replace(
+                job.task, id=None, path=None, document={**job.task.document, "fallbacks": False}
+            )
+        started = time.monotonic()
+        spending = job.agent.act(episode)
         seconds = time.monotonic() - started
-        run.end(attempt.command, attempt.exit_code)
-        verdict = run.grade(task=None if job.fallbacks else _without_fallbacks(job.task), answer=attempt.answer)
-        outcome = _outcome(job, run, attempt, verdict, seconds)
-        page = render_run(run.result(), run.steps())
-        logs = {suffix: env.redaction.text(text) for suffix, text in attempt.files.items()}
-        return Done(outcome, {".html": page, **logs}, env.written_files() | attempt.written)
+        rollout = episode.finish()
+        outcome = _outcome(job, rollout, spending, seconds, episode.env.current_run.sealed)
+        return Done(outcome, _files(episode), rollout.files)
 
 
-def _without_fallbacks(task: Task) -> Task:
-    return replace(task, id=None, document={**task.document, "fallbacks": False})
+def _files(episode: Episode) -> dict[str, str]:
+    run, files = episode.env.current_run, {f".{stream}.txt": text for stream, text in episode._logs.items()}
+    if spoken := episode._transcript() or (episode._shell and episode.messages):
+        files[TRANSCRIPT] = json.dumps(run._redaction.messages(spoken), indent=2, ensure_ascii=False)
+    with suppress(StorageFailed, Unreachable):  # the run is unscored then, and its outcome says why
+        files[".html"] = render_run(run.result(), run.steps())
+    return files
 
 
-def _outcome(job: Job, run: Run, attempt: Attempt, verdict: Verdict, seconds: float) -> Outcome:
-    earns = attempt.status in ("finished", "turn_limit")
+def _outcome(job: Job, rollout: Rollout, spending: Spending, seconds: float, sealed: bool | None) -> Outcome:
+    verdict = rollout.verdict
     return Outcome(
         task=job.task.name,
         trial=job.trial,
         seed=job.seed,
         services=job.task.services,
-        run_id=run.id,
-        status=attempt.status,
-        passed=earns and verdict.passed,
-        assertions_passed=verdict.score.passed if earns else 0,
-        assertions=verdict.score.total,
-        reward=verdict.reward if earns else 0,
-        collateral=len(verdict.collateral),
-        gaps=len(verdict.gaps),
+        run_id=rollout.run_id,
+        status=rollout.ending,
+        passed=rollout.passed,
+        assertions_passed=verdict.score.passed if verdict else 0,
+        assertions=verdict.score.total if verdict else 0,
+        reward=rollout.reward,
+        collateral=len(verdict.collateral) if verdict else 0,
+        gaps=len(rollout.gaps),
         seconds=seconds,
-        failures=verdict.failures,
-        error=attempt.error and run.redaction.text(attempt.error),
-        turns=attempt.turns,
-        input_tokens=attempt.input_tokens,
-        output_tokens=attempt.output_tokens,
-        cost=attempt.cost,
-        sealed=run.sealed,
+        failures=verdict.failures if verdict else [],
+        error=rollout.error,
+        sealed=sealed,
+        **asdict(spending),
     )
 
 

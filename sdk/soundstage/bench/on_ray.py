@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import partial
 
 from soundstage.bench.agents import Reference
-from soundstage.bench.jobs import Done, Job, attempt_job, keep_files
+from soundstage.bench.jobs import Done, Job, do_job, keep_files
 from soundstage.bench.outcomes import Outcome
+from soundstage.client.connection import Connection
+from soundstage.client.tasks import Task
 from soundstage.cluster.driver import run_on_cluster
-from soundstage.stage import Soundstage
-from soundstage.tasks.loading import Task
 
 
 def run_on_ray(
-    stage: Soundstage, address: str, jobs: Sequence[Job], at_once: int | None
+    stage: Connection, address: str, jobs: Sequence[Job], at_once: int | None
 ) -> Generator[Outcome, None, None]:
     orders = [(job.task, partial(_work, job)) for job in jobs]
     solutions = any(isinstance(job.agent, Reference) for job in jobs)
@@ -23,5 +23,5 @@ def run_on_ray(
             yield keep_files(jobs[position].folder, done)
 
 
-def _work(job: Job, stage: Soundstage, task: Task) -> Done:
-    return attempt_job(stage, replace(job, task=task))
+def _work(job: Job, stage: Connection, task: Task) -> Done:
+    return do_job(stage, replace(job, task=task))

@@ -1,21 +1,23 @@
 """What a results folder holds."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, field_validator
 
 from soundstage_replicas.documents import place, read_document, validating
 from soundstage_replicas.errors import BadInput
+from soundstage_replicas.grading.endings import UNSCORED
+from soundstage_replicas.store.records import Ending
 from soundstage_replicas.wire.secret_shapes import REDACTED, is_secret, redacted_command
 
-RESULTS_FORMAT = 1
+RESULTS_FORMAT = 2
 SETTINGS_FILE, OUTCOMES_FILE, RUNS_FOLDER = "bench.json", "results.jsonl", "runs"
 SUMMARY_FILE, REPORT_FILE = "summary.json", "report.html"
 REVEALING = OUTCOMES_FILE, RUNS_FOLDER, REPORT_FILE, SUMMARY_FILE  # these tell what each task's assertions are
-
-Status = Literal["finished", "turn_limit", "timed_out", "provider_error"]
+TRANSCRIPT = ".transcript.json"
 
 
 class Settings(BaseModel):
@@ -23,6 +25,13 @@ class Settings(BaseModel):
     suite: str
     agent: str
     options: dict[str, Any] = {}  # whatever else decides the results, such as the model
+    # By task, a hash of its file and one of its templates. Format 1 has neither.
+    task_digests: dict[str, str] = {}
+    world_digests: dict[str, str] = {}
+
+    @property
+    def planned_runs(self) -> int:
+        return int(self.options.get("tasks", 0) * self.options.get("trials", 1))
 
     @field_validator("options")
     @classmethod
@@ -43,12 +52,11 @@ class Outcome(BaseModel):
     seed: int
     services: list[str]
     run_id: str
-    # A run that timed out scores 0. One that the provider spoilt is not scored.
-    status: Status
+    status: Ending
     passed: bool
     assertions_passed: int
     assertions: int
-    reward: float
+    reward: float | None  # None if it is not scored
     collateral: int
     gaps: int
     seconds: float
@@ -61,9 +69,18 @@ class Outcome(BaseModel):
     sealed: bool | None = None  # None if it ran no command
 
     @property
+    def scored(self) -> bool:
+        return self.status not in UNSCORED
+
+    @property
     def page(self) -> str:
         """Its run's HTML page, relative to the folder."""
         return f"{RUNS_FOLDER}/{re.sub(r'[^A-Za-z0-9_-]', '_', self.task)[:80]}-{self.run_id[:8]}.html"
+
+
+def edited(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    """The tasks that have a digest on both sides, and not the same."""
+    return sorted(name for name in before.keys() & after.keys() if before[name] != after[name])
 
 
 def read_results(folder: Path) -> tuple[Settings, list[Outcome]]:

@@ -2,21 +2,18 @@
 
 import hashlib
 import json
-import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, TypeVar
 
-from soundstage.bench.agents import Attempt, Confinement
-from soundstage.bench.chat import Chat, ContextFull, Message, Model, OutOfTime, ProviderError, Usage
-from soundstage.bench.prompts import REMINDER, instructions
-from soundstage.environment import Environment
+from soundstage.bench.agents import Confinement, Spending
+from soundstage.bench.prompts import CUT_OFF, REMINDER, instructions
+from soundstage.episodes.chat import Chat, ContextFull, Model, OutOfTime, Reply, Usage
+from soundstage.episodes.episode import Episode
+from soundstage.episodes.reasoning import without_reasoning
 from soundstage.executors import COMMAND_SECONDS, MAX_OUTPUT, BashExecutor
 
 MAX_TURNS = 40
-TRANSCRIPT = ".transcript.json"
-
-_THINKING = re.compile(r"<(thinking|think)>.*?</\1>", re.DOTALL)
 
 Number = TypeVar("Number", int, float)
 
@@ -52,61 +49,57 @@ class React:
             **self.confinement.options,
         }
 
-    def attempt(self, env: Environment) -> Attempt:
-        attempt, messages = Attempt(answer="", turns=0), self._opening(env)
-        shell = BashExecutor(env, max_output=self.max_output, **self.confinement.access)
-        with shell, Chat(self.model, self.confinement.timeout) as chat:
-            try:
-                self._converse(chat, shell, messages, attempt)
-            except OutOfTime:
-                attempt.status = "timed_out"
-            except ContextFull as error:
-                attempt.status, attempt.error = "turn_limit", f"the model's context is full; {error}"
-            except ProviderError as error:
-                attempt.status, attempt.error = "provider_error", str(error)
-            attempt.written = shell.written_files()
-        attempt.files[TRANSCRIPT] = json.dumps(messages, indent=2, ensure_ascii=False)
-        return attempt
-
-    def _opening(self, env: Environment) -> list[Message]:
-        services = list(env.info.users)
+    def act(self, episode: Episode) -> Spending:
+        spending, services = Spending(turns=0), list(episode.env.info.users)
         wanted = {Docs.NONE: [], Docs.RELEVANT: services, Docs.ALL: list(self.summaries)}[self.docs]
-        docs = {name: self.summaries[name] for name in wanted}
-        return [
-            {"role": "system", "content": instructions(env, services, docs)},
-            {"role": "user", "content": env.prompt or ""},
-        ]
+        episode.messages[0]["content"] = instructions(episode.briefing, {it: self.summaries[it] for it in wanted})
+        # The model's code runs elsewhere, so a crash here is ours.
+        with episode._acting(on_a_crash="platform_error"), Chat(self.model, self.confinement.timeout) as chat:
+            shell = episode._open_shell(max_output=self.max_output, **self.confinement.access)
+            try:
+                self._converse(episode, chat, shell, spending)
+            except OutOfTime:
+                episode._stop("timed_out")
+            except ContextFull as error:
+                episode._stop("turn_limit", f"the model's context is full; {error}")
+        return spending
 
-    def _converse(self, chat: Chat, shell: BashExecutor, messages: list[Message], attempt: Attempt) -> None:
+    def _converse(self, episode: Episode, chat: Chat, shell: BashExecutor, spending: Spending) -> None:
+        messages = episode.messages
         for turn in range(1, self.max_turns + 1):
-            reply, usage = chat.complete(messages)
-            attempt.turns = turn
-            _count(usage, attempt)
-            messages.append({"role": "assistant", "content": reply or "(empty)"})  # some providers refuse an empty one
+            reply = chat.complete(messages)
+            spending.turns = turn
+            _count(reply.usage, spending)
+            messages.append(
+                {"role": "assistant", "content": reply.text or "(empty)"}
+            )  # some providers refuse an empty one
             if action := _tagged("action", reply):
                 result = shell.execute(action, timeout=min(self.command_seconds, chat.seconds_left))
                 response = f"<observation>\n{self.model.without_key(result.text)}\n</observation>"
             elif (answer := _tagged("done", reply)) is not None:
-                attempt.answer = answer
+                episode.env.current_run.answer = answer
                 return
             else:
-                response = REMINDER
+                response = CUT_OFF if reply.is_cut_off else REMINDER
             messages.append({"role": "user", "content": response})
             if chat.seconds_left <= 0:
                 raise OutOfTime
-        attempt.status = "turn_limit"
+        episode._stop("turn_limit")
 
 
-def _tagged(tag: str, reply: str) -> str | None:
+def _tagged(tag: str, reply: Reply) -> str | None:
     """A tag that the model only mentions while it thinks does not count."""
-    found = re.search(rf"<{tag}>(.*?)</{tag}>", _THINKING.sub("", reply), re.DOTALL)
-    return found[1].strip() if found else None
+    if reply.is_cut_off and "</think>" not in reply.text:
+        return None  # all of it may be reasoning that a chat template opened
+    _, opened, rest = without_reasoning(reply.text).partition(f"<{tag}>")
+    inside, closed, _ = rest.partition(f"</{tag}>")
+    return inside.strip() if opened and closed else None
 
 
-def _count(usage: Usage, attempt: Attempt) -> None:
-    attempt.input_tokens = _add(attempt.input_tokens, usage.prompt_tokens)
-    attempt.output_tokens = _add(attempt.output_tokens, usage.completion_tokens)
-    attempt.cost = _add(attempt.cost, usage.cost)
+def _count(usage: Usage, spending: Spending) -> None:
+    spending.input_tokens = _add(spending.input_tokens, usage.prompt_tokens)
+    spending.output_tokens = _add(spending.output_tokens, usage.completion_tokens)
+    spending.cost = _add(spending.cost, usage.cost)
 
 
 def _add(total: Number | None, more: Number | None) -> Number | None:

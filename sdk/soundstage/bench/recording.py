@@ -1,19 +1,33 @@
 """Writing a results folder, and carrying on in one."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 from filelock import FileLock, Timeout
 
-from soundstage.bench.outcomes import OUTCOMES_FILE, REVEALING, SETTINGS_FILE, Outcome, Settings, read_results
+from soundstage.bench.outcomes import (
+    OUTCOMES_FILE,
+    REPORT_FILE,
+    REVEALING,
+    RUNS_FOLDER,
+    SETTINGS_FILE,
+    SUMMARY_FILE,
+    Outcome,
+    Settings,
+    edited,
+    read_results,
+)
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.store.contents import write_whole
 
 LOCK_FILE = ".lock"
+
+Earlier = Literal["refuse", "resume", "overwrite"]
 
 
 @dataclass
@@ -27,14 +41,16 @@ class Recording:
 
 
 @contextmanager
-def recording(folder: Path, settings: Settings) -> Iterator[Recording]:
+def recording(folder: Path, settings: Settings, earlier: Earlier) -> Iterator[Recording]:
     with ExitStack() as stack:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(folder / LOCK_FILE, timeout=0))
-            done = _resume(folder, settings)
+            done = _already_done(folder, settings, earlier)
             write_whole(folder / SETTINGS_FILE, settings.model_dump_json(indent=2).encode())
             file = stack.enter_context((folder / OUTCOMES_FILE).open("a+b"))
+            for stale in SUMMARY_FILE, REPORT_FILE:  # they would pass for the results of an interrupted bench
+                (folder / stale).unlink(missing_ok=True)
             file.seek(0)
             file.truncate(file.read().rfind(b"\n") + 1)  # an interruption may have cut the last line short
         except Timeout:
@@ -44,23 +60,44 @@ def recording(folder: Path, settings: Settings) -> Iterator[Recording]:
         yield Recording(done, file)
 
 
-def _resume(folder: Path, settings: Settings) -> set[tuple[str, int]]:
+def _already_done(folder: Path, settings: Settings, earlier: Earlier) -> set[tuple[str, int]]:
     if not (folder / SETTINGS_FILE).exists():
         for name in filter(lambda it: (folder / it).exists(), REVEALING):
             raise BadInput(f"{folder} has a {name} but no {SETTINGS_FILE}; give another --out")
         return set()
-    earlier, outcomes = read_results(folder)
-    # With no outcome there is nothing to mix up, so a misspelt model can be corrected in place.
-    if outcomes and (differences := _differences(_flat(earlier), _flat(settings))):
+    old, outcomes = read_results(folder)
+    if not outcomes:  # so there is nothing to mix up, and a misspelt model can be corrected in place
+        return set()
+    if earlier == "refuse":
+        raise BadInput(
+            f"{folder} holds results already; pass --resume to carry on with them, or --overwrite to lose them"
+        )
+    if earlier == "overwrite":
+        (folder / OUTCOMES_FILE).unlink()
+        shutil.rmtree(folder / RUNS_FOLDER, ignore_errors=True)
+        return set()
+    if differences := "; ".join(_differences(old, settings)):
         raise BadInput(f"{folder} holds results with other settings ({differences}); restore them or change --out")
-    return {(it.task, it.trial) for it in outcomes if it.status != "provider_error"}
+    return {(it.task, it.trial) for it in outcomes if it.scored}
+
+
+def _differences(earlier: Settings, later: Settings) -> Iterator[str]:
+    old, new = _flat(earlier), _flat(later)
+    if new["trials"] >= old["trials"]:
+        old["trials"] = new["trials"]
+    if earlier.format == 1:
+        new.pop("script_digest", None)
+    for name in {**old, **new}:
+        if old.get(name) != new.get(name):
+            yield f"{name} was {json.dumps(old.get(name))} and is {json.dumps(new.get(name))}"
+    for what, tasks in (
+        ("file", edited(earlier.task_digests, later.task_digests)),
+        ("world", edited(earlier.world_digests, later.world_digests)),
+    ):
+        if tasks:
+            yield f"the {what} of {tasks[0]}{f' and of {len(tasks) - 1} more' * (len(tasks) > 1)} has changed"
 
 
 def _flat(settings: Settings) -> dict[str, Any]:
     options = settings.model_dump(mode="json")["options"]
     return {"suite": settings.suite, "agent": settings.agent, **options, "sealed": options.get("sealed") is not False}
-
-
-def _differences(old: dict[str, Any], new: dict[str, Any]) -> str:
-    names = (name for name in {**old, **new} if old.get(name) != new.get(name))
-    return "; ".join(f"{name} was {json.dumps(old.get(name))} and is {json.dumps(new.get(name))}" for name in names)

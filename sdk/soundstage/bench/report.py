@@ -4,12 +4,12 @@ from pathlib import Path
 
 from soundstage.bench.outcomes import REPORT_FILE, SUMMARY_FILE, read_results
 from soundstage.bench.summary import Summary, summarise
-from soundstage.user_files import write_users_file
+from soundstage.client.user_files import write_users_file
 from soundstage_replicas.errors import BadInput
 
 
 def write_report(folder: Path) -> Summary:
-    from soundstage.pages.results_page import render_results
+    from soundstage.bench.results_page import render_results
 
     settings, outcomes = read_results(folder)
     summary = summarise(settings, outcomes)

@@ -10,11 +10,12 @@ from pathlib import Path
 from soundstage.bench.agents import Agent
 from soundstage.bench.jobs import Job, Server, run_job_on
 from soundstage.bench.outcomes import REVEALING, RUNS_FOLDER, Outcome, Settings
-from soundstage.bench.recording import recording
+from soundstage.bench.recording import Earlier, recording
 from soundstage.bench.workers import run_in_workers
+from soundstage.client.tasks import Task
 from soundstage.sandbox.answers import remember_source
 from soundstage.stage import Soundstage
-from soundstage.tasks.loading import Task
+from soundstage_proxy.control.messages.templates import TemplateInfo
 from soundstage_replicas.errors import BadInput
 
 
@@ -27,18 +28,22 @@ class Bench:
     seed: int = 0
     fallbacks: bool = True
 
-    @property
-    def settings(self) -> Settings:
-        contents = json.dumps(sorted((task.name, task.document) for task in self.tasks), sort_keys=True)
+    def settings(self, templates: Sequence[TemplateInfo]) -> Settings:
         options = {
             **self.agent.options,
             "trials": self.trials,
             "seed": self.seed,
             "fallbacks": self.fallbacks,
             "tasks": len(self.tasks),
-            "tasks_digest": hashlib.sha256(contents.encode()).hexdigest()[:12],
+            "tasks_digest": _digest(sorted((task.name, task.document) for task in self.tasks)),
         }
-        return Settings(suite=self.suite, agent=type(self.agent).__name__.lower(), options=options)
+        return Settings(
+            suite=self.suite,
+            agent=type(self.agent).__name__.lower(),
+            options=options,
+            task_digests={it.name: _digest(it.document) for it in self.tasks},
+            world_digests={it.name: _digest(_world_of(it, templates)) for it in self.tasks},
+        )
 
     def jobs(self, server: Server, folder: Path) -> list[Job]:
         return [
@@ -53,20 +58,24 @@ def run_bench(
     bench: Bench,
     folder: Path,
     *,
+    earlier: Earlier = "refuse",
     workers: int | None = None,
     ray: str | None = None,
     url: str | None = None,
     key: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> None:
-    """`url` and `key` are those of `stage`, if it joined a server. `ray` is the address of a cluster to use."""
+    """`earlier` says what to do with results that the folder holds already.
+
+    `url` and `key` are those of `stage`, if it joined a server. `ray` is the address of a cluster to use.
+    """
     if (
         any(it.path and it.path.resolve().parent == folder.resolve() for it in bench.tasks)
         and Path(bench.suite).is_dir()
     ):
         raise BadInput(f"{folder} holds the tasks, and results there would be read as tasks; give another --out")
     everything = bench.jobs(Server(stage.home, url, key), folder)
-    with recording(folder, bench.settings) as record:
+    with recording(folder, bench.settings(stage.templates()), earlier) as record:
         _hide_from_agents(stage.home, folder)
         jobs = [job for job in everything if (job.task.name, job.trial) not in record.done]
         done = len(everything) - len(jobs)
@@ -76,6 +85,15 @@ def run_bench(
                 record.add(outcome)
                 done += 1
                 progress(done, len(everything))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def _world_of(task: Task, templates: Sequence[TemplateInfo]) -> list[str]:
+    groups = tuple(f"{name}/" for name in task.document["templates"])
+    return sorted(it.digest for it in templates if f"{it.name}/".startswith(groups))
 
 
 def _run(stage: Soundstage, jobs: list[Job], workers: int | None, ray: str | None) -> Generator[Outcome, None, None]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from soundstage.tasks.loading import Task
+from soundstage.client.tasks import Task
 from soundstage_replicas.errors import BadInput, unknown_name
 from soundstage_replicas.services import SERVICES
 

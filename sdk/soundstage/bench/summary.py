@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pydantic import BaseModel
 
@@ -21,12 +21,17 @@ class TaskResult(BaseModel):
     task: str
     trials: int
     passes: int
+    reward: float  # the mean
     assertions_passed: int
     assertions: int
 
     @property
     def tally(self) -> Tally:
         return Tally(self.assertions_passed, self.assertions)
+
+    @property
+    def pass_rate(self) -> float:
+        return self.passes / self.trials
 
     @property
     def score(self) -> float | None:
@@ -43,19 +48,23 @@ class Figures(BaseModel):
     runs: int
     scored_runs: int
     scored_tasks: int
-    provider_errors: int
+    unscored_runs: int
+    provider_errors: int  # those of them that the model's provider spoilt
+    crashed: int
     timed_out: int
     turn_limit: int
     runs_with_gaps: int
     assertions_passed: int
     assertions: int
-    score: float | None
+    score: float | None  # Agent-Diff's, which looks only at assertions
     interval: Interval | None
     pass_rate: float | None
+    pass_rate_interval: Interval | None
     pass_hat_k: list[PassHatK]
     reward: float | None
+    reward_interval: Interval | None
     collateral_rate: float | None
-    # All that was spent, even on runs that the provider spoilt.
+    # All that was spent, even on runs that are not scored.
     input_tokens: int | None
     output_tokens: int | None
     cost: float | None
@@ -66,6 +75,8 @@ class Figures(BaseModel):
 
 class Summary(Figures):
     settings: Settings
+    planned_runs: int
+    missing_runs: int  # above 0 if the bench is unfinished
     services: dict[str, Figures]
     defective_tasks: dict[str, str]  # those in these results, each with its reason
     without_defective: Figures | None
@@ -77,6 +88,8 @@ def summarise(settings: Settings, outcomes: Sequence[Outcome]) -> Summary:
     return Summary(
         **dict(_figures(outcomes)),
         settings=settings,
+        planned_runs=max(settings.planned_runs, len(outcomes)),
+        missing_runs=max(settings.planned_runs - len(outcomes), 0),
         services={name: _figures(group) for name, group in grouped(outcomes, _service_group).items()},
         defective_tasks={
             task: KNOWN_DEFECTS[task] for task in sorted(KNOWN_DEFECTS.keys() & {it.task for it in outcomes})
@@ -88,13 +101,8 @@ def summarise(settings: Settings, outcomes: Sequence[Outcome]) -> Summary:
 
 
 def scored(outcomes: Iterable[Outcome]) -> list[Outcome]:
-    """The runs that count, as they count. One with a gap does: else an agent could void a run that was going badly."""
-    nothing: dict[str, Any] = {"passed": False, "assertions_passed": 0, "reward": 0.0}
-    return [
-        outcome.model_copy(update=nothing) if outcome.status == "timed_out" else outcome
-        for outcome in outcomes
-        if outcome.status != "provider_error"
-    ]
+    """One with a gap counts: else an agent could void a run that was going badly."""
+    return [outcome for outcome in outcomes if outcome.scored]
 
 
 def task_results(outcomes: Iterable[Outcome]) -> list[TaskResult]:
@@ -103,6 +111,7 @@ def task_results(outcomes: Iterable[Outcome]) -> list[TaskResult]:
             task=task,
             trials=len(runs),
             passes=sum(run.passed for run in runs),
+            reward=fmean(run.reward or 0 for run in runs),
             assertions_passed=sum(run.assertions_passed for run in runs),
             assertions=sum(run.assertions for run in runs),
         )
@@ -137,7 +146,9 @@ def _figures(outcomes: Sequence[Outcome]) -> Figures:
         runs=len(outcomes),
         scored_runs=len(runs),
         scored_tasks=len(tasks),
-        provider_errors=len(outcomes) - len(runs),
+        unscored_runs=len(outcomes) - len(runs),
+        provider_errors=sum(run.status == "provider_error" for run in outcomes),
+        crashed=sum(run.status == "crashed" for run in runs),
         timed_out=sum(run.status == "timed_out" for run in runs),
         turn_limit=sum(run.status == "turn_limit" for run in runs),
         runs_with_gaps=sum(run.gaps > 0 for run in runs),
@@ -147,7 +158,9 @@ def _figures(outcomes: Sequence[Outcome]) -> Figures:
         interval=estimates.score_interval(tallies),
         pass_rate=_mean([run.passed for run in runs]),
         pass_hat_k=[_pass_hat_k(tasks, k) for k in range(1, max((task.trials for task in tasks), default=0) + 1)],
-        reward=_mean([run.reward for run in runs]),
+        pass_rate_interval=estimates.score_interval([Tally(it.passes, it.trials) for it in tasks]),
+        reward=_mean([run.reward or 0 for run in runs]),
+        reward_interval=estimates.score_interval([Tally(it.reward * it.trials, it.trials) for it in tasks]),
         collateral_rate=_mean([run.collateral > 0 for run in runs]),
         input_tokens=_total(outcome.input_tokens for outcome in outcomes),
         output_tokens=_total(outcome.output_tokens for outcome in outcomes),

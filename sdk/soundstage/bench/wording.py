@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from soundstage.bench.estimates import Interval
 from soundstage.bench.outcomes import Outcome, Settings
 from soundstage.bench.summary import Figures, Summary
-from soundstage.explain.shortening import counted
+from soundstage.pages.shortening import counted
+from soundstage_replicas.grading.endings import UNSCORED
 
 UNKNOWN = "n/a"
 
@@ -19,6 +20,10 @@ def percent(share: float | None) -> str:
 
 def span(interval: Interval | None, sign: str = "") -> str:
     return " to ".join(f"{100 * end:{sign}z.1f}" for end in interval) if interval else UNKNOWN
+
+
+def reward_span(interval: Interval | None, sign: str = "") -> str:
+    return " to ".join(f"{end:{sign}z.3f}" for end in interval) if interval else UNKNOWN
 
 
 def number(value: float | None, places: int = 0) -> str:
@@ -59,13 +64,21 @@ def spending(figures: Figures) -> dict[str, str]:
     return {name: amount for name, amount in amounts.items() if amount != UNKNOWN}
 
 
+def unfinished(runs: int, missing: int) -> str:
+    return f"Unfinished: {runs:,} of {counted(runs + missing, 'run')} done. `bench --resume` runs the missing ones."
+
+
 def caveats(summary: Summary) -> Iterator[str]:
-    """What a reader must know before quoting the score."""
+    """What a reader must know before quoting a figure."""
+    if summary.missing_runs:
+        yield unfinished(summary.runs, summary.missing_runs)
     if not summary.scored_runs:
         yield "No run was scored."
     for count, noun, what in (
         (summary.provider_errors, "run", "ended in a provider's error: not scored."),
-        (summary.timed_out, "run", "timed out: scored 0."),
+        (summary.unscored_runs - summary.provider_errors, "run", "cut short by a fault outside the agent: not scored."),
+        (summary.crashed, "run", "crashed: not passed."),
+        (summary.timed_out, "run", "timed out: not passed."),
         (summary.turn_limit, "run", "reached the turn limit: graded as usual."),
         (summary.runs_with_gaps, "run", "met a gap in a replica: scored, but the agent may not be at fault."),
         (len(summary.defective_tasks), "task", "with a known defect: scored, but correct work fails."),
@@ -78,10 +91,10 @@ def caveats(summary: Summary) -> Iterator[str]:
 
 def reasons(outcome: Outcome) -> list[str]:
     """Why a run did not pass, and anything else that went wrong in it."""
-    if outcome.status == "provider_error":
-        return [f"Not scored, as the provider failed: {outcome.error or 'no reason was recorded'}"]
+    if not outcome.scored:
+        return [f"Not scored, as {UNSCORED[outcome.status]}: {outcome.error or 'no reason was recorded'}"]
     found = [
-        outcome.status == "timed_out" and "Timed out, which scores 0.",
+        outcome.status == "timed_out" and "Timed out.",
         outcome.status == "turn_limit" and "Reached the turn limit.",
         outcome.error,
         *outcome.failures,

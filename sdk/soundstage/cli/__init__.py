@@ -28,7 +28,8 @@ from soundstage.cli import (
     tasks,
     templates,
 )
-from soundstage.cli.output import errors, plain
+from soundstage.cli.output import errors
+from soundstage.pages.text import plain
 from soundstage_replicas.errors import SoundstageError
 
 REFUSED = 2

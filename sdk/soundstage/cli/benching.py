@@ -15,11 +15,13 @@ from rich.console import Console
 from typer import Argument, Option
 
 from soundstage import BadInput, Soundstage, SoundstageError
-from soundstage.bench import agents, chat, react
+from soundstage.bench import agents, react
 from soundstage.bench.outcomes import REPORT_FILE
 from soundstage.cli import options
-from soundstage.cli.output import errors, json_text, plain
+from soundstage.cli.output import errors, json_text
+from soundstage.episodes import chat
 from soundstage.executors import COMMAND_SECONDS, MAX_OUTPUT
+from soundstage.pages.text import plain
 from soundstage.sandbox.access import Share, wants_seal
 from soundstage.sandbox.processes import INTERRUPTED
 from soundstage.sandbox.sealing import check_machine
@@ -59,8 +61,14 @@ def bench(
     ] = None,
     out: Annotated[
         Path | None,
-        Option(file_okay=False, help="The results folder. Give it again to resume.", show_default="in the data folder"),
+        Option(file_okay=False, help="The results folder.", show_default="in the data folder"),
     ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Carry on in --out: run what is missing or was not scored.")
+    ] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Start afresh in --out, and lose the results there.")
+    ] = False,
     seed: Annotated[int, Option(min=0, max=2**62, help="Trial n, from 0, has this seed plus n.")] = 0,
     fallbacks: Annotated[bool, Option(help="Turn them off for scores that compare with Agent-Diff's.")] = True,
     task: Annotated[list[str] | None, Option(help="A name, or a pattern with * and ?; repeatable.", **_FILTERS)] = None,
@@ -68,7 +76,7 @@ def bench(
     split: Annotated[str | None, Option(help="Such as train or test.", **_FILTERS)] = None,
     limit: Annotated[int | None, Option(min=1, help="Only the first so many.", **_FILTERS)] = None,
     timeout: Annotated[
-        float, Option(help="Seconds for a run, after which it scores 0.", **_SECONDS, **_SANDBOX)
+        float, Option(help="Seconds for a run, after which it is stopped and has not passed.", **_SECONDS, **_SANDBOX)
     ] = agents.TASK_SECONDS,
     allow: options.Allow = None,
     share: options.Share = None,
@@ -104,6 +112,8 @@ def bench(
 
     if bool(command) != (agent == AgentName.COMMAND):
         raise BadInput("--agent command, and no other agent, takes a program: `--agent command -- python agent.py`")
+    if (resume and overwrite) or ((resume or overwrite) and not out):
+        raise BadInput("give one of --resume and --overwrite, with the results folder as --out")
     results = sys.stdout
     if ray is not None and url:
         raise BadInput("--ray stores its runs in the data folder, so leave out --url and SOUNDSTAGE_URL")
@@ -136,7 +146,16 @@ def bench(
         folder = out or _new_folder(stage.home)
         if ray is not None:
             sys.stdout = sys.stderr  # until we exit, Ray may print warnings there, such as of a dead node
-        _run(stage, Bench(suite, tasks, chosen, trials, seed, fallbacks), folder, jobs, ray, url)
+        earlier = "resume" if resume else "overwrite" if overwrite else "refuse"
+        _run(
+            stage,
+            Bench(suite, tasks, chosen, trials, seed, fallbacks),
+            folder,
+            earlier=earlier,
+            workers=jobs,
+            ray=ray,
+            url=url,
+        )
     _report(folder, as_json, results)
 
 
@@ -171,7 +190,7 @@ def _new_folder(home: Path) -> Path:
     return Path(tempfile.mkdtemp(prefix=f"{datetime.now():%Y%m%d-%H%M%S}-", dir=home / "benches"))
 
 
-def _run(stage: Soundstage, plan: "Bench", folder: Path, workers: int | None, ray: str | None, url: str | None) -> None:
+def _run(stage: Soundstage, plan: "Bench", folder: Path, **how: Any) -> None:
     from rich.progress import MofNCompleteColumn, Progress
 
     from soundstage.bench.runner import run_bench
@@ -180,7 +199,7 @@ def _run(stage: Soundstage, plan: "Bench", folder: Path, workers: int | None, ra
         if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
             signal.signal(ending, signal.default_int_handler)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    resume = f"To carry on, run it again with --out {folder}"
+    resume = f"To carry on, run it again with --resume --out {folder}"
     try:
         with Progress(*columns, console=errors, redirect_stdout=False, disable=not errors.is_terminal) as bar:
             runs = bar.add_task("Running", total=None)
@@ -188,13 +207,11 @@ def _run(stage: Soundstage, plan: "Bench", folder: Path, workers: int | None, ra
                 stage,
                 plan,
                 folder,
-                workers=workers,
-                ray=ray,
-                url=url,
                 progress=lambda done, total: bar.update(runs, completed=done, total=total),
+                **how,
             )
     except KeyboardInterrupt:
-        errors.print(plain(f"Interrupted. {resume}"), soft_wrap=True)
+        errors.print(plain(f"Interrupted, so the results are unfinished. {resume}"), soft_wrap=True)
         raise typer.Exit(INTERRUPTED) from None
     except SoundstageError as error:
         if bar.tasks[0].completed:

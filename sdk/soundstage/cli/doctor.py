@@ -11,7 +11,8 @@ import typer
 
 from soundstage import CannotSeal, Environment, PythonExecutor, Soundstage, SoundstageError
 from soundstage.cli import options
-from soundstage.cli.output import output, plain, print_json
+from soundstage.cli.output import output, print_json
+from soundstage.pages.text import plain
 from soundstage.sandbox.sealing import check_machine
 from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.messages.environments import InitEnv

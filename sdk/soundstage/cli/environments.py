@@ -8,9 +8,10 @@ from typer import Argument, Option
 
 from soundstage import Environment, Soundstage
 from soundstage.cli import options
-from soundstage.cli.output import errors, local_time, plain, print_json, print_table
+from soundstage.cli.output import errors, local_time, print_json, print_table
 from soundstage.cli.settings import Format, Settings, prepare
-from soundstage.environment import DEFAULT_TTL_SECONDS
+from soundstage.pages.text import plain
+from soundstage.sandbox.overhearing import read_answer
 from soundstage_replicas.errors import BadInput
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -24,7 +25,7 @@ Files = Annotated[
 ]
 MountedAt = Annotated[Path | None, Option(help="Where the sandbox sees those files.")]
 ProxyHost = Annotated[str | None, Option(help="The name by which the sandbox reaches the proxy.")]
-Ttl = Annotated[int, Option(help="Seconds until it expires.")]
+Ttl = Annotated[int | None, Option(help="Seconds until it expires.", show_default="a day after its last use")]
 EnvironmentId = Annotated[str, Argument(metavar="ENVIRONMENT")]
 
 
@@ -37,8 +38,11 @@ def create(
     seed: options.Seed = 0,
     now: options.Now = None,
     strict_auth: options.StrictAuth = False,
-    ttl: Ttl = DEFAULT_TTL_SECONDS,
+    ttl: Ttl = None,
     gateway: Annotated[bool, Option("--gateway", help="Make the server's gateway lead here.")] = False,
+    sealed: Annotated[
+        bool, Option("--sealed", help="Record that your sandbox closes the network and hides the answers.")
+    ] = False,
     receiver: Annotated[
         list[str] | None, Option(metavar="SERVICE=URL", help="Send that service's events to this URL. Repeatable.")
     ] = None,
@@ -64,6 +68,8 @@ def create(
             gateway=gateway,
         )
         _add_receivers(env, receiver or [])
+        if sealed:
+            env.current_run._note_command(True, None)
     _print_new(env, prepare(env, form, files, mounted_at, proxy_host, gateway=gateway), form, as_json)
 
 
@@ -71,7 +77,7 @@ def create(
 def fork(
     run_id: options.RunId,
     at_step: options.AtStep = None,
-    ttl: Ttl = DEFAULT_TTL_SECONDS,
+    ttl: Ttl = None,
     form: Form = Format.SHELL,
     files: Files = None,
     mounted_at: MountedAt = None,
@@ -137,6 +143,23 @@ def list_environments(as_json: options.AsJson = False, url: options.Url = DEFAUL
     else:
         rows = ((it.environment_id, local_time(it.expires_at), " ".join(it.templates)) for it in found)
         print_table(("environment", "expires", "templates"), rows)
+
+
+@app.command()
+def end(
+    run_id: options.RunId = "last",
+    exit_code: Annotated[int | None, Option(help="The agent's. 75 says that its model's provider failed.")] = None,
+    timed_out: Annotated[bool, Option("--timed-out", help="It was stopped for taking too long.")] = False,
+    answer: Annotated[
+        typer.FileBinaryRead | None, Option(help="A file with what it printed, or - for standard input.")
+    ] = None,
+    url: options.Url = DEFAULT_URL,
+) -> None:
+    """End a run, and record how the agent ended and what it said. Both bear on the verdict."""
+    with Soundstage(url) as stage:
+        run = stage.find_run(run_id)
+        run.answer = read_answer(answer) if answer else None
+        run.end(exit_code=exit_code, ending="timed_out" if timed_out else None)
 
 
 @app.command()

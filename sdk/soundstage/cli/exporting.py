@@ -11,7 +11,8 @@ from typer import Option
 from soundstage import Soundstage
 from soundstage.cli import options
 from soundstage.cli.out_files import OutFile
-from soundstage.cli.output import output, plain
+from soundstage.cli.output import output
+from soundstage.pages.text import plain
 from soundstage_proxy.control.messages.runs import RunResult
 from soundstage_proxy.control.messages.steps import StepInfo
 from soundstage_proxy.recordings.scrubbing import Scrubber

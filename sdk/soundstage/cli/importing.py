@@ -12,7 +12,8 @@ from typer import Argument, Option
 
 from soundstage import Soundstage, SoundstageError
 from soundstage.cli import options
-from soundstage.cli.output import errors, output, plain
+from soundstage.cli.output import errors, output
+from soundstage.pages.text import plain
 
 AGENT_DIFF = "https://github.com/agent-diff-bench/agent-diff"
 

@@ -8,7 +8,7 @@ from typer import Option
 from soundstage import Soundstage
 from soundstage.cli import options
 from soundstage.cli.serving import stop_signal
-from soundstage.run import Run
+from soundstage.client.run import Run
 from soundstage_proxy.control.messages.steps import RequestInfo, StepInfo
 
 

@@ -10,7 +10,8 @@ import typer
 from typer import Argument
 
 from soundstage.cli import options
-from soundstage.cli.output import errors, local_time, plain, print_json, print_table
+from soundstage.cli.output import errors, local_time, print_json, print_table
+from soundstage.pages.text import plain
 from soundstage_proxy.home import default_home
 from soundstage_replicas.store.disk import open_disk
 from soundstage_replicas.store.keys import Keys

@@ -3,19 +3,16 @@
 import signal
 import threading
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Annotated
 
-import typer
 from typer import Option
 
-from soundstage import BadInput, Environment, Soundstage
+from soundstage import BadInput, Episode, Soundstage
 from soundstage.cli import options
+from soundstage.cli.episodes import finish_and_exit
 from soundstage.cli.out_files import OutFile, files_of
-from soundstage.cli.output import errors, json_text
-from soundstage.cli.report import print_report
 
 
 def mcp(
@@ -36,7 +33,7 @@ def mcp(
 ) -> None:
     """Serve an environment to an MCP client over stdio. When the client leaves, end the run and grade it.
 
-    Exits with 1 for a failed grade, 2 for a fault of set-up, and otherwise 0.
+    Exits with 1 for a failed grade, 2 for a fault of set-up, 75 if it is not scored, and otherwise 0.
     """
     if existing and not url:
         raise BadInput("--env needs the --url of the server that holds it")
@@ -44,29 +41,19 @@ def mcp(
         raise BadInput("--env takes an environment as it is, so it goes with no option that describes a new one")
     from soundstage.integrations.mcp import build_server
 
-    with (
-        Soundstage(url, home=home) as stage,
-        _joined(stage, existing, expect)
-        if existing
-        else stage.environment(
-            *templates or (), task=task, spec=expect, user=user, seed=seed, now=now, strict_auth=strict_auth
-        ) as env,
-    ):
-        out_file = out and OutFile(out, stage.home, [expect, *files_of(env.task)])
-        _until_done_or_signalled(build_server(env, max_output).run)
-        env.current_run.end()
-        failed = bool(expect or env.prompt) and not env.grade().passed
-        if out_file:
-            out_file.write(json_text(env.current_run.result()).encode())
-        print_report(errors, env.current_run, verdict_last=True)
-    raise typer.Exit(int(failed))
-
-
-def _joined(stage: Soundstage, environment_id: str, spec: Path | None) -> AbstractContextManager[Environment]:
-    """Someone else's environment, with a run of our own. It stays open afterwards."""
-    env = stage.find_environment(environment_id)
-    env.start_run(spec)
-    return nullcontext(env)
+    with Soundstage(url, home=home) as stage:
+        if existing:  # someone else's, with a run of our own
+            env = stage.find_environment(existing)
+            env.start_run(expect)
+        else:
+            env = stage.environment(
+                *templates or (), task=task, spec=expect, user=user, seed=seed, now=now, strict_auth=strict_auth
+            )
+        with Episode(env, keeps_environment=bool(existing)) as episode:
+            out_file = OutFile(out, stage.home, [expect, *files_of(env.task)]) if out else None
+            episode._give_tools("api", max_output=max_output)
+            _until_done_or_signalled(build_server(episode).run)
+            finish_and_exit(episode, out_file)
 
 
 def _until_done_or_signalled(serve: Callable[[], None]) -> None:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from soundstage import BadInput, Task
+from soundstage.client.user_files import write_users_file
 from soundstage.sandbox.answers import bundled, data_folders, own_packages, remember_source
-from soundstage.user_files import write_users_file
 
 _STORED = ("journal.sqlite", "ca/", "contents/", "images/", "sources/", "clients/")  # in a data folder
 

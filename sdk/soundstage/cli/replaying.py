@@ -9,7 +9,8 @@ from typer import Exit
 
 from soundstage import Soundstage
 from soundstage.cli import options
-from soundstage.cli.output import output, plain, print_json
+from soundstage.cli.output import output, print_json
+from soundstage.pages.text import plain
 from soundstage_proxy.control.messages.runs import Divergence
 from soundstage_proxy.control.messages.steps import ReplyInfo
 

@@ -1,6 +1,6 @@
 """`soundstage report` and `soundstage compare`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -9,16 +9,17 @@ from rich.table import Table
 from typer import Argument
 
 from soundstage.bench import wording
-from soundstage.bench.comparison import Comparison, Difference, compare_results
+from soundstage.bench.comparison import Comparison, Counts, Difference, Measure, compare_results
 from soundstage.bench.outcomes import REPORT_FILE
 from soundstage.bench.report import write_report
 from soundstage.bench.summary import Figures, Summary, TaskResult
 from soundstage.bench.wording import number, percent, span
 from soundstage.cli import options
-from soundstage.cli.output import output, plain, print_json
-from soundstage.explain.shortening import counted
+from soundstage.cli.output import output, print_json
+from soundstage.pages.shortening import counted
+from soundstage.pages.text import plain
 
-MAX_CHANGES_SHOWN = 40
+MAX_CHANGES_SHOWN, MAX_NAMED = 40, 5
 
 
 def report(
@@ -39,7 +40,7 @@ def compare(
     b: Annotated[Path, Argument(metavar="B", help="The results folder that may be better.")],
     as_json: options.AsJson = False,
 ) -> None:
-    """Say how likely it is that B scores above A, on the tasks that they share, and list the tasks that changed."""
+    """Say how likely it is that B is better than A, on the tasks that they share, and list the tasks that changed."""
     comparison = compare_results(a, b)
     if as_json:
         print_json(comparison)
@@ -50,7 +51,7 @@ def compare(
 def print_summary(console: Console, summary: Summary) -> None:
     console.print(plain(f"{wording.title(summary.settings)}: {counted(summary.runs, 'run')}", "bold"))
     if summary.scored_runs:
-        headings = ("", "Scored", "Score", "95% interval", "Pass rate", "Reward", "Collateral")
+        headings = ("", "Scored", "Pass rate", "95% interval", "Reward", "Agent-Diff", "Collateral")
         console.print(_table(headings, [_score_row(*group) for group in wording.groups(summary)]))
     if len(summary.pass_hat_k) > 1:
         console.print(", ".join(f"pass^{it.k} {percent(it.rate)}" for it in summary.pass_hat_k))
@@ -61,39 +62,77 @@ def print_summary(console: Console, summary: Summary) -> None:
 
 
 def _score_row(name: str, it: Figures) -> Sequence[str]:
-    rates = percent(it.pass_rate), number(it.reward, 3), percent(it.collateral_rate)
-    return name, number(it.scored_runs), percent(it.score), span(it.interval), *rates
+    others = number(it.reward, 3), percent(it.score), percent(it.collateral_rate)
+    return name, number(it.scored_runs), percent(it.pass_rate), span(it.pass_rate_interval), *others
 
 
 def _print_comparison(comparison: Comparison) -> None:
-    for side, settings, alone in (("A", comparison.a, comparison.only_in_a), ("B", comparison.b, comparison.only_in_b)):
+    sides = (
+        ("A", comparison.a, comparison.counts_a, comparison.only_in_a),
+        ("B", comparison.b, comparison.counts_b, comparison.only_in_b),
+    )
+    for side, settings, counts, alone in sides:
         left_out = f"; left out: {counted(len(alone), 'task')} that only {side} scored" if alone else ""
-        output.print(plain(f"{side}: {wording.title(settings)}{left_out}"))
-    groups = (("overall", comparison), ("without defects", comparison.without_defective))
-    headings = ("", "Tasks", "A", "B", "B - A", "95% interval", "P(B > A)")
-    output.print(_table(headings, [_difference_row(name, it) for name, it in groups if it]))
+        output.print(plain(f"{side}: {wording.title(settings)}{''.join(_mishaps(counts))}{left_out}"))
+        if counts.missing_runs:
+            output.print(plain(f"   {wording.unfinished(counts.runs, counts.missing_runs)}", "yellow"))
+    for name, group in ("overall", comparison), ("without defects", comparison.without_defective):
+        if group:
+            headings = f"{name}, {counted(group.common_tasks, 'task')}", "A", "B", "B - A", "95% interval", "P(B > A)"
+            output.print(_table(headings, _difference_rows(group)))
+    if edited := comparison.edited:
+        names = ", ".join(edited[:MAX_NAMED]) + ", …" * (len(edited) > MAX_NAMED)
+        output.print(
+            plain(f"{counted(len(edited), 'task')} edited between A and B, in file or world: {names}", "yellow")
+        )
+    elif comparison.may_be_edited:
+        output.print(plain("The two suites differ, so some of these tasks may have been edited.", "yellow"))
+    _print_changes(comparison)
+
+
+def _mishaps(counts: Counts) -> Iterator[str]:
+    for count, what in (
+        (counts.crashed, "crashed"),
+        (counts.timed_out, "timed out"),
+        (counts.unscored_runs, "not scored"),
+    ):
+        if count:
+            yield f"; {counted(count, 'run')} {what}"
+
+
+def _difference_rows(group: Difference) -> list[Sequence[str]]:
+    reward = group.reward
+    gain = wording.UNKNOWN if reward.difference is None else f"{reward.difference:+z.3f}"
+    rewards = number(reward.a, 3), number(reward.b, 3), gain, wording.reward_span(reward.interval, "+")
+    return [
+        ("pass rate", *_in_percent(group.pass_rate)),
+        ("reward", *rewards, percent(reward.probability_b_better)),
+        ("Agent-Diff score", *_in_percent(group.score)),
+    ]
+
+
+def _in_percent(it: Measure) -> Sequence[str]:
+    points = wording.UNKNOWN if it.difference is None else f"{100 * it.difference:+z.1f}"
+    return percent(it.a), percent(it.b), points, span(it.interval, "+"), percent(it.probability_b_better)
+
+
+def _print_changes(comparison: Comparison) -> None:
     changed = comparison.changed
     if not changed:
         output.print("No task changed.")
         return
     # The largest changes, both ways, in their order.
-    shown = sorted(changed, key=lambda pair: -abs(pair.gain[0]))[:MAX_CHANGES_SHOWN]
+    shown = sorted(changed, key=lambda pair: [-abs(it) for it in pair.gain])[:MAX_CHANGES_SHOWN]
     rows = [(pair.a.task, *_task_cells(pair.a), *_task_cells(pair.b)) for pair in changed if pair in shown]
     output.print(
-        _table((f"{counted(len(changed), 'task')} changed", "A score", "A passed", "B score", "B passed"), rows)
+        _table((f"{counted(len(changed), 'task')} changed", "A passed", "A reward", "B passed", "B reward"), rows)
     )
     if len(changed) > len(shown):
         output.print(f"These {len(shown)} changed most; --json lists all.")
 
 
-def _difference_row(name: str, it: Difference) -> Sequence[str]:
-    points = wording.UNKNOWN if it.difference is None else f"{100 * it.difference:+z.1f}"
-    scores = percent(it.score_a), percent(it.score_b)
-    return name, number(it.common_tasks), *scores, points, span(it.interval, "+"), percent(it.probability_b_better)
-
-
 def _task_cells(result: TaskResult) -> tuple[str, str]:
-    return percent(result.score), f"{result.passes}/{result.trials}"
+    return f"{result.passes}/{result.trials}", number(result.reward, 2)
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:

@@ -64,7 +64,7 @@ def prepare(
     try:
         if files:
             write_client_files(files, env.ca_certificate, os.environ, seen_at)
-        folder = files or client_files(env.info, env.home, os.environ, seen_at)
+        folder = files or client_files(env.info, env._commands.home, os.environ, seen_at)
     except OSError as error:
         raise BadInput(f"cannot write {error.filename}: {error.strerror}") from None
     info = env.info.model_copy(update={"proxy_url": _on_host(env.proxy_url, proxy_host)})

@@ -1,13 +1,15 @@
 """`soundstage show` and `soundstage grade`."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from typer import Exit, Option
 
-from soundstage import Soundstage
+from soundstage import Soundstage, Unscored
 from soundstage.cli import options
+from soundstage.cli.episodes import exit_code
 from soundstage.cli.output import output, print_json
-from soundstage.cli.report import print_report, print_step
+from soundstage.pages.terminal import print_report, print_step
 
 
 def show(
@@ -42,12 +44,16 @@ def grade(
     home: options.Home = None,
     url: options.Url = None,
 ) -> None:
-    """Grade a stored run again, without its agent. Exits with 0 for a pass and 1 for a fail."""
+    """Grade a stored run again, without its agent.
+
+    Exits with 0 for a pass, 1 for a fail, and 75 if it is not scored.
+    """
     with Soundstage(url, home=home) as stage:
         run = stage.find_run(run_id)
-        passed = run.grade(expect, task=task).passed
+        with suppress(Unscored):  # the report says why
+            run.grade(expect, task=task)
         if as_json:
             print_json(run.result())
         else:
             print_report(output, run)
-    raise Exit(int(not passed))
+        raise Exit(exit_code(run.summary()))

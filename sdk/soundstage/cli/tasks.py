@@ -11,12 +11,13 @@ from typer import Argument, Option
 
 from soundstage import BadInput, Soundstage, Task
 from soundstage.cli import options
-from soundstage.cli.output import errors, output, plain, print_json, print_table
-from soundstage.user_files import write_users_file
+from soundstage.cli.output import errors, output, print_json, print_table
+from soundstage.client.user_files import write_users_file
+from soundstage.pages.text import plain
 from soundstage_replicas.errors import unknown_name
 
 if TYPE_CHECKING:
-    from soundstage.tasks.checking import TaskReport
+    from soundstage.authoring.checking import TaskReport
 
 app = typer.Typer(help="Write, check and list tasks.", no_args_is_help=True)
 
@@ -31,7 +32,7 @@ def new(
     url: options.Url = None,
 ) -> None:
     """Write a commented task to start from."""
-    from soundstage.tasks.drafting import draft
+    from soundstage.authoring.drafting import draft
 
     path = path and path.with_suffix(path.suffix or ".yaml")
     if path and (path.exists() or path.suffix.lower() not in (".yaml", ".yml")):
@@ -40,7 +41,7 @@ def new(
         with Soundstage(url, home=home) as stage:
             text = draft(stage.find_run(from_run))
     else:
-        text = (files("soundstage.tasks") / "starter.yaml").read_text(encoding="utf-8")
+        text = (files("soundstage.authoring") / "starter.yaml").read_text(encoding="utf-8")
     if path:
         try:
             write_users_file(path, text.encode())
@@ -65,7 +66,7 @@ def check(
 
     Exits with 0 if all are, 1 if one is not, and 2 for a malformed file.
     """
-    from soundstage.tasks.checking import check_task
+    from soundstage.authoring.checking import check_task
 
     reports = []
     with Soundstage(url, home=home) as stage, ThreadPoolExecutor(jobs or os.cpu_count()) as pool:

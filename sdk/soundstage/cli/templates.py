@@ -9,7 +9,8 @@ from typer import Argument, Option
 from soundstage import Soundstage
 from soundstage.cli import options
 from soundstage.cli.out_files import OutFile
-from soundstage.cli.output import json_text, output, plain, print_json, print_table
+from soundstage.cli.output import json_text, output, print_json, print_table
+from soundstage.pages.text import plain
 
 app = typer.Typer()
 

@@ -9,7 +9,7 @@ import sys
 import threading
 from urllib.parse import urlsplit
 
-from soundstage.extras import needing
+from soundstage.client.extras import needing
 from soundstage_replicas.errors import BadInput, SoundstageError, Unreachable
 
 with needing("ray"):

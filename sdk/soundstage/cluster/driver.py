@@ -4,12 +4,12 @@ from collections.abc import Generator, Iterable, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from soundstage.cluster.cargo import Loader
+from soundstage.client.connection import Connection
+from soundstage.client.extras import needing
+from soundstage.client.tasks import Task
 from soundstage.cluster.connection import join
+from soundstage.cluster.task_bundle import Loader
 from soundstage.cluster.worker import Work, run_task
-from soundstage.extras import needing
-from soundstage.stage import Soundstage
-from soundstage.tasks.loading import Task
 from soundstage_replicas.errors import BadInput, SoundstageError
 from soundstage_replicas.store.parcels import unpack
 
@@ -26,7 +26,7 @@ _run_task = ray.remote(num_cpus=1, max_retries=RETRIES)(run_task)
 
 
 def run_on_cluster(
-    stage: Soundstage,
+    stage: Connection,
     address: str,
     orders: Sequence[tuple[Task, Work[Result]]],
     at_once: int | None = None,
@@ -41,14 +41,14 @@ def run_on_cluster(
     join(address)
     loader = Loader(server.platform.store, stage.allow, solutions=solutions)
     tasks = {id(task): task for task, _ in orders}
-    cargoes = {key: server.wait(loader.load(task)) for key, task in tasks.items()}
+    bundles = {key: server.wait(loader.load(task)) for key, task in tasks.items()}
     catalogue = [ray.put({digest: ray.put(data) for digest, data in loader.contents.items()})]
     waiting = enumerate(orders)
     under_way: dict[Any, int] = {}
     try:
         while True:
             for position, (task, work) in islice(waiting, (at_once or MAX_UNDER_WAY) - len(under_way)):
-                under_way[_start(work, cargoes[id(task)], catalogue)] = position
+                under_way[_start(work, bundles[id(task)], catalogue)] = position
             if not under_way:
                 return
             (finished,), _ = ray.wait(list(under_way))

@@ -12,50 +12,50 @@ from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
-from soundstage.cluster.cargo import Cargo, File
-from soundstage.extras import needing
+from soundstage.client.connection import Connection
+from soundstage.client.extras import needing
+from soundstage.client.tasks import Task
+from soundstage.cluster.task_bundle import File, TaskBundle
 from soundstage.sandbox.answers import remember_source
-from soundstage.stage import Soundstage
-from soundstage.tasks.loading import Task
 from soundstage_proxy.home import default_home
 from soundstage_replicas.errors import SoundstageError
 from soundstage_replicas.store.contents import Contents, write_whole
 from soundstage_replicas.store.folder import Store
 from soundstage_replicas.store.parcels import Parcel, pack
-from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, TaskRecord, TemplateRecord
+from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, TaskRecord, TemplateRecord, TranscriptRecord
 
 with needing("ray"):
     import ray
 
 Result = TypeVar("Result")
-Work = Callable[[Soundstage, Task], Result]
+Work = Callable[[Connection, Task], Result]
 
 _SHARED = "contents", "images"  # by the workers of a node. Their files are named by hash, so they cannot clash
 _locks: list[FileLock] = []  # held until the process ends
 
 
-def run_task(work: Work[Result], cargo: Cargo, catalogue: list[Any]) -> tuple[Result, list[Parcel]]:
+def run_task(work: Work[Result], bundle: TaskBundle, catalogue: list[Any]) -> tuple[Result, list[Parcel]]:
     """`catalogue` holds one reference, to a reference for each hash. In a list, Ray does not fetch it unasked."""
-    stage = _stage(cargo.allow)
+    stage = _stage(bundle.allow)
     server = stage._own_server()
     store = server.platform.store
-    if lacking := [digest for digest in cargo.digests if digest not in store.contents]:
+    if lacking := [digest for digest in bundle.digests if digest not in store.contents]:
         references = ray.get(catalogue[0])
         for digest in lacking:
             store.contents.put(ray.get(references[digest]))
     server.wait(_clear(store))
-    server.wait(_install(store, cargo))
+    server.wait(_install(store, bundle))
     installed = server.wait(store.records.newest(TemplateRecord))
     with TemporaryDirectory(dir=stage.home / "solutions", ignore_cleanup_errors=True) as folder:
-        _write_folder(Path(folder), cargo.solution, store.contents)
-        result = work(stage, replace(cargo.task, folder=Path(folder)) if cargo.solution else cargo.task)
+        _write_folder(Path(folder), bundle.solution, store.contents)
+        result = work(stage, replace(bundle.task, folder=Path(folder)) if bundle.solution else bundle.task)
     if len(server.wait(store.records.newest(TemplateRecord))) > len(installed):
         raise SoundstageError("a template saved on a Ray node would be lost; save it here, with `templates save RUN`")
-    return result, server.wait(_pack_all(store, cargo))
+    return result, server.wait(_pack_all(store, bundle))
 
 
 @cache
-def _stage(allow: tuple[str, ...]) -> Soundstage:
+def _stage(allow: tuple[str, ...]) -> Connection:
     """On a data folder that no other process uses, because two drivers may mean different templates by one name."""
     home = _free_folder(default_home().absolute() / "ray")
     for name in _SHARED:
@@ -64,7 +64,7 @@ def _stage(allow: tuple[str, ...]) -> Soundstage:
             (home / name).symlink_to(Path("..", name))
     shutil.rmtree(home / "solutions", ignore_errors=True)
     (home / "solutions").mkdir(exist_ok=True)
-    return Soundstage(home=home, allow=allow)
+    return Connection(home=home, allow=allow)
 
 
 def _free_folder(parent: Path) -> Path:
@@ -88,18 +88,18 @@ async def _clear(store: Store) -> None:
     old = [it.id for it in await store.records.newest(EnvironmentRecord)]
     await store.deliveries.delete(old)
     await store.journal.delete(old)
-    for kind in RunRecord, EnvironmentRecord, TaskRecord, TemplateRecord:
+    for kind in TranscriptRecord, RunRecord, EnvironmentRecord, TaskRecord, TemplateRecord:
         await store.records.delete(kind, [it.id for it in await store.records.newest(kind)])
     for link in store.home.glob("sources/*"):
         link.unlink()
 
 
-async def _install(store: Store, cargo: Cargo) -> None:
-    await store.records.put(*cargo.templates, *filter(None, [cargo.stored_task]))
-    for template in cargo.templates:
+async def _install(store: Store, bundle: TaskBundle) -> None:
+    await store.records.put(*bundle.templates, *filter(None, [bundle.stored_task]))
+    for template in bundle.templates:
         if [it.digest for it in await store.templates.named(template.id)] != [template.digest]:
             raise SoundstageError(f"a Ray node has another {template.id!r}; install the driver's Soundstage there")
-    for path in cargo.hidden:
+    for path in bundle.hidden:
         remember_source(store.home, path)
 
 
@@ -109,9 +109,9 @@ def _write_folder(folder: Path, files: tuple[File, ...], contents: Contents) -> 
         (folder / file.path).chmod(file.mode)
 
 
-async def _pack_all(store: Store, cargo: Cargo) -> list[Parcel]:
+async def _pack_all(store: Store, bundle: TaskBundle) -> list[Parcel]:
     """Any forks that the agent made go too, and first, so that the task's own run is the driver's `last`."""
     made = await store.records.newest(EnvironmentRecord)
     for environment in made:
         await store.environments.delete(environment.id)
-    return [await pack(store, it.id, cargo.template_contents) for it in made]
+    return [await pack(store, it.id, bundle.template_contents) for it in made]

@@ -2,26 +2,33 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 
 from platformdirs import user_data_path
 
-from soundstage.asynchronous import in_thread
+from soundstage.asynchronous import acquire, in_thread, to_the_end
 from soundstage.bench.react import MAX_TURNS
+from soundstage.client.extras import needing
+from soundstage.episodes import tools
+from soundstage.episodes.episode import Episode
+from soundstage.episodes.reasoning import without_reasoning
 from soundstage.executors import COMMAND_SECONDS, Executor
-from soundstage.extras import needing
-from soundstage.integrations.descriptions import CODE, tool_description, tool_name
-from soundstage.integrations.episodes import Episode, choose_tasks, shared_stage
+from soundstage.integrations.suites import choose_tasks, metadata, shared_stage
 from soundstage_replicas.errors import BadInput
+from soundstage_replicas.store.records import Ending
 
 with needing("inspect"):
     from inspect_ai import Task, task
     from inspect_ai.dataset import MemoryDataset, Sample
-    from inspect_ai.model import ChatMessageSystem
+    from inspect_ai.log import transcript
+    from inspect_ai.model import ChatMessageSystem, messages_to_openai
     from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
     from inspect_ai.solver import Generate, Solver, TaskState, solver
     from inspect_ai.tool import Tool, ToolDef
 
 _episodes: dict[str, Episode] = {}  # those in progress, by their sample's uuid
+_LIMITS: dict[str, Ending] = {"time": "timed_out", "working": "timed_out", "operator": "cancelled"}
+_STOP_REASONS: dict[str, Ending] = {"model_length": "turn_limit", "content_filter": "provider_error"}
 
 
 @task
@@ -37,16 +44,24 @@ def suite(
     hide: str | list[str] | None = None,
     share: str | list[str] | None = None,
 ) -> Task:
-    """Each sample gets an environment and a shell, and is scored with its verdict's reward."""
+    """Each sample gets an environment and a shell, and is scored with its verdict's reward.
+
+    Args:
+        suite: A suite's name, a folder of task files, or one task.
+        split, services, limit: Only tasks of that split, that use one of those services, and the first so many.
+        seed: Picks each task's `vars`.
+        url: A running server, in place of an embedded one.
+        command_timeout: Seconds for one call of the shell.
+        sealed, hide, share: As for `BashExecutor`.
+    """
     stage = shared_stage(url)
     tasks = {it.name: it for it in choose_tasks(stage, suite, split, _listed(services), limit)}
     # Inspect's logs, finished and in progress, hold the checks of other samples.
     hidden = [os.environ.get("INSPECT_LOG_DIR") or "logs", str(user_data_path("inspect_ai")), *_listed(hide)]
 
-    def open_episode(episode: Episode, name: str) -> None:
-        episode.open(
-            stage, tasks[name], seed=seed, timeout=command_timeout, sealed=sealed, hide=hidden, share=_listed(share)
-        )
+    def open_episode(name: str) -> Episode:
+        access = {"sealed": sealed, "hide": hidden, "share": _listed(share)}
+        return stage.episode(tasks[name], seed=seed, tools="shell", timeout=command_timeout, **access)
 
     samples = [Sample(it.prompt, id=name, metadata={**it.metadata, "task": name}) for name, it in tasks.items()]
     return Task(
@@ -64,20 +79,32 @@ def _listed(value: str | list[str] | None) -> list[str]:
 
 
 def create_tool(executor: Executor) -> Tool:
-    async def execute(code: str) -> str:
-        return (await in_thread(executor.execute, code)).text
+    """A tool for Inspect, which runs the code that it is given in the `executor`."""
+    described = tools.executor_tool(executor)
+    return _as_tool(described, described.function)
 
-    return ToolDef(execute, tool_name(executor), tool_description(executor), {"code": CODE}, parallel=False).as_tool()
+
+def _as_tool(described: tools.Tool, run: Callable[[str], str]) -> Tool:
+    async def execute(code: str) -> str:
+        return await in_thread(run, code)
+
+    # With no limit of Inspect's on its output, the model sees what it would in any other harness.
+    definition = ToolDef(
+        execute, described.name, described.description, {"code": tools.CODE}, parallel=False, max_output=0
+    )
+    return definition.as_tool()
 
 
 @solver
-def environment(open_episode: Callable[[Episode, str], None]) -> Solver:
+def environment(open_episode: Callable[[str], Episode]) -> Solver:
+    """Sets a sample up. `open_episode` takes its task's name."""
+
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        episode = _episodes[state.uuid] = Episode()
-        await in_thread(open_episode, episode, state.metadata["task"])
+        episode = _episodes[state.uuid] = await acquire(partial(open_episode, state.metadata["task"]), Episode.close)
+        (shell,) = episode._tools.values()
         state.user_prompt.text = episode.prompt
-        state.messages.insert(0, ChatMessageSystem(content=episode.instructions))
-        state.tools = [create_tool(episode.shell)]
+        state.messages.insert(0, ChatMessageSystem(content=episode.messages[0]["content"]))
+        state.tools = [_as_tool(shell, lambda code: episode.step(shell.name, {"code": code}))]
         return state
 
     return solve
@@ -85,19 +112,42 @@ def environment(open_episode: Callable[[Episode, str], None]) -> Solver:
 
 @scorer(metrics=[mean(), stderr()])
 def reward() -> Scorer:
+    """Scores a sample with its run's reward, or leaves it unscored if the fault was not the model's."""
+
     async def score(state: TaskState, target: Target) -> Score:
         if state.uuid not in _episodes:
             raise BadInput("a sample is scored only while it runs; to grade it again, use `soundstage grade RUN`")
-        answer = state.output.completion
-        graded = await in_thread(_episodes[state.uuid].grade, answer)
-        if graded.spoilt:
-            return Score.unscored(answer=answer, explanation=graded.spoilt, metadata=graded.metadata)
-        explanation = "\n".join(graded.verdict.failures) or None
-        return Score(value=graded.verdict.reward, answer=answer, explanation=explanation, metadata=graded.metadata)
+        ending, cause = _ending(state)
+        answer = "" if ending else without_reasoning(state.output.completion)
+        said = [dict(it) for it in await messages_to_openai(state.messages)]
+        rollout = await in_thread(_episodes[state.uuid].finish, answer, ending=ending, cause=cause, transcript=said)
+        if rollout.verdict is None:
+            return Score.unscored(answer=answer, explanation=rollout.error, metadata=metadata(rollout))
+        explanation = "\n".join(rollout.verdict.failures) or None
+        return Score(value=rollout.verdict.reward, answer=answer, explanation=explanation, metadata=metadata(rollout))
 
     return score
 
 
+def _ending(state: TaskState) -> tuple[Ending | None, str | None]:
+    for event in reversed(transcript().events):
+        if event.event == "sample_limit":
+            return _LIMITS.get(event.type, "turn_limit"), event.message
+        if event.event == "model":
+            if event.error and not _STOP_REASONS.get(event.output.stop_reason if event.output.choices else ""):
+                return "provider_error", event.error
+            break
+    reason = state.output.stop_reason if state.output.choices else ""
+    return (_STOP_REASONS[reason], f"the model stopped for {reason}") if reason in _STOP_REASONS else (None, None)
+
+
 async def _close(state: TaskState) -> None:
     if episode := _episodes.pop(state.uuid, None):
-        await in_thread(episode.close)
+        ending, cause = _ending(state)
+
+        def close() -> None:
+            if ending == "provider_error":
+                episode.finish(ending=ending, cause=cause)
+            episode.close()
+
+        await to_the_end(close)

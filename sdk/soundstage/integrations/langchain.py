@@ -2,16 +2,19 @@
 
 from typing import Annotated
 
+from soundstage.client.extras import needing
+from soundstage.episodes.tools import CODE, executor_tool
 from soundstage.executors import Executor
-from soundstage.extras import needing
-from soundstage.integrations.descriptions import CODE, tool_description, tool_name
 
 with needing("langchain"):
     from langchain.tools import BaseTool, tool
 
 
 def create_tool(executor: Executor) -> BaseTool:
+    """A tool for LangChain, which runs the code that it is given in the `executor`."""
+    described = executor_tool(executor)
+
     def execute(code: Annotated[str, CODE]) -> str:
         return executor.execute(code).text
 
-    return tool(tool_name(executor), description=tool_description(executor))(execute)
+    return tool(described.name, description=described.description)(execute)

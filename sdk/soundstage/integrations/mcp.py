@@ -1,18 +1,12 @@
-"""One environment as an MCP server. Nothing that it offers reads the spec, the diff or this machine's files."""
+"""One episode as an MCP server."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import wraps
 from importlib.metadata import version
-from typing import Annotated, Any, Literal
+from typing import Any
 
-import httpx
-from pydantic import Field
-
-from soundstage.environment import Environment
-from soundstage.extras import needing
-from soundstage.integrations.mcp_calls import Upload, body_options, describe, excerpt, send
-from soundstage.integrations.mcp_lookup import APIS, look_up
-from soundstage_replicas.errors import BadInput, SoundstageError, unknown_name
+from soundstage.client.extras import needing
+from soundstage.episodes.episode import Episode, ToolFailed
 
 with needing("mcp"):
     from mcp.server.mcpserver import MCPServer
@@ -20,77 +14,38 @@ with needing("mcp"):
     from mcp.server.mcpserver.prompts import Prompt
     from mcp.types import ToolAnnotations
 
-Offset = Annotated[int, Field(ge=0, description="The character at which to go on reading a reply that was cut.")]
-Scalar = str | bool | int | float
 
-
-def build_server(env: Environment, max_output: int) -> MCPServer:
-    tools = _Tools(env, max_output)
-    apis = ", ".join(f"{name} ({APIS[name].base_url})" for name in env.info.users)
+def build_server(episode: Episode) -> MCPServer:
+    """A server that offers the tools and the prompt of an `episode`."""
+    how = "Find an operation with look_up_operation, and send it with call_api."
     server = MCPServer(
-        "soundstage",
-        version=version("soundstage"),
-        instructions=f"You can use {apis}. Find an operation with look_up_operation, and send it with call_api.",
-        log_level="WARNING",
+        "soundstage", version=version("soundstage"), instructions=f"{episode.briefing} {how}", log_level="WARNING"
     )
-    # Not every client passes the instructions on to its model.
-    calling = f"Send an HTTP request to {apis}. You are already signed in. Gives the status and the body."
-    server.add_tool(tools.call_api, description=calling, structured_output=False)
-    server.add_tool(tools.look_up_operation, annotations=ToolAnnotations(read_only_hint=True), structured_output=False)
-    if env.current_run.wants_answer:
-        server.add_tool(tools.submit_answer, structured_output=False)
-    if env.prompt:
-        server.add_prompt(Prompt.from_function(lambda: env.prompt, name="task", description="What you are to do."))
+
+    def submit_answer(answer: str) -> str:
+        """Give your final answer to the user, who sees nothing else that you say. A later one replaces it."""
+        episode.env.current_run.answer = answer
+        return "Recorded."
+
+    for tool in episode._tools.values():
+        hints = ToolAnnotations(read_only_hint=True) if tool.name == "look_up_operation" else None
+        function = _told_to_the_model(episode, tool.function)
+        server.add_tool(function, tool.name, description=tool.description, annotations=hints, structured_output=False)
+    server.add_tool(submit_answer, structured_output=False)
+    if episode.prompt:
+        server.add_prompt(Prompt.from_function(lambda: episode.prompt, name="task", description="What you are to do."))
     return server
 
 
-class _Tools:
-    """The signatures and docstrings are what the model reads."""
-
-    def __init__(self, env: Environment, max_output: int) -> None:
-        self._env = env
-        self._max_output = max_output
-
-    def call_api(
-        self,
-        method: Literal["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"],
-        url: str,
-        query: Annotated[dict[str, Scalar | list[Scalar]] | None, Field(description="A list repeats its key.")] = None,
-        headers: dict[str, str] | None = None,
-        json_body: dict[str, Any] | list[Any] | None = None,
-        form: Annotated[dict[str, Any] | None, Field(description="A value that is no string is sent as JSON.")] = None,
-        file: Annotated[Upload | None, Field(description="A file to upload, after the form's fields.")] = None,
-        offset: Offset = 0,
-    ) -> str:
-        with _told_to_the_model():
-            if offset and method != "GET":
-                raise BadInput("offset sends the request again, so it is only for GET")
-            target = httpx.URL(url).copy_merge_params(query) if query else httpx.URL(url)
-            response = send(self._env, method, target, headers or {}, **body_options(json_body, form, file))
-        return describe(response, offset, self._max_output)
-
-    def look_up_operation(
-        self,
-        service: Annotated[str, Field(description="One of the names in the description of call_api.")],
-        query: Annotated[str, Field(max_length=200)] = "",
-        offset: Offset = 0,
-    ) -> str:
-        """List the operations that have the query's words. An exact name gives its arguments, or a GraphQL type."""
-        with _told_to_the_model():
-            if service not in self._env.info.users:
-                raise BadInput(unknown_name("service", service, self._env.info.users))
-            return excerpt(look_up(service, query.strip()), offset, self._max_output)
-
-    def submit_answer(self, answer: str) -> str:
-        """Give your final answer to the user, who sees nothing else that you say. A later one replaces it."""
-        self._env.current_run.answer = answer
-        return "Recorded."
-
-
-@contextmanager
-def _told_to_the_model() -> Iterator[None]:
+def _told_to_the_model(episode: Episode, function: Callable[..., str]) -> Callable[..., str]:
     """The SDK keeps the text of any other exception from the client."""
-    try:
-        yield
-    except (SoundstageError, httpx.InvalidURL, UnicodeEncodeError) as error:
-        raise ToolError(str(error)) from None
+
+    @wraps(function)
+    def call(**arguments: Any) -> str:
+        try:
+            with episode._using_a_tool():
+                return function(**arguments)
+        except ToolFailed as error:
+            raise ToolError(str(error)) from None
+
+    return call

@@ -1,19 +1,22 @@
 """Any suite as an environment for Prime Intellect's verifiers: `vf-eval soundstage-verifiers`."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
-from pydantic import BaseModel, Field, PrivateAttr, ValidationError
+from pydantic import Field, PrivateAttr
 
-from soundstage.asynchronous import in_thread
+from soundstage.asynchronous import acquire, in_thread, to_the_end
 from soundstage.bench.react import MAX_TURNS
-from soundstage.executors import COMMAND_SECONDS, Executor
-from soundstage.extras import needing
-from soundstage.integrations.descriptions import CODE, tool_description, tool_name
-from soundstage.integrations.episodes import Episode, choose_tasks, shared_stage
+from soundstage.client.extras import needing
+from soundstage.client.tasks import Task
+from soundstage.episodes.episode import Episode
+from soundstage.episodes.provider_errors import Failure, classify
+from soundstage.episodes.reasoning import without_reasoning
+from soundstage.executors import COMMAND_SECONDS
+from soundstage.integrations.suites import choose_tasks, metadata, shared_stage
 from soundstage.stage import Soundstage
-from soundstage.tasks.loading import Task
 from soundstage_replicas.errors import BadInput
+from soundstage_replicas.store.records import Ending
 
 with needing("verifiers"):
     import verifiers.v1 as vf
@@ -24,7 +27,7 @@ RESULTS = "outputs"  # where vf-eval writes by default. Its traces hold the chec
 
 
 class Unscored(vf.TaskError):
-    """A run met a gap. verifiers adds up a missing reward as 0, and leaves out only a rollout that failed."""
+    """The fault was not the model's. verifiers adds up a missing reward as 0, and leaves out only a failed rollout."""
 
 
 class SoundstageTaskConfig(vf.TaskConfig):
@@ -62,7 +65,7 @@ class SoundstageData(vf.TaskData):
 
 
 class SoundstageState(vf.State):
-    _episode: Episode = PrivateAttr(default_factory=Episode)
+    _episode: Episode | None = PrivateAttr(None)
 
 
 @cache
@@ -76,29 +79,30 @@ class SoundstageTask(vf.Task[SoundstageData, SoundstageState, SoundstageTaskConf
         if not isinstance(vf.load_harness(harness), SoundstageHarness):
             raise BadInput(f"the harness {harness.id!r} cannot reach the replicas: leave `harness.id` unset")
         stage = shared_stage(self.config.url)
-        await in_thread(
-            trace.state._episode.open,
-            stage,
-            _tasks_by_name(stage, self.data.suite)[self.data.name],
-            seed=self.data.seed,
-            timeout=self.config.command_timeout,
-            sealed=self.config.sealed,
-            hide=[RESULTS, *self.config.hide],
-            share=self.config.share,
-        )
+        task, config = _tasks_by_name(stage, self.data.suite)[self.data.name], self.config
+        access = {"sealed": config.sealed, "hide": [RESULTS, *config.hide], "share": config.share}
+        opening = partial(stage.episode, task, seed=self.data.seed, timeout=config.command_timeout, **access)
+        trace.state._episode = await acquire(opening, Episode.close)
 
     @vf.reward
     async def reward(self, trace: vf.Trace) -> float:
         episode: Episode = trace.state._episode
-        graded = await in_thread(episode.grade, trace.last_reply)
-        trace.info["soundstage"] = graded.metadata
-        if graded.spoilt:
-            raise Unscored(graded.spoilt)
-        trace.record_metric("passed", float(graded.verdict.passed))
-        return graded.verdict.reward
+        rollout = await in_thread(episode.finish, ending=_ending(trace))
+        trace.info["soundstage"] = metadata(rollout)
+        if rollout.verdict is None:
+            raise Unscored(f"run {rollout.run_id} is not scored: {rollout.error}")
+        trace.record_metric("passed", float(rollout.passed))
+        return rollout.verdict.reward
+
+
+def _ending(trace: vf.Trace) -> Ending | None:
+    stopped_by = trace.stop_condition or ""
+    return "timed_out" if stopped_by == "agent_timeout" else "turn_limit" if stopped_by.startswith("max_") else None
 
 
 class SoundstageTaskset(vf.Taskset[SoundstageTask, SoundstageTasksetConfig]):
+    """The tasks of a suite."""
+
     def load(self) -> list[SoundstageTask]:
         _tasks_by_name.cache_clear()  # task files may have been edited
         config = self.config
@@ -128,46 +132,40 @@ class SoundstageHarness(vf.Harness[vf.HarnessConfig]):
         data: vf.TaskData,
     ) -> vf.ProgramResult:
         episode: Episode = trace.state._episode
-        system = "\n\n".join(filter(None, (data.system_prompt, episode.instructions)))
-        messages = [{"role": "system", "content": system}, {"role": "user", "content": episode.prompt}]
+        if data.system_prompt:
+            episode.messages[0]["content"] = f"{data.system_prompt}\n\n{episode.messages[0]['content']}"
         async with AsyncOpenAI(base_url=endpoint, api_key=secret, timeout=None) as client:
             try:
-                await _converse(client, ctx.model, messages, episode.shell)
+                await _converse(client, ctx.model, episode)
             except APIStatusError as error:
-                if not is_context_overflow(error):  # a full context ends the run, which is graded as it stands
+                is_full = is_context_overflow(error) or classify(error.status_code, str(error)) is Failure.CONTEXT_FULL
+                if is_full and len(episode.messages) > 2:
+                    episode._stop("turn_limit", f"the model's context is full; {error}")
+                else:
+                    if not _ending(trace):
+                        episode._stop("provider_error", str(error))
                     raise
         return vf.ProgramResult(exit_code=0, stdout="", stderr="")
 
     async def cleanup(self, trace: vf.Trace, runtime: vf.Runtime) -> None:
-        await in_thread(trace.state._episode.close)
+        if trace.state._episode:
+            await to_the_end(trace.state._episode.close)
 
 
-class Arguments(BaseModel):
-    code: str = Field(description=CODE)
-
-
-async def _converse(client: AsyncOpenAI, model: str, messages: list[dict[str, Any]], shell: Executor) -> None:
+async def _converse(client: AsyncOpenAI, model: str, episode: Episode) -> None:
     """verifiers keeps the limits: past one, its endpoint refuses the next turn."""
-    tool = {"name": tool_name(shell), "description": tool_description(shell)}
-    tools = [{"type": "function", "function": {**tool, "parameters": Arguments.model_json_schema()}}]
+    messages: list[Any] = episode.messages
     while True:
-        reply = (await client.chat.completions.create(model=model, messages=messages, tools=tools)).choices[0].message
-        if not reply.tool_calls:
-            return
-        messages.append(reply.model_dump(exclude_none=True))
-        for call in reply.tool_calls:
-            output = await in_thread(_call, shell, call.function.name, call.function.arguments)
+        choice = (await client.chat.completions.create(model=model, messages=messages, tools=episode.tools)).choices[0]
+        messages.append(choice.message.model_dump(exclude_none=True))
+        if choice.finish_reason == "content_filter":
+            return episode._stop("provider_error", "the provider withheld the reply")
+        if not choice.message.tool_calls:
+            episode.env.current_run.answer = without_reasoning(choice.message.content or "")
+            return None
+        for call in choice.message.tool_calls:
+            output = await in_thread(episode.step, call.function.name, call.function.arguments)
             messages.append({"role": "tool", "tool_call_id": call.id, "content": output})
-
-
-def _call(shell: Executor, name: str, arguments: str) -> str:
-    if name != tool_name(shell):
-        return f"There is no tool {name!r}. Use {tool_name(shell)}."
-    try:
-        code = Arguments.model_validate_json(arguments).code
-    except ValidationError:
-        return "The arguments must be a JSON object with the string `code`."
-    return shell.execute(code).text
 
 
 class SoundstageEnvConfig(vf.EnvConfig):
@@ -176,5 +174,7 @@ class SoundstageEnvConfig(vf.EnvConfig):
 
 
 class SoundstageEnv(vf.Env[SoundstageEnvConfig]):
+    """One agent on one task."""
+
     async def run(self, task: vf.Task, agents: vf.Agents) -> None:
         await agents.agent.run(task)

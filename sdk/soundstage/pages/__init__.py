@@ -1,1 +1,1 @@
-"""Self-contained HTML pages. Importing a module of this package loads Jinja, so commands do it when they need it."""
+"""What people read about a run, in a terminal or a browser."""

@@ -6,10 +6,10 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from soundstage.explain import exchanges
-from soundstage.explain.runs import MAX_STEPS_NAMED, explain
-from soundstage.explain.shortening import Limits, cut
+from soundstage.pages import exchanges
+from soundstage.pages.explanation import MAX_STEPS_NAMED, explain
 from soundstage.pages.rendering import render
+from soundstage.pages.shortening import Limits, cut
 from soundstage_proxy.control.messages.runs import RunResult
 from soundstage_proxy.control.messages.steps import StepInfo
 

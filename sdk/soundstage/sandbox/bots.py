@@ -14,13 +14,14 @@ from typing import Self
 
 import psutil
 
-from soundstage.backend import Backend
-from soundstage.events import POLL_SECONDS, activity
+from soundstage.backends import Backend
 from soundstage.sandbox.launching import Launch
 from soundstage.sandbox.processes import Completed
+from soundstage_proxy.control.endpoints import GET_ACTIVITY
+from soundstage_proxy.control.messages.environments import EnvRef
 from soundstage_replicas.errors import BadInput, SoundstageError, TimedOut, unknown_name
 
-GRACE_SECONDS = 2.0
+GRACE_SECONDS, POLL_SECONDS = 2.0, 0.02
 
 _RUNNING: set["Bot"] = set()
 
@@ -47,6 +48,7 @@ class Bot:
 
     @property
     def sealed(self) -> bool:
+        """Whether it runs in the seal."""
         return self._launch.sealed
 
     def poll(self) -> int | None:
@@ -54,13 +56,19 @@ class Bot:
         return self._launch.process.returncode if self._launch.process and self._done.done() else None
 
     def wait(self, timeout: float | None = None) -> Completed:
-        """What `env.run` would have returned or raised. After TimedOut it is still running."""
+        """What `env.run` would have returned or raised. After `timeout` seconds it raises TimedOut, and runs on."""
         if not wait([self._done], timeout).done:
             raise TimedOut(f"the bot is still running after {timeout:g} s")
         return self._done.result()
 
     def wait_ready(self, *, port: int | None = None, stream: str | None = None, timeout: float = 30) -> None:
-        """Wait until it listens on that loopback port, or that service has a stream, such as Socket Mode's."""
+        """Wait until it can take events.
+
+        Args:
+            port: A loopback port that it is to listen on.
+            stream: Or a service to which it is to attach a stream, such as Socket Mode's.
+            timeout: Seconds after which TimedOut is raised.
+        """
         if (port is None) == (stream is None):
             raise BadInput("give exactly one of port and stream")
         if port is not None and not 0 < port < 2**16:
@@ -119,7 +127,7 @@ class Bot:
         return False
 
     def _has_stream(self, service: str) -> bool:
-        streams = activity(self._backend, self._launch.info.environment_id).streams
+        streams = self._backend.call(GET_ACTIVITY, EnvRef(env_id=self._launch.info.environment_id)).streams
         if service not in streams:
             raise BadInput(unknown_name("service", service, streams))
         return streams[service] > 0

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from glob import glob
 
-import soundstage
 import soundstage_certs
 import soundstage_proxy
 import soundstage_replicas
@@ -25,7 +24,7 @@ from soundstage_replicas.errors import BadInput
 
 SPARE_HOME = "/home/agent"
 
-_PACKAGES = soundstage, soundstage_certs, soundstage_proxy, soundstage_replicas, soundstage_seeds
+_PACKAGES = soundstage_certs, soundstage_proxy, soundstage_replicas, soundstage_seeds
 _GRAPHICS_CARDS = ("/dev/nvidia*", "/dev/dri", "/dev/kfd", "/dev/dxg")
 
 
@@ -70,7 +69,7 @@ class Files:
 
     @property
     def _is_workspace(self) -> bool:
-        return is_within(self.folder, self.scratch.workspace)
+        return is_within(self.folder, os.path.dirname(self.scratch.folder))
 
     def _give_system(self) -> None:
         self.view.show(SYSTEM)
@@ -123,7 +122,7 @@ class Files:
 
     def _protect_our_code(self) -> None:
         """The server goes on importing modules while the command runs, and git runs what its settings name."""
-        ours = [os.path.dirname(str(it.__file__)) for it in _PACKAGES]
+        ours = [os.path.dirname(it) for it in (os.path.dirname(__file__), *(str(it.__file__) for it in _PACKAGES))]
         python = map(os.path.realpath, (sys.prefix, sys.base_prefix, *sys.path))
         git = [os.path.join(self.folder, ".git", name) for name in ("hooks", "config")]
         paths = list(map(os.path.realpath, (*ours, *git, *(it for it in python if not is_within(self.folder, it)))))

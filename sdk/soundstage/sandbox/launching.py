@@ -12,7 +12,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from soundstage.backend import Backend
+from soundstage.backends import Backend
 from soundstage.sandbox import relay, sealing, variables
 from soundstage.sandbox.access import Access, Role, wants_seal
 from soundstage.sandbox.advice import run_with_advice
@@ -27,6 +27,7 @@ from soundstage.sandbox.watchdog import Watch
 from soundstage_certs.trust import DATE_SHIM
 from soundstage_proxy.control.messages.environments import EnvInfo
 from soundstage_proxy.gateway import Gateway
+from soundstage_replicas.store.contents import writing_to
 
 _SYSTEM_BUNDLES = "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"
 _SEALED_CLOCK, _REAL_DATE = "/run/soundstage/clock", "/run/soundstage/date"  # the `date` shim looks there
@@ -85,7 +86,8 @@ class Launch:
     def _start_clock(self, stack: ExitStack, users: dict[str, str]) -> ClockFile | None:
         if self.keeps_real_time or users.get(CLOCK, os.environ.get(CLOCK)) == "real":
             return None
-        clock = stack.enter_context(ClockFile(self.scratch.folder, self.info.now))
+        with writing_to(self.answers.home):
+            clock = stack.enter_context(ClockFile(self.scratch.folder, self.info.now))
         stack.enter_context(self.backend.keeping_time(self.info, clock))
         return clock
 

@@ -1,17 +1,20 @@
 """Hearing what a command prints, without changing where that goes."""
 
 import os
+import signal
 import subprocess
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO, Literal
 
 from soundstage.sandbox.processes import Completed
-from soundstage_proxy.control.messages.runs import MAX_ANSWER
+from soundstage_replicas.grading.checks import MAX_ANSWER, kept_answer
 
 # Unsealed, a process that the command left behind may hold the pipe open.
 LINGER_SECONDS = 2
+MAX_BYTES = {"stdout": 4 * MAX_ANSWER, "stderr": 100_000}  # a character can take four
 
 Stream = Literal["stdout", "stderr"]
 Runner = Callable[..., Completed]
@@ -21,16 +24,24 @@ def run_overheard(run: Runner, stream: Stream, hear: Callable[[str], None], /, *
     """Call `run` with the options of `subprocess.run`. `hear` gets the output, even if the command is cut short."""
     if options.get("capture_output") or options.get(stream) == subprocess.PIPE:
         return _run_captured(run, stream, hear, options)
-    heard = bytearray()
-    reading, writing = os.pipe()
-    copier = threading.Thread(target=_copy, args=(reading, destination(stream, options), heard), daemon=True)
+    heard, sink = _Heard(MAX_BYTES[stream]), destination(stream, options)
+    reading, writing = _terminal_like(sink) if sink is not None and os.isatty(sink) else os.pipe()
+    copier = threading.Thread(target=_copy, args=(reading, sink, heard), daemon=True)
     copier.start()
     try:
         return run(**{**options, stream: writing})
     finally:
         os.close(writing)
         copier.join(LINGER_SECONDS)
-        hear(_text(bytes(heard)))
+        hear(heard.text)
+
+
+def read_answer(output: BinaryIO) -> str:
+    """As if a command had printed it."""
+    heard = _Heard(MAX_BYTES["stdout"])
+    while chunk := output.read(65536):
+        heard.add(chunk)
+    return heard.text
 
 
 def destination(stream: Stream, options: dict[str, Any]) -> int | None:
@@ -52,16 +63,44 @@ def _run_captured(run: Runner, stream: Stream, hear: Callable[[str], None], opti
     return done
 
 
-def _copy(source: int, sink: int | None, heard: bytearray) -> None:
-    with open(source, "rb", buffering=0) as pipe:
+@dataclass
+class _Heard:
+    limit: int
+    data: bytearray = field(default_factory=bytearray)
+    was_cut: bool = False
+
+    def add(self, chunk: bytes) -> None:
+        self.data += chunk.replace(b"\0", b"")
+        self.was_cut |= bool(self.data[: -self.limit].strip())
+        del self.data[: -self.limit]
+
+    @property
+    def text(self) -> str:
+        return kept_answer(self.data.decode(errors="replace"), was_cut=self.was_cut)
+
+
+def _terminal_like(terminal: int) -> tuple[int, int]:
+    """In place of a pipe, so that the command still finds a terminal there. It passes on each byte as it is."""
+    import termios  # Windows lacks it
+
+    reading, writing = os.openpty()
+    modes = termios.tcgetattr(terminal)
+    modes[1] &= ~termios.OPOST
+    termios.tcsetattr(writing, termios.TCSANOW, modes)
+    termios.tcsetwinsize(writing, termios.tcgetwinsize(terminal))
+    return reading, writing
+
+
+def _copy(source: int, sink: int | None, heard: _Heard) -> None:
+    # A command may have been given the terminal, which puts us in the background. And a closed one is an error to read.
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTTOU])
+    with open(source, "rb", buffering=0) as pipe, suppress(OSError):
         while chunk := pipe.read(65536):
-            heard += chunk
-            del heard[:-MAX_ANSWER]
+            heard.add(chunk)
             if sink is not None:
                 with suppress(OSError), open(sink, "wb", closefd=False) as out:
                     out.write(chunk)
 
 
 def _text(output: str | bytes) -> str:
-    text = output if isinstance(output, str) else output.decode(errors="replace")
-    return text[-MAX_ANSWER:].replace("\0", "")
+    return kept_answer((output if isinstance(output, str) else output.decode(errors="replace")).replace("\0", ""))

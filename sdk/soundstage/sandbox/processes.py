@@ -4,9 +4,12 @@ import os
 import subprocess
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import psutil
+
+from soundstage.sandbox.cancelling import cancellable
 
 Completed = subprocess.CompletedProcess[Any]
 
@@ -34,19 +37,21 @@ def run_process(
     with subprocess.Popen(command, **options) as process:
         try:
             on_start(process)
-            stdout, stderr = process.communicate(input, timeout)
+            with cancellable(partial(_kill, process)):
+                stdout, stderr = process.communicate(input, timeout)
         except BaseException:
-            # A process group would do this too, but would take the command off its terminal.
-            kill_descendants(process.pid)
-            process.kill()
+            _kill(process)
             raise
     return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
 
 
-def kill_descendants(pid: int) -> None:
-    with suppress(psutil.Error):
-        parent = psutil.Process(pid)
-        parent.suspend()  # or it could start the next command of its script
-        for child in parent.children(recursive=True):
-            with suppress(psutil.Error):
-                child.kill()
+def _kill(process: "subprocess.Popen[Any]") -> None:
+    """With its descendants. A process group would do this too, but would take the command off its terminal."""
+    if process.returncode is None:
+        with suppress(psutil.Error):
+            parent = psutil.Process(process.pid)
+            parent.suspend()  # or it could start the next command of its script
+            for child in parent.children(recursive=True):
+                with suppress(psutil.Error):
+                    child.kill()
+        process.kill()

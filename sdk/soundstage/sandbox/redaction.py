@@ -3,10 +3,10 @@
 import copy
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from soundstage.backend import Backend
+from soundstage.backends import Backend
 from soundstage.sandbox.paths import entries, read_start
 from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.messages.runs import AddSecrets
@@ -32,6 +32,19 @@ def _dotenv_variables(folder: str) -> Iterator[tuple[str, str]]:
                 yield name, "".join(values)
 
 
+def encodable(text: str) -> str:
+    """Without lone surrogates, which no JSON can carry. An agent must not be able to void its run with one."""
+    return text.encode(errors="replace").decode()
+
+
+def _with_each_text(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_each_text(it, change) for key, it in value.items()}
+    if isinstance(value, list):
+        return [_with_each_text(it, change) for it in value]
+    return change(value) if isinstance(value, str) else value
+
+
 class Redaction:
     """The secrets that the commands of one environment could have seen."""
 
@@ -52,17 +65,16 @@ class Redaction:
 
     def as_graded(self, value: Any) -> Any:
         """An answer or a spec, with the marks that the same secrets have in the rows."""
-        if isinstance(value, str):
-            return self._unknown_to_the_task.struck_text(value)
-        if isinstance(value, dict):
-            return {key: self.as_graded(it) for key, it in value.items()}
-        return list(map(self.as_graded, value)) if isinstance(value, list) else value
+        return _with_each_text(value, lambda text: self._unknown_to_the_task.struck_text(encodable(text)))
 
     def command(self, words: Sequence[str]) -> list[str]:
-        return list(map(self._all.struck_text, redacted_command(words)))
+        return [self._all.struck_text(encodable(it)) for it in redacted_command(words)]
 
     def text(self, text: str) -> str:
-        return self._all.struck_text(redacted_text(text))
+        return self._all.struck_text(redacted_text(encodable(text)))
+
+    def messages(self, value: Any) -> Any:
+        return _with_each_text(value, self.text)
 
     def files(self, files: Mapping[str, bytes]) -> dict[str, bytes]:
         shaped = {name: redacted_text(data.decode("latin-1")).encode("latin-1") for name, data in files.items()}

@@ -22,6 +22,12 @@ MAX_LOOKED_AT = 100_000
 LEFT_OUT = "left-out.txt"
 
 
+def new_workspace(home: Path) -> "TemporaryDirectory[str]":
+    """A folder that only the sealed commands which work in it can see."""
+    (home / "workspaces").mkdir(parents=True, exist_ok=True)
+    return TemporaryDirectory(dir=(home / "workspaces").resolve(), ignore_cleanup_errors=True)
+
+
 class Scratch:
     """It is in the data folder, so that it is on a disk and hidden from other commands.
 
@@ -31,8 +37,7 @@ class Scratch:
     def __init__(self, home: Path, *, throwaway: bool = False) -> None:
         self.throwaway = throwaway
         with writing_to(home):
-            (home / "workspaces").mkdir(parents=True, exist_ok=True)
-            self._temporary = TemporaryDirectory(dir=(home / "workspaces").resolve(), ignore_cleanup_errors=True)
+            self._temporary = new_workspace(home)
             self.folder = self._temporary.name
             self.home, self.tmp, self.workspace = (os.path.join(self.folder, it) for it in ("home", "tmp", "work"))
             for folder in self.home, self.tmp, self.workspace:
@@ -44,6 +49,10 @@ class Scratch:
     def close(self) -> None:
         with suppress(RecursionError):  # a command can nest folders without end
             self._temporary.cleanup()
+
+    def size(self) -> int:
+        """The bytes that it takes up on the disk."""
+        return sum(512 * status.st_blocks for _, status in _regular_files(self.folder))
 
     def stand_in(self, folder: str) -> Mount:
         """What takes the place of a working folder."""

@@ -22,7 +22,7 @@ _START = "import sys; sys.path.append(sys.argv[1]); from seal.launcher import ma
 
 
 class CannotSeal(SoundstageError):
-    """This machine does not give us the namespaces. The command has not been started."""
+    """This machine does not give us the namespaces, for the reason in `cause`. The command has not been started."""
 
     def __init__(self, cause: str) -> None:
         super().__init__(cause)

@@ -81,6 +81,7 @@ def pointing_at(
         **client_variables(info.proxy_url, files, users, own_loopback=own_loopback, java_proxy=java_proxy),
         **info.token_variables,
         "SOUNDSTAGE_NOW": info.now.isoformat(),
+        "SOUNDSTAGE_BRIEFING": info.briefing,
         **({"SOUNDSTAGE_PROMPT": info.prompt} if info.prompt is not None else {}),
     }
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
-from soundstage.bench.prompts import ADDRESSES
 from soundstage_certs import roots, trust
 from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.description import describe_endpoints
@@ -45,4 +44,4 @@ if __name__ == "__main__":
         "bundleVariables": roots.BUNDLE_VARIABLES,
         "loopbackNames": trust.LOOPBACK_NAMES,
     }
-    json.dump({**describe_api(), **variables, "addresses": ADDRESSES, "builtWith": sys.executable}, sys.stdout)
+    json.dump({**describe_api(), **variables, "builtWith": sys.executable}, sys.stdout)

@@ -3,7 +3,6 @@ import type { Tool } from "ai";
 
 import { BadInput, MissingExtra } from "./errors.js";
 import type { BashExecutor } from "./executor.js";
-import { addresses } from "./generated/constants.js";
 
 const { jsonSchema, tool } = await import("ai").catch((cause) => {
   if (cause.code !== "ERR_MODULE_NOT_FOUND") throw cause;
@@ -36,10 +35,9 @@ export function createTool(executor: BashExecutor, description = describe(execut
 }
 
 function describe({ info, timeout }: BashExecutor): string {
-  const known: Record<string, string> = addresses;
   return [
     "Run bash code, and get its output. Call these web APIs from it, with a tool such as curl:",
-    ...Object.keys(info.users).map((service) => `- ${known[service] ?? service}`),
+    ...info.addresses.map((address) => `- ${address}`),
     "You are signed in already: where an API wants a token, any placeholder works.",
     `Files last from one call to the next; variables do not. A call may take ${timeout} seconds.`,
   ].join("\n");

@@ -22,3 +22,6 @@ export class StorageFailed extends SoundstageError {}
 
 /** The server holds as many environments or steps as it takes. */
 export class LimitReached extends SoundstageError {}
+
+/** A run has no verdict, because something that is not the agent's fault cut it short. */
+export class Unscored extends SoundstageError {}

@@ -3,7 +3,7 @@ import { mkdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
-import { type Schemas, connect } from "./api.js";
+import { type Api, type Schemas, connect } from "./api.js";
 import { BadInput, SoundstageError } from "./errors.js";
 import { SealedShell } from "./seal.js";
 import { type Execution, runBash } from "./shell.js";
@@ -44,22 +44,26 @@ export class BashExecutor implements AsyncDisposable {
   readonly sealed: boolean;
   readonly #given: Required<Pick<ExecutorOptions, "variables" | "share" | "hide">>;
   readonly #server: Server;
+  readonly #api: Api;
   readonly #folder: string;
   readonly #closing = new AbortController();
   #clientVariables?: Record<string, string>;
+  #runToTell?: string;
   #shell?: SealedShell;
   #idle: Promise<unknown> = Promise.resolve();
 
-  constructor(env: { info: Schemas["EnvInfo"]; server?: Server }, options: ExecutorOptions = {}) {
+  constructor(env: { info: Schemas["EnvInfo"]; server?: Server; runId?: string }, options: ExecutorOptions = {}) {
     this.timeout = checkedTimeout(options.timeout ?? 30);
     this.maxOutput = options.maxOutput ?? 100_000;
     if (!(Number.isInteger(this.maxOutput) && this.maxOutput > 0)) {
       throw new BadInput("maxOutput must be a whole number, more than 0");
     }
     this.info = env.info;
+    this.#runToTell = env.runId;
     this.sealed = options.sealed ?? /^(|0|false|no|off)$/i.test(process.env.SOUNDSTAGE_UNSEALED ?? "");
     this.#given = { variables: options.variables ?? {}, share: options.share ?? [], hide: options.hide ?? [] };
     this.#server = env.server ?? defaultServer();
+    this.#api = connect(this.#server.url, this.#server.key);
     this.#folder = resolve(mkdtempSync(join(tmpdir(), "soundstage-")));
     this.workspace = resolve(options.workspace ?? join(this.#folder, "workspace"));
   }
@@ -90,6 +94,8 @@ export class BashExecutor implements AsyncDisposable {
     await mkdir(this.workspace, { recursive: true }).catch((cause) => {
       throw new BadInput(`cannot make the workspace ${this.workspace}: ${cause.message}`, { cause });
     });
+    if (this.#runToTell) await this.#api.noteRun({ runId: this.#runToTell, sealed: this.sealed });
+    this.#runToTell = undefined;
     const stop = signal ? AbortSignal.any([signal, this.#closing.signal]) : this.#closing.signal;
     return this.sealed
       ? this.#runSealed(code, checkedTimeout(timeout), stop)
@@ -108,10 +114,11 @@ export class BashExecutor implements AsyncDisposable {
   async #runUnsealed(code: string, timeout: number, signal: AbortSignal): Promise<Execution> {
     const clients = join(this.#folder, "clients");
     this.#clientVariables ??= await prepareClients(this.info, clients);
-    const { now } = await connect(this.#server.url, this.#server.key).getEnv({ envId: this.info.environmentId });
+    // After an expiry the code still runs: the server then sees its requests, and knows whose fault it is.
+    const { now, briefing } = await this.#api.getEnv({ envId: this.info.environmentId }).catch(() => this.info);
     const inherited = Object.fromEntries(INHERITED.map((name) => [name, process.env[name]]));
     const own = { ...inherited, ...this.#given.variables };
-    const env = { ...own, ...this.#clientVariables, ...(await setClock(now, clients, own)) };
+    const env = { ...own, ...this.#clientVariables, SOUNDSTAGE_BRIEFING: briefing, ...(await setClock(now, clients, own)) };
     return runBash(code, { cwd: this.workspace, env, timeout, maxOutput: this.maxOutput, signal });
   }
 }

@@ -1,4 +1,5 @@
 import { type Api, type Schemas, connect } from "./api.js";
+import { Unscored } from "./errors.js";
 
 const DEFAULT_URL = "http://127.0.0.1:8000";
 const DEFAULT_TTL_SECONDS = 86400;
@@ -26,7 +27,8 @@ export class Soundstage {
 
   /** Make an environment, with the fields of `initEnv`, and start a run in it. `spec` is what grades that run. */
   async environment({ spec, ...ask }: Schemas["InitEnv"] & { spec?: Spec }): Promise<Environment> {
-    const info = await this.api.initEnv({ ...ask, ttlSeconds: ask.ttlSeconds ?? DEFAULT_TTL_SECONDS });
+    const lifetime = ask.ttlSeconds == null && { ttlSeconds: DEFAULT_TTL_SECONDS, renew: ask.renew ?? true };
+    const info = await this.api.initEnv({ ...ask, ...lifetime });
     const envId = info.environmentId;
     try {
       const { runId } = await this.api.startRun({ envId, expectedOutput: spec });
@@ -43,6 +45,8 @@ export class Environment implements AsyncDisposable {
   readonly id: string;
   /** The task's; empty without one. */
   readonly prompt: string;
+  /** What every agent is told besides: who it is, the time, and the services. */
+  readonly briefing: string;
   readonly #api: Api;
   readonly #server: Server;
 
@@ -56,6 +60,7 @@ export class Environment implements AsyncDisposable {
     this.#server = server;
     this.id = info.environmentId;
     this.prompt = info.prompt ?? "";
+    this.briefing = info.briefing;
   }
 
   /** A getter, so that the key is not printed or serialised with the environment. */
@@ -67,9 +72,19 @@ export class Environment implements AsyncDisposable {
     return (await this.#api.diffRun({ runId: this.runId })).diff;
   }
 
-  /** `answer` is what the agent said. Without `spec`, the run's own or its task's is used. */
-  grade({ spec, answer }: { spec?: Spec; answer?: string } = {}): Promise<Schemas["RunResult"]> {
-    return this.#api.evaluateRun({ runId: this.runId, expectedOutput: spec, answer });
+  /** Close the run, and record how it ended, with the fields of `endRun`. That bears on its verdict. */
+  end(how: Omit<Schemas["EndRun"], "runId"> = {}): Promise<Schemas["RunSummary"]> {
+    return this.#api.endRun({ ...how, runId: this.runId });
+  }
+
+  /**
+   * `answer` is what the agent said. Without `spec`, the run's own or its task's is used.
+   * It rejects with `Unscored` if the run can have no verdict, since a missing reward would add up as 0.
+   */
+  async grade({ spec, answer }: { spec?: Spec; answer?: string } = {}): Promise<Schemas["RunResult"]> {
+    const result = await this.#api.evaluateRun({ runId: this.runId, expectedOutput: spec, answer });
+    if (!result.scored) throw new Unscored(`run ${this.runId.slice(0, 8)} is not scored: ${result.cause}`);
+    return result;
   }
 
   /** The whole journal. */

@@ -13,6 +13,7 @@ from soundstage_replicas.wire.http import Json
 DEFAULT_TTL_SECONDS = 1800
 MAX_TTL_SECONDS = 10 * 365 * 86400
 Ttl = Annotated[int, Field(gt=0, le=MAX_TTL_SECONDS)]
+Renew = Annotated[bool | None, Field(description="Count its lifetime from its last use. True without ttlSeconds.")]
 
 
 class InitEnv(Ask):
@@ -26,6 +27,7 @@ class InitEnv(Ask):
     impersonate_user_id: str | None = None
     impersonate_email: str | None = None
     ttl_seconds: Ttl | None = None
+    renew: Renew = None
     seed: int = Field(0, ge=0, lt=2**63)
     now: Literal["wall"] | Moment | None = None
     strict_auth: bool = False
@@ -54,6 +56,8 @@ class EnvInfo(Message):
     proxy_url: str
     ca_certificate: str
     allowed_hosts: list[str]
+    briefing: str = Field(description="For the agent: who it is, the time, and the services.")
+    addresses: list[str] = Field(description="Each service with its base URL, as the briefing has it.")
     prompt: str | None
     solution: str | None = Field(description="The task's, as a shell command.")
 
@@ -62,11 +66,11 @@ class ForkEnv(EnvRef):
     at_step: StepNumber | None = Field(None, description="The last step to keep; 0 is the start. The default is all.")
     run_id: str | None = Field(None, description="A run of that environment, to be carried on in the fork.")
     ttl_seconds: Ttl | None = None
+    renew: Renew = None
 
 
 class ForkInfo(EnvInfo):
     run_id: str | None = Field(description="The run that carries on the given one, with its steps so far and its spec.")
-    wants_answer: bool
 
 
 class EnvSummary(Message):

@@ -10,10 +10,9 @@ from soundstage_proxy.control.messages.environments import EnvRef
 from soundstage_proxy.control.messages.steps import StepInfo
 from soundstage_replicas.grading.verdict import Check, Collateral, Gap, Score, Survivor
 from soundstage_replicas.store.diff import Change, Diff
+from soundstage_replicas.store.records import Ending
 from soundstage_replicas.wire.fingerprints import MAX_FINGERPRINTS, Fingerprint
 from soundstage_replicas.wire.http import Json
-
-MAX_ANSWER = 1_000_000  # characters; a longer answer loses its start
 
 
 class StartRun(EnvRef):
@@ -26,18 +25,28 @@ class RunStarted(Message):
     run_id: str
     status: str = "running"
     before_snapshot: str
-    wants_answer: bool = Field(description="Whether its spec grades what the agent prints.")
 
 
 class RunRef(Ask):
     run_id: str
 
 
-class EndRun(RunRef):
+class NoteRun(RunRef):
+    answer: str | None = Field(None, description="What the agent said. It replaces an earlier answer.")
+    sealed: bool | None = Field(None, description="Whether a command was. The run is sealed if all of them were.")
+
+
+class EndRun(NoteRun):
+    ending: Ending | None = Field(None, description="By default it follows from exitCode, where 75 is provider_error.")
+    cause: str | None = Field(None, description="Why it did not finish.")
     command: list[str] | None = None
     exit_code: int | None = None
-    answer: str | None = None
-    sealed: bool = False
+    transcript: list[Json] | None = Field(None, description="The model's messages.")
+    disk_bytes: int = Field(0, ge=0, description="What the agent's own files took up on the server's disk.")
+
+
+class Transcript(Message):
+    messages: list[Json]
 
 
 class AddSecrets(EnvRef):
@@ -91,10 +100,15 @@ class RunsQuery(Ask):
 class RunSummary(Message):
     run_id: str
     environment_id: str
-    status: Literal["running", "ended", "passed", "failed"]
+    status: Literal["running", "ended", "passed", "failed", "unscored"]
     created_at: datetime
     after_step: int
-    last_step: int | None
+    last_step: int | None = Field(description="Null until the run has ended.")
+    graded_step: int | None = Field(description="How far the run had got when it was given its verdict.")
+    ending: Ending | None
+    cause: str | None
+    has_spec: bool = Field(description="Whether it started with a spec or a task, and so can be graded as it is.")
+    scored: bool = Field(description="False if something that is not the agent's fault cut it short.")
     prompt: str | None
     command: list[str] | None
     exit_code: int | None

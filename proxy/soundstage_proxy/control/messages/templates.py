@@ -15,6 +15,7 @@ class TemplateInfo(Message):
     service: str
     description: str
     name: str
+    digest: str = Field(description="The SHA-256 of its seed, which changes whenever its content does.")
 
 
 class TemplateDetail(TemplateInfo):

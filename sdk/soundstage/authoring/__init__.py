@@ -1,0 +1,1 @@
+"""Drafting tasks, and checking them."""

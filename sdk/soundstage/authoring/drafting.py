@@ -1,0 +1,126 @@
+"""Drafting a task from a run that did it well."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from io import StringIO
+from typing import Any
+from urllib.parse import unquote_plus
+
+from pydantic_core import to_json
+from ruamel.yaml import YAML
+
+from soundstage.client.run import Run
+from soundstage_proxy.control.messages.steps import StepInfo
+from soundstage_replicas.errors import BadInput
+from soundstage_replicas.services import SCHEMAS
+from soundstage_replicas.store.diff import Change
+from soundstage_replicas.wire.http import Json
+
+MIN_ID_LENGTH = 5
+
+_HEADING = """\
+# A draft from a run. It asks for exactly what that run did: loosen the text that a correct agent
+# might word differently, then run `soundstage task check` on this file.
+"""
+_INSTANT = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)")
+
+
+def draft(run: Run) -> str:
+    result, drafter = run.result(), _Drafter(run.steps())
+    task = {"prompt": _escaped(result.prompt or "Say here what the agent must do."), **result.setting}
+    if assertions := drafter.assertions([change for change in result.changes if not change.automatic]):
+        task["assertions"] = assertions
+    if lines := (result.answer or "").strip().splitlines():
+        task["answer"] = {"contains": drafter.with_references(lines[-1])}
+    if not assertions and not lines:
+        raise BadInput("that run changed nothing, so there is nothing to assert")
+    if result.command:
+        task["solution"] = shlex.join(result.command)
+    text, yaml = StringIO(), YAML()
+    yaml.width = 120
+    yaml.dump(task, text)
+    return _HEADING + text.getvalue()
+
+
+class _Drafter:
+    def __init__(self, steps: list[StepInfo]) -> None:
+        self._requests = {step.number: f"{step.request.url} {step.request.body}" for step in steps}
+        self._made: dict[str, str] = {}  # ids that the run was given, each with the reference that stands for it
+
+    def assertions(self, changes: list[Change]) -> list[Json]:
+        drafted: list[Json] = []
+        for change in changes:
+            entity = {"diff_type": change.diff_type, "entity": f"{change.service}.{change.table}"}
+            shape = {**entity, **(self._added(change) if change.diff_type == "added" else self._existing(change))}
+            if same := next((it for it in drafted if shape.items() <= it.items()), None):
+                same["expected_count"] += 1
+            else:
+                name = f"{change.table}_{len(drafted) + 1}"
+                drafted.append({"name": name, **shape, "expected_count": 1})
+                self._note_ids(name, change)
+        return drafted
+
+    def with_references(self, text: str) -> str:
+        ids = "|".join(map(re.escape, sorted(self._made, key=len, reverse=True))) or "(?!)"
+        return re.sub(rf"(?<!\w)({ids})(?!\w)", lambda it: self._made[it[0]], _escaped(text))
+
+    def _added(self, change: Change) -> Json:
+        leaves = (leaf for column, value in change.row.items() for leaf in _leaves(column, value))
+        return {"where": {path: self._predicate(it) for path, it in leaves if self._is_chosen(change, path, it)}}
+
+    def _existing(self, change: Change) -> Json:
+        if change.diff_type == "removed":
+            return {"where": dict(change.key)}
+        edits: Json = {}
+        for column in (it for it in change.edited_columns if it in change.asked_columns):
+            old, new = (dict(_leaves(column, (row or {})[column])) for row in (change.before, change.after))
+            chosen = {path: it for path, it in new.items() if it != old.get(path) and self._is_chosen(change, path, it)}
+            edits |= {path: {"to": self._predicate(it)} for path, it in chosen.items()} or {column: {}}
+        return {"where": dict(change.key), "expected_changes": edits}
+
+    def _is_chosen(self, change: Change, path: str, value: Any) -> bool:
+        """Whether the agent chose this value, or the service did."""
+        table = SCHEMAS[change.service].tables[change.table]
+        if value is None or value == "" or isinstance(value, list):
+            return isinstance(value, list) and bool(value) and all(self._was_sent(change, it) for it in value)
+        if any(it.column == path for it in table.references):
+            return True
+        if isinstance(value, str):
+            return (path,) != table.key and (bool(_INSTANT.fullmatch(value)) or self._was_sent(change, value))
+        return (isinstance(value, bool) and change.diff_type == "changed") or self._was_sent(change, path)
+
+    def _was_sent(self, change: Change, value: Any) -> bool:
+        sent = " ".join(self._requests.get(step, "") for step in change.asked_steps)
+        spellings = {str(value), *(to_json(value, ensure_ascii=it).decode().strip('"') for it in (True, False))}
+        found = (
+            re.search(rf"(?<![^\W_]){re.escape(it)}(?![^\W_])", text)
+            for it in spellings
+            for text in (sent, unquote_plus(sent))
+        )
+        return any(found)
+
+    def _predicate(self, value: Any) -> Any:
+        if not isinstance(value, str):
+            return {"eq": value} if isinstance(value, list) else value
+        if _INSTANT.fullmatch(value):
+            return {"at": value}
+        return {"contains": self.with_references(value)} if " " in value else self.with_references(value)
+
+    def _note_ids(self, name: str, change: Change) -> None:
+        columns = SCHEMAS[change.service].graded[change.table]
+        for column, value in change.row.items() if change.diff_type == "added" else ():
+            is_id = columns[column].type == "TEXT" and len(value or "") >= MIN_ID_LENGTH and re.search(r"\d", value)
+            if is_id and not self._is_chosen(change, column, value):
+                self._made.setdefault(value, f"${{{name}.{column}}}")
+
+
+def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        yield from (leaf for key, item in value.items() if "." not in key for leaf in _leaves(f"{path}.{key}", item))
+    else:
+        yield path, value
+
+
+def _escaped(text: str) -> str:
+    return text.replace("${", "$${")

@@ -1,0 +1,38 @@
+"""What the SDK needs from a server, whether it is embedded or remote."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Protocol
+
+import httpx
+
+from soundstage_proxy.control.endpoints import Answer, Ask, Endpoint
+from soundstage_proxy.control.messages.environments import EnvInfo
+from soundstage_proxy.statuses import OWN_PREFIX
+
+if TYPE_CHECKING:
+    from soundstage_proxy.events.dialling import CommandClock, Sandbox
+
+
+class Backend(Protocol):
+    is_embedded: bool
+
+    def call(self, endpoint: Endpoint[Ask, Answer], ask: Ask) -> Answer: ...
+
+    def send(self, environment: EnvInfo, request: httpx.Request) -> httpx.Response:
+        """Have a replica answer a request for a vendor's URL. What none can take gets the proxy's error reply."""
+
+    def allowing(self, environment: EnvInfo, hosts: Sequence[str]) -> AbstractContextManager[None]:
+        """Let the environment reach these real hosts during the block, or refuse."""
+
+    def reaching(self, environment: EnvInfo, network: "Sandbox") -> AbstractContextManager[None]:
+        """Have events delivered into a sealed command's network during the block, if the server can."""
+
+    def keeping_time(self, environment: EnvInfo, clock: "CommandClock") -> AbstractContextManager[None]:
+        """Have a command's clock keep up with the environment's during the block."""
+
+    def close(self) -> None: ...
+
+
+def own_reply(status: int, message: str, request: httpx.Request) -> httpx.Response:
+    return httpx.Response(status, text=f"{OWN_PREFIX}{message}\n", request=request)

@@ -1,0 +1,100 @@
+"""A server inside this process, on a thread of its own."""
+
+import asyncio
+import threading
+from collections.abc import Coroutine, Sequence
+from contextlib import AbstractContextManager, AsyncExitStack
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import httpx
+
+from soundstage.backends import own_reply
+from soundstage_proxy.control.endpoints import Answer, Ask, Endpoint
+from soundstage_proxy.control.handlers import HANDLERS, ReplyLost, call_replica
+from soundstage_proxy.control.messages.environments import EnvInfo
+from soundstage_proxy.egress import Allowed
+from soundstage_proxy.events.dialling import CommandClock, Sandbox
+from soundstage_proxy.listener import serve_proxy
+from soundstage_proxy.state import open_platform
+from soundstage_replicas.errors import BadInput, SoundstageError
+from soundstage_replicas.services import service_for_host
+from soundstage_replicas.wire.http import MAX_BODY_BYTES, Request, join_headers
+
+Result = TypeVar("Result")
+
+
+class Embedded:
+    is_embedded = True
+
+    def __init__(self, home: Path, allow: Sequence[str]) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="soundstage", daemon=True)
+        self._thread.start()
+        self._resources = AsyncExitStack()
+        try:
+            self.platform = self.wait(self._resources.enter_async_context(open_platform(home, allow)))
+            self.platform.is_embedded = True
+            self.wait(self._resources.enter_async_context(serve_proxy(self.platform, "127.0.0.1", 0)))
+        except BaseException:
+            self.close()
+            raise
+
+    def wait(self, work: Coroutine[Any, Any, Result]) -> Result:
+        if self._loop.is_closed():
+            work.close()
+            raise SoundstageError("this Soundstage is closed")
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    def call(self, endpoint: Endpoint[Ask, Answer], ask: Ask) -> Answer:
+        return cast(Answer, self.wait(HANDLERS[endpoint](self.platform, ask)))
+
+    def send(self, environment: EnvInfo, request: httpx.Request) -> httpx.Response:
+        service = service_for_host(request.url.host)
+        if service is None:
+            return own_reply(403, f"no replica answers for {request.url.host!r}", request)
+        if service.name not in environment.users:
+            return own_reply(
+                403, f"this environment has no {service.name} template, so {request.url.host} is closed", request
+            )
+        if len(request.read()) > MAX_BODY_BYTES:
+            return own_reply(413, f"the body is larger than the limit of {MAX_BODY_BYTES >> 20} MiB", request)
+        url = f"https://{request.url.host}{request.url.raw_path.decode()}"
+        plain = Request(request.method, url, join_headers(request.headers.raw), request.read())
+        try:
+            reply = self.wait(call_replica(self.platform, environment.environment_id, service.name, plain))
+        except ReplyLost:
+            raise httpx.RemoteProtocolError(
+                "Server disconnected without sending a response.", request=request
+            ) from None
+        return httpx.Response(reply.status, headers=reply.headers, content=reply.body, request=request)
+
+    def allowing(self, environment: EnvInfo, hosts: Sequence[str]) -> AbstractContextManager[None]:
+        for host in (Allowed.parse(it).host for it in hosts):
+            if (service := service_for_host(host)) and service.name in environment.users:
+                raise BadInput(
+                    f"cannot allow {host!r}: this environment's {service.name} replica answers for that host"
+                )
+        return self.platform.egress.granting(environment.environment_id, hosts)
+
+    def reaching(self, environment: EnvInfo, network: Sandbox) -> AbstractContextManager[None]:
+        return self.platform.deliveries.reaching(environment.environment_id, network)
+
+    def keeping_time(self, environment: EnvInfo, clock: CommandClock) -> AbstractContextManager[None]:
+        return self.platform.deliveries.keeping_time(environment.environment_id, clock)
+
+    def close(self) -> None:
+        if not self._loop.is_closed():
+            self.wait(self._resources.aclose())
+            self.wait(_cancel_the_rest())
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+            self._loop.close()
+
+
+async def _cancel_the_rest() -> None:
+    """Such as a request that a timeout fault is holding."""
+    others = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in others:
+        task.cancel()
+    await asyncio.gather(*others, return_exceptions=True)

@@ -1,0 +1,1 @@
+"""What a server holds, as objects: environments, runs and tasks."""

@@ -1,0 +1,100 @@
+"""The commands of one environment: what they share, and how each is started as a part of a run."""
+
+import os
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from soundstage.backends import Backend
+from soundstage.client.run import Run
+from soundstage.client.tasks import Task
+from soundstage.sandbox.access import Access, Command, Role
+from soundstage.sandbox.answers import Answers
+from soundstage.sandbox.bots import stop_bots
+from soundstage.sandbox.launching import Launch
+from soundstage.sandbox.overhearing import run_overheard
+from soundstage.sandbox.processes import Completed
+from soundstage.sandbox.redaction import Redaction, secrets_within_reach
+from soundstage.sandbox.scratch import Scratch
+from soundstage_proxy.control import endpoints
+from soundstage_proxy.control.messages.environments import EnvInfo, EnvRef
+from soundstage_replicas.errors import BadInput, Expired
+
+
+class Commands:
+    def __init__(self, backend: Backend, info: EnvInfo, home: Path, task: Task | None) -> None:
+        self.home = home
+        self.run: Run | None = None  # the current one
+        self.redaction = Redaction()
+        self.spec_files: list[str] = []
+        self.throwaway = False  # whether what they change in their working folder stays within the run
+        self._backend, self._info, self._task = backend, info, task
+        self._scratch: Scratch | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def scratch(self) -> Scratch:
+        with self._lock:
+            self._scratch = self._scratch or Scratch(self.home, throwaway=self.throwaway)
+            return self._scratch
+
+    def inherit(self, parent: "Commands") -> None:
+        self.spec_files, self.throwaway, self.redaction = (
+            list(parent.spec_files),
+            parent.throwaway,
+            parent.redaction.copy(),
+        )
+        if self.run and parent.run:
+            self.run._redaction, self.run._exposures = self.redaction, list(parent.run._exposures)
+
+    def latest_info(self) -> EnvInfo:
+        """After an expiry the command still starts: the server then sees its requests, and knows whose fault it is."""
+        with suppress(Expired):
+            latest = self._backend.call(endpoints.GET_ENV, EnvRef(env_id=self._info.environment_id))
+            return self._info.model_copy(update={"now": latest.now, "briefing": latest.briefing})
+        return self._info
+
+    def prepare(
+        self, command: Command, access: Access, options: Mapping[str, Any], scratch: Scratch | None = None
+    ) -> Launch:
+        """A command that is ready to start. An executor brings its own `scratch`."""
+        words = [os.fsdecode(it) for it in ([command] if isinstance(command, str | os.PathLike) else command)]
+        if not words:
+            raise BadInput("the command is empty")
+        words = ["/bin/sh", "-c", *words] if options.get("shell") else words
+        folder = os.path.realpath(options.get("cwd") or ".", strict=True)
+        answers = self._answers(words, folder)
+        launch = Launch(self._backend, self.latest_info(), words, folder, access, answers, scratch or self.scratch)
+        secrets = secrets_within_reach(access.variables, words, folder)
+        if access.role is Role.COMMAND or not launch.sealed:
+            secrets |= secrets_within_reach(os.environ, [], None)
+        with suppress(Expired):
+            self.redaction.add(secrets, self._backend, self._info.environment_id, self.run.id if self.run else None)
+        if self.run:
+            self.run._note_command(launch.sealed, launch.exposure if access.role is not Role.SOLUTION else None)
+        return launch
+
+    def complete(self, launch: Launch, command: Command, answers: bool, options: Mapping[str, Any]) -> Completed:
+        """Run it to its end. With `answers`, what it prints is the run's answer."""
+        passed_on = {name: it for name, it in options.items() if name not in ("cwd", "shell", "check")}
+        if answers and self.run:
+            done = run_overheard(launch.run, "stdout", self.run._note_answer, **passed_on)
+        else:
+            done = launch.run(**passed_on)
+        done.args = command
+        if options.get("check"):
+            done.check_returncode()
+        return done
+
+    def stop(self) -> list[Scratch]:
+        """Stop the bots. Gives the folders that the commands have written to, if any has run."""
+        stop_bots(self._backend, self._info.environment_id)
+        return [self._scratch] if self._scratch else []
+
+    def _answers(self, words: list[str], folder: str) -> Answers:
+        task = self._task
+        graded_by = (*self.spec_files, *([os.path.realpath(task.path)] if task and task.path else []))
+        solutions = task.hidden_from(words, folder) if task else ()
+        return Answers(self.home, self._info.data_folder, graded_by, solutions, bool(task and task.is_bundled))

@@ -1,0 +1,215 @@
+"""A run: a range of an environment's steps."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+from soundstage.backends import Backend
+from soundstage.client.events import read_deliveries
+from soundstage.client.tasks import TaskSource, find_task
+from soundstage.sandbox.redaction import Redaction
+from soundstage.sandbox.view import Exposure
+from soundstage_proxy.control import endpoints
+from soundstage_proxy.control.messages.common import MAX_PAGE, MAX_STEP
+from soundstage_proxy.control.messages.runs import (
+    DiffRun,
+    EndRun,
+    EvaluateRun,
+    NoteRun,
+    ReplayResult,
+    RunAudit,
+    RunRef,
+    RunResult,
+    RunSummary,
+)
+from soundstage_proxy.control.messages.steps import JournalQuery, RequestInfo, StepInfo, TryRequest
+from soundstage_replicas.documents import read_document, validating
+from soundstage_replicas.errors import BadInput, StorageFailed, Unreachable, Unscored
+from soundstage_replicas.grading.checks import kept_answer
+from soundstage_replicas.grading.verdict import Verdict
+from soundstage_replicas.lines import locating
+from soundstage_replicas.store.deliveries import Delivery
+from soundstage_replicas.store.diff import Diff
+from soundstage_replicas.store.records import Ending
+
+SpecSource = Mapping[str, Any] | str | os.PathLike[str]
+
+
+class Run:
+    """A range of an environment's steps, with its answer and its verdict.
+
+    Attributes:
+        id: Its id on the server.
+        answer: What the last command printed, or what you have set. `grade` and `end` send it.
+        sealed: Whether all the commands that this object has seen run were sealed. None before the first.
+    """
+
+    def __init__(self, backend: Backend, run_id: str, redaction: Redaction | None = None) -> None:
+        self.id = run_id
+        self.answer: str | None = None
+        self.sealed: bool | None = None
+        self._backend = backend
+        self._redaction = redaction or Redaction()
+        self._exposures: list[Exposure] = []  # what its commands could read
+        self._range: RunSummary | None = None
+
+    def diff(self) -> Diff:
+        """Its net change."""
+        return self._backend.call(endpoints.DIFF_RUN, DiffRun(run_id=self.id)).diff
+
+    def grade(
+        self, spec: SpecSource | None = None, *, task: TaskSource | None = None, answer: str | None = None
+    ) -> Verdict:
+        """Give it a verdict, by what it started with unless told otherwise. Raises Unscored if it can have none.
+
+        Args:
+            spec: A mapping or a file. A file that one of the run's sealed commands could read is refused.
+            task: Or a task whose spec to use.
+            answer: What the agent said. The default is what its last command printed.
+        """
+        found = find_task(self._backend, task) if task else None
+        self._check_unseen(spec, "spec")
+        self._check_unseen(found and found.path, "task")
+        with reading_spec(spec) as document:
+            graded, said = self._redaction.as_graded(document), self._as_sent(self.answer if answer is None else answer)
+            ask = EvaluateRun(run_id=self.id, expected_output=graded, answer=said, **found.as_fields() if found else {})
+            result = self._backend.call(endpoints.EVALUATE_RUN, ask)
+        if not result.scored:
+            raise Unscored(f"run {self.id[:8]} is not scored: {result.cause}")
+        self.answer = self.answer if answer is None else answer
+        return Verdict.model_validate(result, from_attributes=True)
+
+    def end(
+        self,
+        command: Sequence[str] | None = None,
+        exit_code: int | None = None,
+        *,
+        ending: Ending | None = None,
+        cause: str | None = None,
+        transcript: Sequence[Mapping[str, Any]] | None = None,
+        disk_bytes: int = 0,
+    ) -> RunSummary:
+        """Close it, so that later steps are no part of it, and record how it ended. That bears on its verdict.
+
+        Args:
+            command: The agent's, to be shown with the run.
+            exit_code: The command's. Unless `ending` is given, 75 means `provider_error`, and others but 0 `crashed`.
+            ending: `finished`, `turn_limit`, `crashed`, `timed_out`, `provider_error`, `platform_error` or `cancelled`.
+            cause: Why it did not finish.
+            transcript: The model's messages.
+            disk_bytes: What the agent's own files took up. One that has filled the disk is not excused by it.
+        """
+        with validating():
+            ask = EndRun(
+                run_id=self.id,
+                command=self._redaction.command(command) if command else None,
+                exit_code=exit_code,
+                ending=ending,
+                cause=cause and self._redaction.text(cause),
+                transcript=self._redaction.messages(list(map(dict, transcript))) if transcript else None,
+                disk_bytes=disk_bytes,
+                answer=self._as_sent(self.answer),
+                sealed=self.sealed,
+            )
+        return self._backend.call(endpoints.END_RUN, ask)
+
+    def summary(self) -> RunSummary:
+        """How it stands, without its diff."""
+        return self._backend.call(endpoints.GET_RUN, RunRef(run_id=self.id))
+
+    def result(self) -> RunResult:
+        """How it stands, with its diff and its latest verdict."""
+        return self._backend.call(endpoints.GET_RESULT, RunRef(run_id=self.id))
+
+    def transcript(self) -> list[dict[str, Any]]:
+        """Its model's messages, if it was ended with them."""
+        return self._backend.call(endpoints.GET_TRANSCRIPT, RunRef(run_id=self.id)).messages
+
+    def steps(self, *, bodies: bool = True) -> list[StepInfo]:
+        """Its requests and replies. Without their `bodies`, a long run's are much quicker to read."""
+        run = self.summary()
+        return read_steps(self._backend, run.environment_id, run.after_step, run.last_step, bodies=bodies)
+
+    def step(self, number: int) -> StepInfo:
+        """One of its steps, by its `number` in the environment's journal."""
+        if self._range is None or number > (self._range.last_step or 0):
+            self._range = self.summary()  # kept, since a long run's is slower to read than a step
+        run = self._range
+        is_within = run.after_step < number <= (MAX_STEP if run.last_step is None else run.last_step)
+        if is_within and (found := read_steps(self._backend, run.environment_id, number - 1, number)):
+            return found[0]
+        steps = self.steps(bodies=False)
+        known = f"its steps are {steps[0].number} to {steps[-1].number}" if steps else "it has no steps"
+        raise BadInput(f"run {self.id} has no step {number}; {known}")
+
+    def deliveries(self) -> list[Delivery]:
+        """Each attempt to deliver an event of its steps."""
+        run = self.summary()
+        last = MAX_STEP if run.last_step is None else run.last_step
+        return [it for it in read_deliveries(self._backend, run.environment_id) if run.after_step < it.step <= last]
+
+    def replay(self) -> ReplayResult:
+        """Send the requests to a new environment, and find the first reply that differs."""
+        return self._backend.call(endpoints.REPLAY_RUN, RunRef(run_id=self.id))
+
+    def audit(self) -> RunAudit:
+        """Mutate a run that earned the full reward, and find the mutants that earn it too."""
+        return self._backend.call(endpoints.AUDIT_RUN, RunRef(run_id=self.id))
+
+    def try_request(self, request: RequestInfo, at_step: int) -> StepInfo:
+        """What a `request` would have done right after the step `at_step`. Nothing is kept."""
+        with validating():
+            ask = TryRequest(env_id=self.summary().environment_id, at_step=at_step, request=request)
+        return self._backend.call(endpoints.TRY_REQUEST, ask)
+
+    def _note_command(self, sealed: bool, exposure: Exposure | None) -> None:
+        self._exposures += filter(None, [exposure])
+        if self.sealed != (sealed := sealed and self.sealed is not False):
+            self.sealed = sealed
+            self._note(sealed=sealed)
+
+    def _note_answer(self, answer: str) -> None:
+        self.answer = answer
+        self._note(answer=self._as_sent(answer))
+
+    def _note(self, **fields: Any) -> None:
+        """For whoever grades it later, from another process."""
+        with suppress(StorageFailed, Unreachable):  # `end` sends it again
+            self._backend.call(endpoints.NOTE_RUN, NoteRun(run_id=self.id, **fields))
+
+    def _as_sent(self, answer: str | None) -> str | None:
+        return answer and str(self._redaction.as_graded(kept_answer(answer)))
+
+    def _check_unseen(self, source: object, argument: str) -> None:
+        if isinstance(source, str | os.PathLike) and any(it.covers(os.fspath(source)) for it in self._exposures):
+            raise BadInput(
+                f"this run's command could read {os.fspath(source)}, so a grade by it would prove nothing; "
+                f"give it as {argument}= to stage.environment, which hides it"
+            )
+
+
+def read_steps(
+    backend: Backend, environment_id: str, start: int, last: int | None, *, bodies: bool = True
+) -> list[StepInfo]:
+    steps: list[StepInfo] = []
+    after: int | None = start
+    while after is not None and (last is None or after < last):
+        limit = MAX_PAGE if last is None else min(MAX_PAGE, last - after)
+        ask = JournalQuery(env_id=environment_id, after=after, limit=limit, bodies=bodies)
+        page = backend.call(endpoints.READ_JOURNAL, ask)
+        steps += page.steps
+        after = page.next_after
+    return steps
+
+
+@contextmanager
+def reading_spec(spec: SpecSource | None) -> Iterator[dict[str, Any] | None]:
+    """Gives the spec as a mapping. If it came from a file, a refusal inside the block names that file."""
+    path = Path(spec) if isinstance(spec, str | os.PathLike) else None
+    document = read_document(path) if path else spec
+    with locating(path) if path else nullcontext():
+        if spec is not None and not isinstance(document, Mapping):
+            raise BadInput("a spec is a mapping with the key `assertions`")
+        yield dict(document) if isinstance(document, Mapping) else None

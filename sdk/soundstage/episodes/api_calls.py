@@ -1,0 +1,87 @@
+"""A model's call to a vendor's API: from a tool's arguments to a request, and from the reply to bounded text."""
+
+import json
+from base64 import b64decode, b64encode
+from typing import Any, Literal
+
+import httpx
+from pydantic import BaseModel, ConfigDict, Field
+
+from soundstage.client.environment import Environment
+from soundstage_replicas.errors import BadInput
+from soundstage_replicas.services import SERVICES, service_for_host
+
+SHOWN_HEADERS = ("content-type", "content-range", "etag", "location", "retry-after")
+
+
+# It has no path: this process is not sealed, so a path could name the spec.
+class Upload(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    content: str
+    encoding: Literal["utf-8", "base64"] = "utf-8"
+    filename: str = "file"
+    field: str | None = Field("file", description="Its name in a multipart form. Null sends it as the whole body.")
+
+    @property
+    def data(self) -> bytes:
+        try:
+            return b64decode(self.content, validate=True) if self.encoding == "base64" else self.content.encode()
+        except ValueError as error:
+            raise BadInput(f"the file's content is not valid {self.encoding}: {error}") from None
+
+
+def body_options(json_body: object, form: dict[str, Any] | None, file: Upload | None) -> dict[str, Any]:
+    """The body, as options of `httpx.Request`."""
+    if json_body is not None:
+        if form or file:
+            raise BadInput("json_body goes with neither form nor file")
+        return {"json": json_body}
+    fields = {name: it if isinstance(it, str) else json.dumps(it) for name, it in (form or {}).items()}
+    if file is None:
+        return {"data": fields}
+    if file.field:
+        return {"data": fields, "files": {file.field: (file.filename, file.data)}}
+    if fields:
+        raise BadInput("a file that goes with a form needs a field")
+    return {"content": file.data}
+
+
+def send(env: Environment, method: str, url: httpx.URL, headers: dict[str, str], **body: Any) -> httpx.Response:
+    """Signs in as the environment's user unless the headers do, and follows the redirect of a download."""
+    response = env.request(method, str(url), headers=_signed(env, url, headers), **body)
+    if method == "GET" and response.has_redirect_location:
+        target = url.join(response.headers["location"])
+        if service_for_host(target.host):
+            return env.request(method, str(target), headers=_signed(env, target, headers))
+    return response
+
+
+def _signed(env: Environment, url: httpx.URL, headers: dict[str, str]) -> httpx.Headers:
+    service = service_for_host(url.host)
+    # Checked here, because a shared server's proxy would tunnel to a host that its operator allows.
+    if url.scheme != "https" or service is None or service.name not in env.info.users:
+        hosts = ", ".join(host for name in env.info.users for host in SERVICES[name].hosts)
+        raise BadInput(f"give a whole https URL at one of {hosts}")
+    signed = httpx.Headers(headers)
+    signed.setdefault("authorization", f"Bearer {env.info.token_variables[service.token_variables[0]]}")
+    return signed
+
+
+def describe(response: httpx.Response, offset: int, limit: int) -> str:
+    lines = [f"HTTP {response.status_code}"]
+    lines += [f"{name}: {response.headers[name]}" for name in SHOWN_HEADERS if name in response.headers]
+    try:
+        body = response.content.decode()
+    except UnicodeDecodeError:
+        lines.append(f"The body is {len(response.content)} bytes of binary data, shown as base64.")
+        body = b64encode(response.content).decode()
+    return "\n".join((*lines, "", excerpt(body, offset, limit, repeatable=response.request.method == "GET")))
+
+
+def excerpt(text: str, offset: int, limit: int, *, repeatable: bool = True) -> str:
+    end = offset + limit
+    if end >= len(text):
+        return text[offset:]
+    advice = f"Call again with offset={end} for more" if repeatable else "Ask for fewer items or fields"
+    return f"{text[offset:end]}\n[Cut at character {end} of {len(text)}. {advice}.]"

@@ -1,0 +1,59 @@
+"""Tools that send one request each. None reads the spec, the diff or this machine's files."""
+
+from typing import Annotated, Any, Literal
+
+import httpx
+from pydantic import Field
+
+from soundstage.client.environment import Environment
+from soundstage.episodes.api_calls import Upload, body_options, describe, excerpt, send
+from soundstage.episodes.api_lookup import APIS, look_up
+from soundstage.episodes.tools import Tool
+from soundstage_replicas.errors import BadInput, unknown_name
+
+MAX_OUTPUT = 20_000  # characters of a body
+
+Offset = Annotated[int, Field(ge=0, description="The character at which to go on reading a reply that was cut.")]
+Scalar = str | bool | int | float
+
+
+def api_tools(env: Environment, max_output: int = MAX_OUTPUT) -> list[Tool]:
+    api, apis = _Api(env, max_output), ", ".join(f"{name} ({APIS[name].base_url})" for name in env.info.users)
+    calling = f"Send an HTTP request to {apis}. You are already signed in. Gives the status and the body."
+    looking = "List the operations that have the query's words. An exact name gives its arguments, or a GraphQL type."
+    return [Tool("call_api", calling, api.call_api), Tool("look_up_operation", looking, api.look_up_operation)]
+
+
+class _Api:
+    """The signatures are what the model reads."""
+
+    def __init__(self, env: Environment, max_output: int) -> None:
+        self._env = env
+        self._max_output = max_output
+
+    def call_api(
+        self,
+        method: Literal["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"],
+        url: str,
+        query: Annotated[dict[str, Scalar | list[Scalar]] | None, Field(description="A list repeats its key.")] = None,
+        headers: dict[str, str] | None = None,
+        json_body: dict[str, Any] | list[Any] | None = None,
+        form: Annotated[dict[str, Any] | None, Field(description="A value that is no string is sent as JSON.")] = None,
+        file: Annotated[Upload | None, Field(description="A file to upload, after the form's fields.")] = None,
+        offset: Offset = 0,
+    ) -> str:
+        if offset and method != "GET":
+            raise BadInput("offset sends the request again, so it is only for GET")
+        target = httpx.URL(url).copy_merge_params(query) if query else httpx.URL(url)
+        response = send(self._env, method, target, headers or {}, **body_options(json_body, form, file))
+        return describe(response, offset, self._max_output)
+
+    def look_up_operation(
+        self,
+        service: Annotated[str, Field(description="One of the names in the description of call_api.")],
+        query: Annotated[str, Field(max_length=200)] = "",
+        offset: Offset = 0,
+    ) -> str:
+        if service not in self._env.info.users:
+            raise BadInput(unknown_name("service", service, self._env.info.users))
+        return excerpt(look_up(service, query.strip()), offset, self._max_output)

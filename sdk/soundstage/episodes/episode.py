@@ -1,0 +1,305 @@
+"""One agent's turn at one task. Every harness drives this, and the server turns its ending into a verdict."""
+
+import errno
+import json
+import logging
+import os
+import subprocess
+import threading
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, Literal, Self, TypeVar
+
+import httpx
+
+from soundstage.client.connection import Connection
+from soundstage.client.environment import Environment
+from soundstage.client.tasks import Task
+from soundstage.episodes.result import Rollout
+from soundstage.episodes.tools import Tool, executor_tool
+from soundstage.executors import BashExecutor
+from soundstage.sandbox.access import Command
+from soundstage.sandbox.capture import Capture
+from soundstage.sandbox.processes import INTERRUPTED, TIMED_OUT, Completed, as_shell_code
+from soundstage_replicas.errors import (
+    BadInput,
+    Expired,
+    LimitReached,
+    ProviderError,
+    SoundstageError,
+    StorageFailed,
+    TimedOut,
+    Unreachable,
+    Unscored,
+    unknown_name,
+)
+from soundstage_replicas.grading.endings import UNSCORED, ending_of
+from soundstage_replicas.store.records import Ending
+
+logger = logging.getLogger(__name__)
+
+RECONNECT_SECONDS = 60
+MAX_LOG, MAX_ERRORS_SHOWN, MAX_TRANSCRIPT = 1_000_000, 2000, 16_000_000
+
+Tools = Literal["shell", "api"]
+Message = dict[str, Any]
+Result = TypeVar("Result")
+
+_OUR_FAULTS = Expired, StorageFailed, Unreachable
+
+
+class ToolFailed(Exception):
+    """Its message is for the model."""
+
+
+class Episode:
+    """One agent's turn at one task, as `stage.episode` opens it. Leaving its `with` block removes its environment.
+
+    Attributes:
+        env: Its environment.
+        prompt: What the agent is to do.
+        briefing: Who it is, the time, and the services.
+        messages: The opening of a conversation, as OpenAI's chat completions take it. You may append to it.
+        tools: The model's tools, in the same protocol.
+    """
+
+    def __init__(self, env: Environment, *, keeps_environment: bool = False) -> None:
+        self.env = env
+        self.prompt, self.briefing = env.prompt or "", env.briefing
+        self.messages: list[Message] = [
+            {"role": "system", "content": instructions(env)},
+            {"role": "user", "content": self.prompt},
+        ]
+        self.tools: list[Message] = []
+        self._keeps_environment = keeps_environment
+        self._tools: dict[str, Tool] = {}
+        self._shell: BashExecutor | None = None
+        self._calls: list[Message] = []
+        self._logs: dict[str, str] = {}  # what a program printed, by stream
+        self._end: dict[str, Any] = {}  # the arguments of `Run.end` that are known so far
+        self._graded_as: Task | None = None
+        self._rollout: Rollout | None = None
+        self._finishing = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, ProviderError):
+            self._stop("provider_error", str(error))
+        self.close()
+
+    def step(self, tool: str, arguments: Mapping[str, Any] | str) -> str:
+        """Carry out one of the model's tool calls. Gives the text to show it, also if the call was a bad one.
+
+        Args:
+            tool: The tool's name.
+            arguments: A mapping, or the JSON that the model wrote.
+        """
+        if self._rollout:
+            raise BadInput("this episode has finished")
+        try:
+            with self._using_a_tool():
+                if tool not in self._tools:
+                    raise BadInput(f"There is no tool {tool!r}. Use {' or '.join(self._tools)}.")
+                text = self._tools[tool].call(arguments)
+        except ToolFailed as error:
+            text = str(error)
+        written = arguments if isinstance(arguments, str) else json.dumps(dict(arguments), default=str)
+        call = {
+            "id": f"call_{len(self._calls) // 2}",
+            "type": "function",
+            "function": {"name": tool, "arguments": written},
+        }
+        self._calls += [
+            {"role": "assistant", "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": call["id"], "content": text},
+        ]
+        return text
+
+    def finish(
+        self,
+        answer: str | None = None,
+        *,
+        ending: Ending | None = None,
+        cause: str | None = None,
+        transcript: Sequence[Message] | None = None,
+    ) -> Rollout:
+        """End the run and have it graded. A second call gives the same result.
+
+        Args:
+            answer: What the agent told its user.
+            ending: How it ended, if it did not simply finish: `turn_limit`, `timed_out`, `crashed` or `provider_error`.
+            cause: Why.
+            transcript: The conversation, to be stored. The default is `messages` if you appended to it, or else the
+                calls of `step`.
+        """
+        with self._finishing:
+            if self._rollout is None:
+                if ending:
+                    self._stop(ending, cause)
+                if answer is not None:
+                    self.env.current_run.answer = answer
+                self._rollout = self._end_and_grade(transcript or self._transcript())
+            return self._rollout
+
+    def close(self) -> None:
+        """Remove its environment. If it has not finished, its run is recorded as cancelled."""
+        with suppress(SoundstageError):
+            if self._rollout is None:
+                self.finish(ending="cancelled", cause="it was closed before it had finished")
+        if not self._keeps_environment:
+            with suppress(*_OUR_FAULTS):  # it will expire
+                self.env.delete()
+
+    def _give_tools(self, kind: Tools, **options: Any) -> None:
+        if kind == "shell":
+            tools = [executor_tool(self._open_shell(**options))]
+        elif kind == "api":
+            from soundstage.episodes.api_tools import api_tools  # it loads every replica
+
+            tools = api_tools(self.env, **options)
+        else:
+            raise BadInput(unknown_name("kind of tools", kind, ("shell", "api")))
+        self._tools, self.tools = {it.name: it for it in tools}, [it.schema for it in tools]
+
+    def _open_shell(self, **options: Any) -> BashExecutor:
+        self._shell = BashExecutor(self.env, **options)
+        return self._shell
+
+    def _run_command(self, command: Command, *, quietly: bool = True, **options: Any) -> None:
+        """The agent is the operator's program. `options` are those of `env.run`."""
+        words = [os.fsdecode(it) for it in ([command] if isinstance(command, str) else command)]
+        (self._run_quietly if quietly else self._run_program)(partial(self.env.run, command), words, options)
+
+    def _run_solution(self, **options: Any) -> None:
+        self._run_quietly(self.env.solve, ["sh", "-c", self.env.info.solution or ""], options)
+
+    def _run_quietly(self, run: Callable[..., Completed], words: list[str], options: dict[str, Any]) -> None:
+        with Capture(MAX_LOG) as out, Capture(MAX_LOG) as err:
+            # In a session of its own, Ctrl-C cannot end it in a way that would be recorded as its failure.
+            away = {"stdin": subprocess.DEVNULL, "stdout": out, "stderr": err, "start_new_session": True}
+            self._run_program(run, words, away | options)
+        redaction = self.env._commands.redaction
+        self._logs = {name: redaction.text(it.text) for name, it in (("stdout", out), ("stderr", err)) if it.text}
+        if self._end.get("ending") in ("crashed", "provider_error") and "stderr" in self._logs:
+            self._end["cause"] += f": {self._logs['stderr'].strip()[-MAX_ERRORS_SHOWN:]}"
+
+    def _run_program(self, run: Callable[..., Completed], words: list[str], options: dict[str, Any]) -> None:
+        self._end["command"] = words
+        try:
+            self._end["exit_code"] = code = as_shell_code(run(**options).returncode)
+            self._stop(ending_of(code), f"the command exited with {code}" if code else None)
+        except subprocess.TimeoutExpired as error:
+            self._end["exit_code"] = TIMED_OUT
+            self._stop("timed_out", f"the command was killed after {error.timeout:g} seconds")
+        except KeyboardInterrupt:
+            self._end["exit_code"] = INTERRUPTED
+            self._stop("cancelled", f"it was interrupted, and exited with {INTERRUPTED}")
+            raise
+        except _OUR_FAULTS as error:
+            self._stop("platform_error", str(error))
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise BadInput(f"cannot run {words[0]}: {error.strerror}") from None
+            self._stop("platform_error", f"cannot write a file: {error.strerror}")
+
+    @contextmanager
+    def _acting(self, on_a_crash: Ending = "crashed") -> Iterator[None]:
+        """Around an agent that is code in this process. A fault of set-up would hit every run, so that is raised."""
+        try:
+            yield
+        except ProviderError as error:
+            self._stop("provider_error", str(error))
+        except _OUR_FAULTS as error:
+            self._stop("platform_error", str(error))
+        except Exception as error:
+            if isinstance(error, SoundstageError) and not isinstance(error, TimedOut | LimitReached | Unscored):
+                raise
+            is_late = isinstance(error, TimedOut | subprocess.TimeoutExpired)
+            self._stop("timed_out" if is_late else on_a_crash, "".join(traceback.format_exception(error)))
+
+    @contextmanager
+    def _using_a_tool(self) -> Iterator[None]:
+        try:
+            yield
+        except _OUR_FAULTS as error:
+            self._stop("platform_error", str(error))
+            raise ToolFailed(str(error)) from None
+        except (BadInput, LimitReached, httpx.InvalidURL, httpx.TransportError, UnicodeEncodeError) as error:
+            raise ToolFailed(str(error)) from None
+
+    def _stop(self, ending: Ending, cause: str | None = None) -> None:
+        """Note how it ended. Whatever follows a fault that is not the agent's may be a result of that."""
+        if self._end.get("ending") not in UNSCORED:
+            self._end |= {"ending": ending, "cause": cause}
+
+    def _transcript(self) -> list[Message]:
+        if len(self.messages) > 2 or not self._calls:
+            return self.messages if len(self.messages) > 2 else []
+        return [*self.messages, *self._calls, {"role": "assistant", "content": self.env.current_run.answer or ""}]
+
+    def _end_and_grade(self, transcript: Sequence[Message]) -> Rollout:
+        run, files, disk_bytes = self.env.current_run, *self._collect_files()
+        answer = run._as_sent(run.answer)
+        try:
+            ended = patiently(
+                partial(run.end, **self._end, transcript=_within_limit(transcript), disk_bytes=disk_bytes)
+            )
+            verdict = patiently(partial(run.grade, task=self._graded_as)) if ended.scored and ended.has_spec else None
+        except Unscored:
+            ended, verdict = run.summary(), None
+        except _OUR_FAULTS as error:
+            logger.warning("Could not end run %s: %s", run.id[:8], error)
+            return Rollout(run.id, None, answer, str(error), "platform_error", files)
+        return Rollout(run.id, verdict, answer, ended.cause, ended.ending or "finished", files)
+
+    def _collect_files(self) -> tuple[dict[str, bytes], int]:
+        """Gives what the agent wrote, and its size on the disk. The disk then has that room again."""
+        files, size = dict[str, bytes](), 0
+        for scratch in *self.env._commands.stop(), *(self._shell._stop() if self._shell else ()):
+            files, size = files | scratch.written(), size + scratch.size()
+            scratch.close()
+        return self.env._commands.redaction.files(files), size
+
+
+def open_episode(server: Connection, task: Task, seed: int, tools: Tools | None = None, **options: Any) -> Episode:
+    """One of many, so what its commands change in their working folder is seen by no other."""
+    episode = Episode(patiently(partial(server.environment, task=task, seed=seed)))
+    episode.env._commands.throwaway = True
+    try:
+        if tools:
+            episode._give_tools(tools, **options)
+    except BaseException:
+        episode.close()
+        raise
+    return episode
+
+
+def instructions(env: Environment) -> str:
+    """A system prompt for a model with tools. It holds the briefing of `env`."""
+    role = "You carry out a user's task by calling web APIs with your tools."
+    return f"{role} {env.briefing} Your last message is your answer to the user."
+
+
+def patiently(call: Callable[[], Result]) -> Result:
+    """A server that was there a moment ago may be restarting."""
+    try:
+        return call()
+    except Unreachable:
+        import tenacity
+
+    unreachable, stop = tenacity.retry_if_exception_type(Unreachable), tenacity.stop_after_delay(RECONNECT_SECONDS)
+    return tenacity.Retrying(retry=unreachable, stop=stop, wait=tenacity.wait_fixed(0.5), reraise=True)(call)
+
+
+def _within_limit(transcript: Sequence[Message]) -> list[Message]:
+    """Too large a one would be refused, and must not cost the run its verdict."""
+    kept, room = list[Message](), MAX_TRANSCRIPT
+    for message in transcript:
+        if (room := room - len(json.dumps(message, default=str))) < 0:
+            return [*kept, {"role": "system", "content": "[The rest is left out.]"}]
+        kept.append(message)
+    return kept

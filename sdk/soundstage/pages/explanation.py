@@ -1,0 +1,161 @@
+"""A whole run, cut down to what explains its verdict."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Literal
+
+from soundstage.pages.exchanges import error_code
+from soundstage.pages.findings import ApiError, CheckReport, WithBodies, api_errors, check_report
+from soundstage.pages.rows import RowDiff, row_diff, row_title
+from soundstage.pages.shortening import Folded, Limits, counted, fold
+from soundstage_proxy.control.messages.runs import RunResult
+from soundstage_proxy.control.messages.steps import StepInfo
+from soundstage_replicas.grading.verdict import Collateral, Gap
+from soundstage_replicas.store.diff import Change
+
+MAX_STEPS_NAMED = 5
+_STEPS_AT_EACH_END = 5
+_ENDINGS: dict[str | None, str] = {
+    "turn_limit": "The agent ran out of turns",
+    "timed_out": "The agent ran out of time",
+    "crashed": "The agent crashed",
+}
+
+Outcome = Literal["passed", "failed", "not graded", "not scored"]
+
+
+@dataclass
+class Skipped:
+    """Steps in a row that are not shown."""
+
+    steps: list[StepInfo]
+
+    def __str__(self) -> str:
+        errors = sum(bool(error_code(step)) for step in self.steps)
+        writes = sum(bool(step.statements) for step in self.steps)
+        among = [counted(count, noun) for count, noun in ((errors, "error"), (writes, "write")) if count]
+        return f"{counted(len(self.steps), 'more step')}{', with ' if among else ''}{' and '.join(among)}"
+
+
+@dataclass
+class Explanation:
+    run_id: str
+    outcome: Outcome
+    summary: str
+    prompt: str | None
+    answer: str | None
+    command: str | None
+    ending: str | None  # why it did not finish
+    checks: list[CheckReport]  # those that failed come first
+    collateral: Folded[Collateral]
+    collateral_fails: bool
+    gaps: Folded[Gap]
+    errors: Folded[ApiError]
+    error_count: int
+    step_count: int
+    timeline: list[StepInfo | Skipped]
+    changes: Folded[RowDiff]
+
+
+def explain(result: RunResult, steps: list[StepInfo], with_bodies: WithBodies, limits: Limits) -> Explanation:
+    """`steps` need no bodies: `with_bodies` is asked for those of the steps that are shown."""
+    checks = [check_report(it, result.changes, limits.value) for it in sorted(result.checks, key=lambda it: it.held)]
+    refused = [step for step in steps if error_code(step) and not step.gap and step.origin == "agent"]
+    errors = api_errors(refused, with_bodies, limits.findings)
+    collateral, gaps = fold(result.collateral, limits.findings), fold(result.gaps, limits.findings)
+    collateral_fails = any(failure.startswith("closed_world:") for failure in result.failures)
+    changes = _changes(result, limits)
+    cited = [
+        *(number for it in checks if not it.held for number in (it.nearest_steps + it.steps)[:MAX_STEPS_NAMED]),
+        *(it.steps[0] for it in errors),
+        *(it.step for it in gaps),
+        *(it.step for it in collateral),
+        *(it.number for it in steps[:_STEPS_AT_EACH_END] + steps[-_STEPS_AT_EACH_END:]),
+        *(number for it in checks for number in it.steps[:1]),
+        *(it.steps[0] for it in changes),
+    ]
+    return Explanation(
+        run_id=result.run_id,
+        outcome=_outcome(result),
+        summary=", ".join((*_summary(result, len(steps), len(refused), collateral_fails), *_since(result, steps))),
+        prompt=result.prompt,
+        answer=result.answer,
+        command=shlex.join(result.command) if result.command else None,
+        ending=_ending(result),
+        checks=checks,
+        collateral=collateral,
+        collateral_fails=collateral_fails,
+        gaps=gaps,
+        errors=errors,
+        error_count=len(refused),
+        step_count=len(steps),
+        timeline=_timeline(steps, cited, with_bodies, limits.steps),
+        changes=changes,
+    )
+
+
+def _outcome(result: RunResult) -> Outcome:
+    if not result.scored:
+        return "not scored"
+    return "not graded" if result.score is None else "passed" if result.passed else "failed"
+
+
+def _ending(result: RunResult) -> str | None:
+    """Of a traceback or a log, the last line says most."""
+    if not result.cause:
+        return f"The command exited with {result.exit_code}" if result.exit_code else _ENDINGS.get(result.ending)
+    first, *others = result.cause.strip().splitlines() or [""]
+    said = others[-1] if first.startswith("Traceback") and others else " … ".join([first, *others[-1:]])
+    return said[:1].upper() + said[1:]
+
+
+def _since(result: RunResult, steps: list[StepInfo]) -> Iterator[str]:
+    if result.score and (later := sum(it.number > (result.graded_step or 0) for it in steps)):
+        yield f"as of step {result.graded_step}; {counted(later, 'later step')} not graded"
+
+
+def _summary(result: RunResult, steps: int, errors: int, collateral_fails: bool) -> Iterator[str]:
+    if result.score:
+        yield f"{result.score.passed} of {result.score.total} assertions held, reward {result.reward:.2g}"
+    else:
+        yield f"{counted(steps, 'step')}, {counted(len(result.changes), 'change')}"
+    if collateral_fails:
+        yield counted(len(result.collateral), "forbidden change")
+    if errors:
+        yield counted(errors, "API error")
+    if result.gaps:
+        yield counted(len(result.gaps), "gap")
+
+
+def _changes(result: RunResult, limits: Limits) -> Folded[RowDiff]:
+    collateral = {row_title(it.service, it.entity, it.key) for it in result.collateral}
+    nearest = [check.nearest.row for check in result.checks if check.nearest]
+
+    def is_collateral(change: Change) -> bool:
+        return row_title(change.service, change.table, change.key) in collateral
+
+    def rank(change: Change) -> int:
+        return 0 if change.row in nearest else 1 if is_collateral(change) else 3 if change.automatic else 2
+
+    kept = fold(result.changes, limits.changes, rank)
+    return Folded([row_diff(it, limits.value, collateral=is_collateral(it)) for it in kept], kept.total)
+
+
+def _timeline(
+    steps: list[StepInfo], cited: list[int], with_bodies: WithBodies, limit: int | None
+) -> list[StepInfo | Skipped]:
+    """The cited steps are kept first, in the order given; then errors, writes and reads."""
+    ranks = {number: rank for rank, number in enumerate(dict.fromkeys(cited))}
+
+    def rank(step: StepInfo) -> int:
+        return ranks.get(step.number, len(ranks) + (0 if error_code(step) else 1 if step.statements else 2))
+
+    shown = {step.number for step in fold(steps, limit, rank)}
+    timeline: list[StepInfo | Skipped] = []
+    for is_shown, group in groupby(steps, lambda step: step.number in shown):
+        stretch = list(group)
+        # Saying that one step is left out would take as much room as the step.
+        timeline += map(with_bodies, stretch) if is_shown or len(stretch) == 1 else [Skipped(stretch)]
+    return timeline

@@ -1,0 +1,196 @@
+"""A run in the terminal: why it failed, its steps and its diff."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+
+from soundstage.client.run import Run
+from soundstage.pages import exchanges
+from soundstage.pages.explanation import MAX_STEPS_NAMED, Explanation, Skipped, explain
+from soundstage.pages.findings import CheckReport
+from soundstage.pages.rows import MARKS
+from soundstage.pages.shortening import Folded, Limits, counted, cut, fold
+from soundstage.pages.text import plain
+from soundstage_proxy.control.messages.steps import StepInfo
+from soundstage_replicas.store.deliveries import Delivery
+
+LIMITS = Limits(steps=50, changes=20, findings=10, value=100)
+MAX_LINE = 1000  # characters, whatever the line quotes
+
+_FLAGS_PER_LINE = 3
+_COLOURS = {
+    "added": "green",
+    "changed": "yellow",
+    "removed": "red",
+    "passed": "green",
+    "failed": "red",
+    "not scored": "yellow",
+}
+
+
+def print_report(
+    console: Console, run: Run, *, sql: bool = False, everything: bool = False, verdict_last: bool = False
+) -> None:
+    limits = Limits() if everything else LIMITS
+    result, steps = run.result(), run.steps(bodies=everything)
+    story = explain(result, steps, lambda it: it if everything else run.step(it.number), limits)
+    findings = [*_check_lines(story), *_collateral_lines(story), *_gap_lines(story), *_error_lines(story)]
+    record = [*_step_lines(story, sql, limits), *_delivery_lines(run.deliveries(), limits), *_diff_lines(story)]
+    footer = [Text(), plain(f"Run {story.run_id}. `soundstage show {story.run_id[:8]} --step N` opens a step.", "dim")]
+    if verdict_last:
+        lines = [*record, *findings, *footer, _verdict(story)]
+    else:
+        lines = [_verdict(story), *_setting_lines(story, limits), *findings, *record, *footer]
+    _print(console, lines if everything else map(_within_bounds, lines))
+
+
+def print_step(console: Console, step: StepInfo) -> None:
+    moment = step.clock.isoformat(timespec="seconds")
+    lines = [plain(f"Step {step.number}  {step.service} {step.operation}", "bold") + _flags(step)]
+    lines.append(plain(f"As {step.user_id}, at {moment}", "dim"))
+    for title, text in {
+        "Gap": step.gap,
+        "Request": exchanges.request_text(step),
+        "Reply": exchanges.reply_text(step),
+        "SQL and rows": exchanges.writes_text(step, None),
+    }.items():
+        if text:
+            lines += _heading(title), plain("  " + text.replace("\n", "\n  "), keep_lines=True)
+    _print(console, lines)
+
+
+def _print(console: Console, lines: Iterable[Text]) -> None:
+    console.print(Text("\n").join(lines), soft_wrap=True)
+
+
+def _within_bounds(line: Text) -> Text:
+    return line if len(line) <= MAX_LINE else line[:MAX_LINE] + "…"
+
+
+def _verdict(story: Explanation) -> Text:
+    colour = _COLOURS.get(story.outcome)
+    outcome = (story.outcome.upper(), f"bold {colour}") if colour else story.outcome
+    line = Text.assemble(("Verdict: ", "bold"), outcome, f"  {story.summary}")
+    return line + ". " + plain(story.ending, "red") if story.ending else line
+
+
+def _setting_lines(story: Explanation, limits: Limits) -> Iterator[Text]:
+    for label, text in ("Prompt", story.prompt), ("Command", story.command), ("Answer", story.answer):
+        if text:
+            yield plain(f"{label}: {cut(' '.join(text.split()), limits.value and 3 * limits.value)}", "dim")
+
+
+def _heading(title: str, note: str = "") -> Text:
+    return Text.assemble((f"\n{title}", "bold"), (f" ({note})" if note else "", "dim"))
+
+
+def _steps(numbers: list[int]) -> str:
+    more = f" and {len(numbers) - MAX_STEPS_NAMED:,} more" if len(numbers) > MAX_STEPS_NAMED else ""
+    return f"step{'s' if len(numbers) > 1 else ''} {', '.join(map(str, numbers[:MAX_STEPS_NAMED]))}{more}"
+
+
+def _more(folded: Folded[Any]) -> Iterator[Text]:
+    if folded.hidden:
+        yield plain(f"  … {folded.hidden:,} more (show --all)", "dim")
+
+
+def _check_lines(story: Explanation) -> Iterator[Text]:
+    if story.checks:
+        yield _heading("Checks")
+    for check in story.checks:
+        mark = ("  ok    ", "green") if check.held else ("  FAIL  ", "bold red")
+        origin = f"  ({_steps(check.steps)})" if check.held and check.steps else ""
+        yield Text.assemble(mark, plain(check.title), (origin, "dim"))
+        if not check.held:
+            yield from _failure_lines(check)
+
+
+def _failure_lines(check: CheckReport) -> Iterator[Text]:
+    yield plain(f"        {check.problem}")
+    if check.nearest_steps:
+        yield plain(f"        The nearest row is {check.nearest_title}, from {_steps(check.nearest_steps)}:")
+        yield from (plain(f"          {difference}", "red") for difference in check.differences)
+
+
+def _collateral_lines(story: Explanation) -> Iterator[Text]:
+    if story.collateral:
+        effect = "fail" if story.collateral_fails else "do not fail"
+        yield _heading("Collateral", f"changes that no check asked for; they {effect} this run")
+    yield from (plain(f"  {it}", "red" if story.collateral_fails else "yellow") for it in story.collateral)
+    yield from _more(story.collateral)
+
+
+def _gap_lines(story: Explanation) -> Iterator[Text]:
+    if story.gaps:
+        yield _heading("Gaps", "Soundstage's failures, not the agent's")
+    for gap in story.gaps:
+        yield Text.assemble(plain(f"  step {gap.step}  {gap.service} {gap.operation}  "), plain(gap.reason, "magenta"))
+    yield from _more(story.gaps)
+
+
+def _error_lines(story: Explanation) -> Iterator[Text]:
+    if story.errors:
+        yield _heading("API errors")
+    for error in story.errors:
+        where = plain(f"  {_steps(error.steps)}  {error.service} {error.operation}  ")
+        yield Text.assemble(where, plain(error.code, "red"), plain(error.aim and f"  {error.aim}", "dim"))
+        if error.message:
+            yield plain(f"        {error.message}")
+    yield from _more(story.errors)
+
+
+def _step_lines(story: Explanation, sql: bool, limits: Limits) -> Iterator[Text]:
+    yield _heading("Steps", "" if story.step_count else "none: no request reached a replica")
+    width = max((len(str(it.number)) for it in story.timeline if isinstance(it, StepInfo)), default=0) + 2
+    for step in story.timeline:
+        if isinstance(step, Skipped):
+            yield plain(f"{'…':>{width}}  {step} (show --all)", "dim")
+            continue
+        aim = exchanges.aim(step)
+        name = plain(f"{step.number:>{width}}  {step.service} {step.operation}")
+        yield Text.assemble(name, _flags(step), plain(aim and f"  {aim}", "dim"))
+        if sql:
+            statements = fold(step.statements, limits.findings)
+            yield from (plain(f"{'':{width}}    {exchanges.statement_text(it, limits.value)}") for it in statements)
+            yield from _more(statements)
+
+
+def _flags(step: StepInfo) -> Text:
+    flags = (
+        (exchanges.cause(step), "cyan"),
+        (exchanges.error_code(step), "red"),
+        (step.gap and "gap", "magenta"),
+        (step.statements and "wrote", "green"),
+    )
+    return Text.assemble(*(plain(f"  {flag}", colour) for flag, colour in flags if flag))
+
+
+def _delivery_lines(deliveries: list[Delivery], limits: Limits) -> Iterator[Text]:
+    alike = defaultdict(list)
+    for it in deliveries:
+        alike[it.service, it.address or "its stream", it.outcome, it.reason].append(it.step)
+    if alike:
+        yield _heading("Events")
+    groups = fold(list(alike.items()), limits.findings)
+    for (service, address, outcome, reason), steps in groups:
+        count = counted(len(steps), "attempt" if outcome == "failed" else "event")
+        what = plain(f"{count} {outcome.replace('_', ' ')}", "green" if outcome == "delivered" else "yellow")
+        note = plain(f"  ({_steps(sorted(set(steps)))}){f'  {reason}' if reason else ''}", "dim")
+        yield Text.assemble(plain(f"  {service} to {cut(address, limits.value)}  "), what, note)
+    yield from _more(groups)
+
+
+def _diff_lines(story: Explanation) -> Iterator[Text]:
+    yield _heading("Diff", "" if story.changes else "none: nothing changed")
+    for change in story.changes:
+        notes = f"{', automatic' if change.automatic else ''}{', collateral' if change.collateral else ''}"
+        title = plain(f"  {MARKS[change.diff_type]} {change.title}", _COLOURS[change.diff_type])
+        yield Text.assemble(title, (f"  ({_steps(change.steps)}{notes})", "dim"))
+        flags = [it for it in change.columns if it.old is None and it.value in ("true", "false")]
+        yield from (plain(f"      {column}") for column in change.columns if column not in flags)
+        for start in range(0, len(flags), _FLAGS_PER_LINE):
+            yield plain(f"      {', '.join(map(str, flags[start : start + _FLAGS_PER_LINE]))}")
+    yield from _more(story.changes)

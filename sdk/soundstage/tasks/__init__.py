@@ -1,1 +1,0 @@
-"""Tasks as their authors and runners see them: loading, checking and drafting."""
