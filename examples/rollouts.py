@@ -19,7 +19,7 @@ def policy(env):
 with Soundstage() as stage:
     group = stage.rollouts("company:slack_dm_the_right_alex", policy, n=4)
 
-scored = [rollout for rollout in group if not rollout.gaps]  # a gap is the replica's fault, not the policy's
+scored = [rollout for rollout in group if rollout.scored]  # the others were cut short through no fault of the policy's
 baseline = mean(rollout.reward for rollout in scored)
 for rollout in scored:
     print(f"run {rollout.run_id[:8]}: reward {rollout.reward:g}, advantage {rollout.reward - baseline:+g}")

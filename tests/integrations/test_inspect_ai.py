@@ -9,6 +9,7 @@ from soundstage import BadInput, Soundstage
 from soundstage.integrations.inspect_ai import suite
 from soundstage.integrations.suites import shared_stage
 from tests.integrations.episodes import openai_model, play, run_sample, tool_outputs, workspaces, write_suite
+from tests.support import endings
 from tests.support.model_server import tool_call
 
 
@@ -26,14 +27,18 @@ def evaluate(task, **options):
     return read_eval_log(log.location)
 
 
-def test_rewards_are_scores_and_a_gap_is_unscored(tmp_path):
+def test_rewards_are_scores_and_a_gap_is_flagged(tmp_path):
     log = evaluate(suite(write_suite(tmp_path / "suite", "good", "half", "gap"), seed=1))
     scores = {sample.id: sample.scores["reward"] for sample in log.samples}
     assert (scores["good"].value, scores["good"].answer, scores["half"].value) == (1, "pear", 0.5)
     assert [check["held"] for check in scores["half"].metadata["checks"]] == [True, False]
-    assert math.isnan(scores["gap"].value) and "calls.add" in scores["gap"].explanation
+    assert (scores["gap"].value, [it["operation"] for it in scores["gap"].metadata["gaps"]]) == (1, ["calls.add"])
     (result,) = log.results.scores
-    assert (result.metrics["mean"].value, result.scored_samples, result.unscored_samples) == (0.75, 2, 1)
+    assert (result.metrics["mean"].value, result.scored_samples, result.unscored_samples) == (
+        pytest.approx(2.5 / 3),
+        3,
+        0,
+    )
     assert shared_stage(None).find_run(scores["good"].metadata["run_id"]).summary().sealed
 
 
@@ -75,3 +80,21 @@ def test_the_command_in_the_docs(tmp_path, monkeypatch):
     run_sample("Inspect AI", tmp_path, monkeypatch)
     (path,) = tmp_path.glob("logs/*.eval")
     assert read_eval_log(path).results.scores[0].metrics["mean"].value == 1
+
+
+@pytest.mark.parametrize("case", list(filter(endings.conversation, endings.CASES)), ids=lambda case: case.name)
+def test_an_ending_has_the_verdict_that_it_has_everywhere(case, tmp_path, model):
+    endings.prepare(case, shared_stage(None))
+    model.script, seconds = endings.conversation(case), 8 if case.ending == "timed_out" else None
+    (sample,) = evaluate(suite(str(endings.write_task(tmp_path / "suite"))), turn_limit=3, time_limit=seconds).samples
+    value = sample.scores["reward"].value if sample.scores else math.nan
+    assert (None if math.isnan(value) else value, endings.stored(shared_stage(None))) == (case.reward, case.expected)
+
+
+def test_the_model_sees_all_that_it_would_in_any_harness(tmp_path, model):
+    model.script = [tool_call("execute_bash", code="seq 10000"), "Done"]
+    evaluate(suite(str(endings.write_task(tmp_path / "suite"))))
+    asked = model.requests[-1].body
+    with shared_stage(None).episode(tmp_path / "suite/hello.json") as episode:
+        assert tool_outputs(asked) == [episode.step("execute_bash", {"code": "seq 10000"})]
+        assert asked["messages"][0]["content"] == episode.messages[0]["content"]

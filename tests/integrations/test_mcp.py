@@ -93,8 +93,8 @@ def test_the_documented_samples_work(tmp_path):
         assert agent.json(**call)["entries"][0]["name"] == "note.txt"
 
 
-def test_it_offers_two_tools_and_nothing_else(agent):
-    assert [it.name for it in agent.ask("list_tools").tools] == ["call_api", "look_up_operation"]
+def test_it_offers_three_tools_and_nothing_else(agent):
+    assert [it.name for it in agent.ask("list_tools").tools] == ["call_api", "look_up_operation", "submit_answer"]
     assert agent.ask("list_prompts").prompts == agent.ask("list_resources").resources == []
 
 

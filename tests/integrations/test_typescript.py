@@ -9,9 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from soundstage import Soundstage
 from soundstage_certs.trust import client_variables
 from soundstage_proxy.control.handlers import HANDLERS
 from tests.conftest import require
+from tests.support import endings
 from tests.support.as_reader import run_as_reader
 from tests.support.model_server import tool_call
 from tests.support.offline import can_go_offline, can_seal
@@ -111,6 +113,27 @@ def test_it_keeps_up_with_the_servers_routes_and_variables(node):
     functions, variables = json.loads(node("--input-type=module", "-e", code))
     assert len(functions) == len(HANDLERS)
     assert set(client_variables("", Path(), {})) <= set(variables)
+
+
+@pytest.mark.parametrize("case", endings.CASES, ids=lambda case: case.name)
+def test_an_ending_has_the_verdict_that_it_has_everywhere(node, case, tmp_path):
+    code = """
+        import { BashExecutor, Soundstage, Unscored } from "soundstage";
+        const [task, work, ending] = JSON.parse(process.argv[1]);
+        const env = await new Soundstage().environment({ task });
+        const bash = new BashExecutor(env);
+        await bash.execute(work);
+        await bash.close();
+        const ended = await env.end({ ending });
+        const unscored = (error) => error instanceof Unscored && { status: "unscored", reward: null };
+        const { status, reward } = await env.grade().catch(unscored);
+        console.log(JSON.stringify([ended.ending, status, reward, ended.sealed]));
+    """
+    task = json.loads(endings.write_task(tmp_path).read_text())
+    with Soundstage(home=tmp_path / "home") as stage:
+        endings.prepare(case, stage)
+    printed = node("--input-type=module", "-e", code, json.dumps([task, case.work, case.ending]))
+    assert json.loads(printed) == [*case.expected, can_seal()]
 
 
 def test_without_the_ai_sdk_only_its_tool_is_missing(tarball, tmp_path):

@@ -10,6 +10,7 @@ from verifiers.v1.utils.format import format_mean
 from soundstage import Soundstage
 from soundstage.integrations.suites import shared_stage
 from tests.integrations.episodes import openai_model, play, run_sample, tool_outputs, workspaces, write_suite
+from tests.support import endings
 from tests.support.model_server import tool_call
 
 
@@ -28,13 +29,13 @@ def evaluate(model, rollouts=1, agent=None, **taskset):
     return [trace for episode in asyncio.run(run_eval(config)) for trace in episode.traces]
 
 
-def test_rewards_are_recorded_and_a_gap_is_unscored(tmp_path, model):
+def test_rewards_are_recorded_and_a_gap_is_flagged(tmp_path, model):
     gap, good, half = traces = evaluate(model, suite=write_suite(tmp_path / "suite", "gap", "good", "half"), seed=1)
     assert (good.ok, good.reward, good.last_reply, half.reward) == (True, 1, "pear", 0.5)
     assert [check["held"] for check in half.info["soundstage"]["checks"]] == [True, False]
-    assert (gap.ok, gap.rewards, gap.last_error.type) == (False, {"reward": None}, "Unscored")
+    assert (gap.ok, gap.reward) == (True, 1)
     assert [it["operation"] for it in gap.info["soundstage"]["gaps"]] == ["calls.add"]
-    assert format_mean(traces, lambda it: it.reward).startswith("0.75")
+    assert format_mean(traces, lambda it: it.reward).startswith("0.83")
     assert len(good.branches) == 1  # a trainer gets one sequence
     assert shared_stage(None).find_run(good.info["soundstage"]["run_id"]).summary().sealed
 
@@ -73,3 +74,12 @@ def test_another_harness_is_refused(model):
 def test_the_command_in_the_docs(tmp_path, monkeypatch):
     trace = json.loads(run_sample("verifiers", tmp_path, monkeypatch))
     assert trace["rewards"]["reward"]["score"] == 1
+
+
+@pytest.mark.parametrize("case", list(filter(endings.conversation, endings.CASES)), ids=lambda case: case.name)
+def test_an_ending_has_the_verdict_that_it_has_everywhere(case, tmp_path, model):
+    endings.prepare(case, shared_stage(None))
+    model.script = endings.conversation(case)
+    agent = {"max_turns": 3, **({"timeout": {"rollout": 8}} if case.ending == "timed_out" else {})}
+    (trace,) = evaluate(model, suite=str(endings.write_task(tmp_path / "suite")), agent=agent)
+    assert (trace.reward if trace.ok else None, endings.stored(shared_stage(None))) == (case.reward, case.expected)

@@ -120,6 +120,14 @@ class TestWholeRuns:
         assert done.returncode == code, done.stderr
         assert json.loads(out.read_text())["passed"] is (code == 0)
 
+    def test_the_answer_the_ending_and_the_seal_are_recorded(self, project, tmp_path):
+        spec, out = tmp_path / "spec.yaml", tmp_path / "run.json"
+        spec.write_text("answer: {contains: March 17}")
+        done = call(RUN, "--expect", spec, "--out", out, AGENT_IMAGE, "sh", "-c", "echo March 17; exit 3")
+        result = json.loads(out.read_text())
+        assert (done.returncode, done.stdout) == (1, "March 17\n"), done.stderr
+        assert [result[it] for it in ("ending", "passed", "reward", "sealed")] == ["crashed", False, 1, True]
+
     def test_a_given_variable_wins_as_text_and_a_failure_is_reported(self, project):
         text = 'Sam\'s "plan"\nfor $HOME'
         done = call(RUN, "--env", f"PYTHONPATH={text}", AGENT_IMAGE, "sh", "-c", 'printf %s "$PYTHONPATH"; exit 7')

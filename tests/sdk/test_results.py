@@ -22,6 +22,7 @@ from soundstage.cli.results import print_summary
 from soundstage.importers.agent_diff_tasks import read_tasks
 from soundstage_replicas.errors import BadInput
 from tests.support.episodes import expected_grade, read_episodes
+from tests.support.processes import cli
 from tests.support.results import SETTINGS, outcome, write_results
 
 HOSTILE = '[/bold]"><script>alert(1)</script><img src=x>\x1b[2J'
@@ -77,10 +78,10 @@ def test_pass_hat_k_is_the_share_of_subsets_of_trials_that_all_pass():
         assert (it.rate, it.tasks) == (approx(fmean(shares)), len(shares))
 
 
-def test_a_timeout_scores_nothing_and_a_providers_error_is_not_scored():
+def test_a_timeout_counts_as_the_server_graded_it_and_a_providers_error_is_not_scored():
     summary = summary_of(
         outcome("a", 2, 2, status="turn_limit", collateral=3),
-        outcome("b", 2, 2, status="timed_out"),
+        outcome("b", 0, 2, status="timed_out"),
         outcome("c", 0, 2, status="provider_error"),
         outcome("d", 1, 2, gaps=2),
     )
@@ -216,3 +217,18 @@ def test_the_page_plots_the_score_explains_failures_and_links_to_runs(browser, t
         page.click("#failed a[href]")
         page.wait_for_url("**/runs/*")
         assert page.inner_text("h1") == failed.run_id
+
+
+def test_a_comparison_sees_damage_crashes_edits_and_missing_runs(tmp_path):
+    def settings(digest):
+        return SETTINGS.model_copy(update={"options": {"tasks": 3}, "task_digests": {"a": digest, "b": "same"}})
+
+    clean = write_results(tmp_path / "clean", [outcome("a"), outcome("b")], settings("old"))
+    worse = [outcome("a", passed=False, reward=0, collateral=1), outcome("b", passed=False, status="crashed")]
+    comparison = compare_results(clean, write_results(tmp_path / "worse", worse, settings("new")))
+    assert (comparison.difference, comparison.reward.difference, comparison.score.difference) == (-1, -0.5, 0)
+    said = cli("compare", clean, tmp_path / "worse").stdout
+    assert all(it in said for it in ("1 run crashed", "1 task edited", "Unfinished: 2 of 3 runs"))
+    assert said.index("pass rate") < said.index("reward") < said.index("Agent-Diff score")
+    assert "Unfinished: 2 of 3" in cli("report", clean).stdout and "(unfinished)" in (clean / "report.html").read_text()
+    assert json.loads((clean / "summary.json").read_text())["missing_runs"] == 1

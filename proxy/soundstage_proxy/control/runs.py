@@ -70,11 +70,11 @@ async def start_run(platform: Platform, ask: StartRun) -> RunStarted:
 
 
 async def note_run(platform: Platform, ask: NoteRun) -> RunSummary:
-    """Record the answer so far, or whether a command was sealed, without ending the run."""
+    """Record what has come of a command, such as its answer, without ending the run."""
     run = await find_run(platform, ask.run_id)
     await _note(platform, run, ask)
     await platform.store.records.put(run)
-    return RunSummary(**_summary(run))
+    return RunSummary(**await _summary(platform, run))
 
 
 async def end_run(platform: Platform, ask: EndRun) -> RunSummary:
@@ -90,12 +90,15 @@ async def end_run(platform: Platform, ask: EndRun) -> RunSummary:
         await verdicts.give_verdict(platform, run, run.graded_spec)
     transcripts = [TranscriptRecord(id=run.id, owner=run.owner, messages=ask.transcript)] if ask.transcript else []
     await platform.store.records.put(run, *transcripts)
-    return RunSummary(**_summary(run))
+    return RunSummary(**await _summary(platform, run))
 
 
 async def _note(platform: Platform, run: RunRecord, ask: NoteRun) -> None:
     if ask.sealed is not None:
         run.sealed = ask.sealed and run.sealed is not False
+    run.disk_bytes = max(run.disk_bytes, ask.disk_bytes)
+    if ask.fault and not run.ended_at:
+        await platform.store.environments.note_incident(run.environment_id, ask.fault[:MAX_CAUSE])
     if ask.answer is not None:
         note_answer(platform, run, ask.answer)
     if run.spec and run.redacted_for == []:  # now, while what was said is at hand
@@ -108,7 +111,7 @@ async def _record_ending(platform: Platform, run: RunRecord, ask: EndRun) -> Non
     run.ended_at, run.exit_code, run.ending = wall_time(), ask.exit_code, ask.ending or ending_of(ask.exit_code)
     cause = ask.cause or (f"the command exited with {ask.exit_code}" if ask.exit_code else UNSCORED.get(run.ending))
     run.cause = cause and without_credentials(platform, run, cause)[-MAX_CAUSE:]
-    await verdicts.heed_incidents(platform, run, ask.disk_bytes)
+    await verdicts.heed_incidents(platform, run)
     if verdicts.was_restarted(platform, run) and run.ending not in UNSCORED:
         verdicts.leave_unscored(run, verdicts.RESTARTED)
 
@@ -153,20 +156,20 @@ async def evaluate_run(platform: Platform, ask: EvaluateRun) -> RunResult:
     changes = await verdicts.give_verdict(platform, run, spec)
     await platform.store.records.put(run)
     if changes is None or run.verdict is None:
-        return _result(run, environment, *await _outcome(platform, run, run.graded_step))
-    return _result(run, environment, changes, run.verdict["gaps"])
+        return await _result(platform, run, environment, *await _outcome(platform, run, run.graded_step))
+    return await _result(platform, run, environment, changes, run.verdict["gaps"])
 
 
 async def get_result(platform: Platform, ask: RunRef) -> RunResult:
     """Read a run with its latest verdict. The start of its id is enough, and `last` is the newest."""
     run = await find_run(platform, ask.run_id)
     environment = await platform.store.environments.record(run.environment_id)
-    return _result(run, environment, *await _outcome(platform, run, _shown_step(run)))
+    return await _result(platform, run, environment, *await _outcome(platform, run, _shown_step(run)))
 
 
 async def get_run(platform: Platform, ask: RunRef) -> RunSummary:
     """Read a run without its diff."""
-    return RunSummary(**_summary(await find_run(platform, ask.run_id)))
+    return RunSummary(**await _summary(platform, await find_run(platform, ask.run_id)))
 
 
 async def get_transcript(platform: Platform, ask: RunRef) -> Transcript:
@@ -178,7 +181,7 @@ async def get_transcript(platform: Platform, ask: RunRef) -> Transcript:
 async def list_runs(platform: Platform, ask: RunsQuery) -> RunList:
     """List runs, newest first."""
     runs = await platform.store.records.newest(RunRecord, ask.limit, owner=key_name())
-    return RunList(runs=[RunSummary(**_summary(await _settled(platform, run))) for run in runs])
+    return RunList(runs=[RunSummary(**await _summary(platform, await _settled(platform, run))) for run in runs])
 
 
 async def find_run(platform: Platform, run_id: str) -> RunRecord:
@@ -236,7 +239,7 @@ def _shown_step(run: RunRecord) -> int | None:
     return run.last_step if run.graded_step is None else run.graded_step
 
 
-def _summary(run: RunRecord) -> dict[str, Any]:
+async def _summary(platform: Platform, run: RunRecord) -> dict[str, Any]:
     scored = run.ending not in UNSCORED
     if not scored:
         status = "unscored"
@@ -244,10 +247,14 @@ def _summary(run: RunRecord) -> dict[str, Any]:
         status = "passed" if run.verdict["passed"] else "failed"
     else:
         status = "running" if run.last_step is None else "ended"
+    last = run.last_step
+    if last is None and run.verdict and run.graded_step == await last_step(platform, run):
+        last = run.graded_step
     command = run.command and redacted_command(run.command)  # release 0.1 stored it with its keys
     shown = {
         "run_id": run.id,
         "status": status,
+        "last_step": last,
         "scored": scored,
         "has_spec": bool(run.spec),
         "sealed": bool(run.sealed),
@@ -261,12 +268,14 @@ def _summary(run: RunRecord) -> dict[str, Any]:
     }
 
 
-def _result(run: RunRecord, environment: EnvironmentRecord, changes: list[Change], gaps: list[Gap]) -> RunResult:
+async def _result(
+    platform: Platform, run: RunRecord, environment: EnvironmentRecord, changes: list[Change], gaps: list[Gap]
+) -> RunResult:
     diff = None if _shown_step(run) is None else Diff.of(changes)
     setting = {"templates": environment.names, "user": environment.user, "given": (environment.task or {}).get("given")}
     return RunResult(
         **{
-            **_summary(run),
+            **await _summary(platform, run),
             "setting": {key: it for key, it in setting.items() if it},
             "gaps": gaps,
             "diff": diff,

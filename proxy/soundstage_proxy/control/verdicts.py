@@ -81,13 +81,13 @@ def check_answer(
     settle_answer(platform, run, spec, holds)
 
 
-async def heed_incidents(platform: Platform, run: RunRecord, disk_bytes: int = 0) -> None:
+async def heed_incidents(platform: Platform, run: RunRecord) -> None:
     """Leave a run unscored if one of its requests was refused through no fault of the agent's."""
     for incident in await platform.store.environments.incidents(run.environment_id):
         if incident.last_at >= run.created_at and (run.ended_at is None or incident.first_at <= run.ended_at):
             leave_unscored(run, incident.cause)
     is_full = run.ending == "platform_error" and (run.cause or "").startswith("cannot write")
-    if is_full and await _has_filled_the_disk(platform, run, disk_bytes):
+    if is_full and await _has_filled_the_disk(platform, run):
         run.ending, run.cause = "crashed", "it filled the disk"
 
 
@@ -100,8 +100,8 @@ def leave_unscored(run: RunRecord, cause: str) -> None:
     run.ending, run.cause, run.verdict = "platform_error", cause, None
 
 
-async def _has_filled_the_disk(platform: Platform, run: RunRecord, disk_bytes: int) -> bool:
-    held = disk_bytes + await platform.store.journal.bytes_sent(run.environment_id)
+async def _has_filled_the_disk(platform: Platform, run: RunRecord) -> bool:
+    held = run.disk_bytes + await platform.store.journal.bytes_sent(run.environment_id)
     return held >= min(GREEDY_BYTES, GREEDY_SHARE * shutil.disk_usage(platform.store.home).total)
 
 

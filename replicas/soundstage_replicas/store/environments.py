@@ -103,7 +103,9 @@ class Environments:
         try:
             return await self.get(environment_id)
         except (Expired, StorageFailed) as error:
-            await self._note_incident(environment_id, error)
+            await self.note_incident(
+                environment_id, "its environment expired" if isinstance(error, Expired) else str(error)
+            )
             raise
 
     async def answer(self, environment: Environment, service: str, request: Request) -> Step:
@@ -111,8 +113,16 @@ class Environments:
         try:
             return await environment.handle(service, request)
         except StorageFailed as error:
-            await self._note_incident(environment.record.id, error)
+            await self.note_incident(environment.record.id, str(error))
             raise
+
+    async def note_incident(self, environment_id: str, cause: str) -> None:
+        now = wall_time()
+        known = {it.cause: it for it in await self.incidents(environment_id)}
+        first_at = known[cause].first_at if cause in known else now
+        known[cause] = Incident(cause=cause, first_at=first_at, last_at=now)
+        self._unsaved[environment_id] = list(known.values())[-MAX_INCIDENTS:]
+        await self.save_incidents()
 
     async def incidents(self, environment_id: str) -> list[Incident]:
         return self._unsaved.get(environment_id) or (await self.record(environment_id)).incidents
@@ -199,14 +209,6 @@ class Environments:
                 self._open[record.id] = expiry
             with suppress(StorageFailed):
                 await self._change(record.id, expires_at=expiry)
-
-    async def _note_incident(self, environment_id: str, error: Exception) -> None:
-        now, cause = wall_time(), "its environment expired" if isinstance(error, Expired) else str(error)
-        known = {it.cause: it for it in await self.incidents(environment_id)}
-        first_at = known[cause].first_at if cause in known else now
-        known[cause] = Incident(cause=cause, first_at=first_at, last_at=now)
-        self._unsaved[environment_id] = list(known.values())[-MAX_INCIDENTS:]
-        await self.save_incidents()
 
     async def _change(self, environment_id: str, **fields: object) -> None:
         """In the stored record, which another process may have changed otherwise, and in ours."""

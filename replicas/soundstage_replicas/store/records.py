@@ -138,6 +138,7 @@ class RunRecord(Record):
     redacted_for: list[Any] | None = None
     ending: Ending | None = None
     cause: str | None = None  # of an ending other than `finished`
+    disk_bytes: int = 0  # the most that the agent's own files took up of a full disk
     ended_at: datetime | None = None
     server_id: str | None = None  # of the `serve` process that started it
     command: list[str] | None = None

@@ -100,7 +100,6 @@ class Event:
 @dataclass(frozen=True)
 class Service:
     name: str
-    address: str  # as a model is told it
     hosts: tuple[str, ...]  # shell patterns
     schema: Schema
     settings: type[Document]
@@ -116,11 +115,15 @@ class Service:
     seed_warnings: Callable[[Database], list[str]] = lambda db: []  # what is amiss, but does not refuse a seed
     # The request without the secrets that are in no credential field. It must get the same reply.
     redacted: Callable[[Request], Request] = lambda request: request
+    address: str = ""  # its name and base URL, as a model is told them. The default has its first host
     shared_hosts: tuple[str, ...] = ()  # those of its hosts that can be allowed in an environment that lacks it
     time_zone: Callable[[Database, str], str | None] = lambda db, user_id: None  # a user's, by its IANA name
     has_webhooks: bool = True  # whether an event can have an address
     fall_due: str | None = None  # `module:function` that makes the changes whose time has come
     variables: Callable[[Tokens, Database], dict[str, str]] = lambda tokens, db: {}  # more that its clients look for
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "address", self.address or f"{self.name}: https://{self.hosts[0]}")
 
     @cached_property
     def handle(self) -> Callable[[Call[Any]], Reply]:

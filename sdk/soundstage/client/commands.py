@@ -1,9 +1,11 @@
 """The commands of one environment: what they share, and how each is started as a part of a run."""
 
+import errno
 import os
+import shutil
 import threading
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +22,9 @@ from soundstage.sandbox.redaction import Redaction, secrets_within_reach
 from soundstage.sandbox.scratch import Scratch
 from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.messages.environments import EnvInfo, EnvRef
-from soundstage_replicas.errors import BadInput, Expired
+from soundstage_replicas.errors import BadInput, Expired, StorageFailed, Unreachable
+
+NEARLY_FULL_BYTES = 100_000_000
 
 
 class Commands:
@@ -79,14 +83,33 @@ class Commands:
     def complete(self, launch: Launch, command: Command, answers: bool, options: Mapping[str, Any]) -> Completed:
         """Run it to its end. With `answers`, what it prints is the run's answer."""
         passed_on = {name: it for name, it in options.items() if name not in ("cwd", "shell", "check")}
-        if answers and self.run:
-            done = run_overheard(launch.run, "stdout", self.run._note_answer, **passed_on)
-        else:
-            done = launch.run(**passed_on)
+        with self.heeding_faults(launch.scratch):
+            if answers and self.run:
+                done = run_overheard(launch.run, "stdout", self.run._note_answer, **passed_on)
+            else:
+                done = launch.run(**passed_on)
         done.args = command
         if options.get("check"):
             done.check_returncode()
         return done
+
+    @contextmanager
+    def heeding_faults(self, scratch: Scratch) -> Iterator[None]:
+        """Around a command. A framework may show our error to its model and go on, so the run is told of it too."""
+        fault = None
+        try:
+            yield
+        except (StorageFailed, Unreachable) as error:
+            fault = str(error)
+            raise
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            fault = f"cannot write a file: {error.strerror}"
+            raise StorageFailed(fault) from None
+        finally:
+            if self.run and (fault or shutil.disk_usage(self.home).free < NEARLY_FULL_BYTES):
+                self.run._note(disk_bytes=scratch.size(), **{"fault": fault} if fault else {})
 
     def stop(self) -> list[Scratch]:
         """Stop the bots. Gives the folders that the commands have written to, if any has run."""

@@ -53,6 +53,7 @@ class Run:
         self._backend = backend
         self._redaction = redaction or Redaction()
         self._exposures: list[Exposure] = []  # what its commands could read
+        self._unsent: dict[str, Any] = {}  # fields of a note that the server has yet to get
         self._range: RunSummary | None = None
 
     def diff(self) -> Diff:
@@ -72,6 +73,7 @@ class Run:
         found = find_task(self._backend, task) if task else None
         self._check_unseen(spec, "spec")
         self._check_unseen(found and found.path, "task")
+        self._send_notes()
         with reading_spec(spec) as document:
             graded, said = self._redaction.as_graded(document), self._as_sent(self.answer if answer is None else answer)
             ask = EvaluateRun(run_id=self.id, expected_output=graded, answer=said, **found.as_fields() if found else {})
@@ -89,7 +91,6 @@ class Run:
         ending: Ending | None = None,
         cause: str | None = None,
         transcript: Sequence[Mapping[str, Any]] | None = None,
-        disk_bytes: int = 0,
     ) -> RunSummary:
         """Close it, so that later steps are no part of it, and record how it ended. That bears on its verdict.
 
@@ -99,7 +100,6 @@ class Run:
             ending: `finished`, `turn_limit`, `crashed`, `timed_out`, `provider_error`, `platform_error` or `cancelled`.
             cause: Why it did not finish.
             transcript: The model's messages.
-            disk_bytes: What the agent's own files took up. One that has filled the disk is not excused by it.
         """
         with validating():
             ask = EndRun(
@@ -109,9 +109,7 @@ class Run:
                 ending=ending,
                 cause=cause and self._redaction.text(cause),
                 transcript=self._redaction.messages(list(map(dict, transcript))) if transcript else None,
-                disk_bytes=disk_bytes,
-                answer=self._as_sent(self.answer),
-                sealed=self.sealed,
+                **self._unsent | {"answer": self._as_sent(self.answer), "sealed": self.sealed},
             )
         return self._backend.call(endpoints.END_RUN, ask)
 
@@ -176,8 +174,14 @@ class Run:
 
     def _note(self, **fields: Any) -> None:
         """For whoever grades it later, from another process."""
-        with suppress(StorageFailed, Unreachable):  # `end` sends it again
-            self._backend.call(endpoints.NOTE_RUN, NoteRun(run_id=self.id, **fields))
+        self._unsent |= fields
+        with suppress(StorageFailed, Unreachable):  # `grade` and `end` send it again
+            self._send_notes()
+
+    def _send_notes(self) -> None:
+        if self._unsent:
+            self._backend.call(endpoints.NOTE_RUN, NoteRun(run_id=self.id, **self._unsent))
+            self._unsent = {}
 
     def _as_sent(self, answer: str | None) -> str | None:
         return answer and str(self._redaction.as_graded(kept_answer(answer)))

@@ -1,6 +1,5 @@
 """One agent's turn at one task. Every harness drives this, and the server turns its ending into a verdict."""
 
-import errno
 import json
 import logging
 import os
@@ -192,9 +191,9 @@ class Episode:
         try:
             self._end["exit_code"] = code = as_shell_code(run(**options).returncode)
             self._stop(ending_of(code), f"the command exited with {code}" if code else None)
-        except subprocess.TimeoutExpired as error:
+        except subprocess.TimeoutExpired:
             self._end["exit_code"] = TIMED_OUT
-            self._stop("timed_out", f"the command was killed after {error.timeout:g} seconds")
+            self._stop("timed_out", f"the command was killed after {options['timeout']:g} seconds")
         except KeyboardInterrupt:
             self._end["exit_code"] = INTERRUPTED
             self._stop("cancelled", f"it was interrupted, and exited with {INTERRUPTED}")
@@ -202,9 +201,7 @@ class Episode:
         except _OUR_FAULTS as error:
             self._stop("platform_error", str(error))
         except OSError as error:
-            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
-                raise BadInput(f"cannot run {words[0]}: {error.strerror}") from None
-            self._stop("platform_error", f"cannot write a file: {error.strerror}")
+            raise BadInput(f"cannot run {words[0]}: {error.strerror}") from None
 
     @contextmanager
     def _acting(self, on_a_crash: Ending = "crashed") -> Iterator[None]:
@@ -242,12 +239,10 @@ class Episode:
         return [*self.messages, *self._calls, {"role": "assistant", "content": self.env.current_run.answer or ""}]
 
     def _end_and_grade(self, transcript: Sequence[Message]) -> Rollout:
-        run, files, disk_bytes = self.env.current_run, *self._collect_files()
+        run, files = self.env.current_run, self._collect_files()
         answer = run._as_sent(run.answer)
         try:
-            ended = patiently(
-                partial(run.end, **self._end, transcript=_within_limit(transcript), disk_bytes=disk_bytes)
-            )
+            ended = patiently(partial(run.end, **self._end, transcript=_within_limit(transcript)))
             verdict = patiently(partial(run.grade, task=self._graded_as)) if ended.scored and ended.has_spec else None
         except Unscored:
             ended, verdict = run.summary(), None
@@ -256,13 +251,13 @@ class Episode:
             return Rollout(run.id, None, answer, str(error), "platform_error", files)
         return Rollout(run.id, verdict, answer, ended.cause, ended.ending or "finished", files)
 
-    def _collect_files(self) -> tuple[dict[str, bytes], int]:
-        """Gives what the agent wrote, and its size on the disk. The disk then has that room again."""
-        files, size = dict[str, bytes](), 0
+    def _collect_files(self) -> dict[str, bytes]:
+        """Gives what the agent wrote. The disk then has that room again."""
+        files: dict[str, bytes] = {}
         for scratch in *self.env._commands.stop(), *(self._shell._stop() if self._shell else ()):
-            files, size = files | scratch.written(), size + scratch.size()
+            files |= scratch.written()
             scratch.close()
-        return self.env._commands.redaction.files(files), size
+        return self.env._commands.redaction.files(files)
 
 
 def open_episode(server: Connection, task: Task, seed: int, tools: Tools | None = None, **options: Any) -> Episode:

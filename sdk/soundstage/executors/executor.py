@@ -107,7 +107,7 @@ class Executor:
 
     def execute(self, code: str, *, timeout: float | None = None) -> Execution:
         """Run some `code`. A failure is a result too. `timeout` takes the place of the executor's for this call."""
-        with self._lock, tempfile.TemporaryFile() as source:
+        with self._lock, self.env._commands.heeding_faults(self._scratch), tempfile.TemporaryFile() as source:
             if self._closed:
                 raise SoundstageError("this executor is closed")
             self._make_workspace()  # earlier code may have removed it

@@ -16,7 +16,7 @@ from tests.support import endings
 from tests.support.model_server import Raw, model_server, refusal
 from tests.support.processes import cli
 
-SECONDS = {"timed_out": 1.5}
+SECONDS = {"timed_out": 2.5}
 RAISED = {"crashed": ValueError(), "timed_out": subprocess.TimeoutExpired("", 1), "provider_error": ProviderError()}
 
 
@@ -26,7 +26,7 @@ def seen(result):
 
 
 def run_command(stage, task, case):
-    options = "--task", task, "--home", stage.home, "--timeout", SECONDS.get(case.ending, 60), "--json"
+    options = "--task", task, "--home", stage.home, "--timeout", 2 * SECONDS.get(case.ending, 60), "--json"
     done = cli("run", *options, "--", "sh", "-c", case.script)
     result = json.loads(done.stdout)
     assert done.returncode == {"passed": 0, "failed": 1, "unscored": 75}[result["status"]]

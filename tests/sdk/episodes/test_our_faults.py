@@ -1,11 +1,14 @@
 """What is not the agent's fault is never scored as its failure, and nothing that it can bring about excuses it."""
 
+import errno
 import sys
+import tempfile
 from datetime import timedelta
 
 import pytest
 
 from soundstage import BadInput, BashExecutor, Soundstage, StorageFailed, Unscored
+from soundstage.client import commands
 from soundstage_proxy.control import verdicts
 from soundstage_replicas.store import environments, records
 from soundstage_replicas.store.disk import Disk
@@ -79,8 +82,21 @@ def test_a_full_disk_unscores_its_run_and_not_the_next(stage, disk):
         assert restarted.find_run(first.id).result().status == "unscored"
 
 
+def test_so_does_one_that_kept_a_command_from_starting_even_if_the_error_is_swallowed(stage, monkeypatch):
+    def no_room(**options):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with stage.environment("company/slack", spec=SAID) as env, BashExecutor(env) as bash:
+        with monkeypatch.context() as full, pytest.raises(StorageFailed):
+            full.setattr(tempfile, "TemporaryFile", no_room)
+            bash.execute(endings.POST)
+        with pytest.raises(Unscored, match="No space"):
+            env.grade()
+
+
 def test_an_agent_that_fills_the_disk_is_not_excused(stage, disk, tmp_path, monkeypatch):
     monkeypatch.setattr(verdicts, "GREEDY_BYTES", 1_000_000)
+    monkeypatch.setattr(commands, "NEARLY_FULL_BYTES", 10**18)
     with stage.episode(endings.write_task(tmp_path)) as episode:
         episode.step("execute_bash", {"code": "head -c 2000000 /dev/urandom > large"})
         disk["is_full"] = True

@@ -34,6 +34,8 @@ class RunRef(Ask):
 class NoteRun(RunRef):
     answer: str | None = Field(None, description="What the agent said. It replaces an earlier answer.")
     sealed: bool | None = Field(None, description="Whether a command was. The run is sealed if all of them were.")
+    fault: str | None = Field(None, description="Why a command could not be run, if that was not the agent's doing.")
+    disk_bytes: int = Field(0, ge=0, description="What the agent's own files took up while the disk was full.")
 
 
 class EndRun(NoteRun):
@@ -42,7 +44,6 @@ class EndRun(NoteRun):
     command: list[str] | None = None
     exit_code: int | None = None
     transcript: list[Json] | None = Field(None, description="The model's messages.")
-    disk_bytes: int = Field(0, ge=0, description="What the agent's own files took up on the server's disk.")
 
 
 class Transcript(Message):
@@ -103,7 +104,7 @@ class RunSummary(Message):
     status: Literal["running", "ended", "passed", "failed", "unscored"]
     created_at: datetime
     after_step: int
-    last_step: int | None = Field(description="Null until the run has ended.")
+    last_step: int | None = Field(description="Null while the run goes on, which it may do after a grade.")
     graded_step: int | None = Field(description="How far the run had got when it was given its verdict.")
     ending: Ending | None
     cause: str | None

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from soundstage_replicas.grading.patterns.budget import CostlyRegex
 
-MAX_DEPTH = 100
+MAX_DEPTH, MAX_REPEATS = 100, 100_000
 _ENORMOUS = 10**12
 
 _re: Any = re  # its parser and compiler have no public names
@@ -53,6 +53,8 @@ def parse(pattern: str) -> Pattern:
         root = _Builder().sequence(parsed, parsed.state.flags, 0)
     except RecursionError:
         raise CostlyRegex(f"the regex {pattern[:100]!r} is nested too deeply") from None
+    if _written_out(root) > MAX_REPEATS:
+        raise CostlyRegex(f"the regex {pattern[:100]!r} has more than the limit of {MAX_REPEATS:,} repeats")
     return Pattern(compiled, root, root.is_regular)
 
 
@@ -61,6 +63,10 @@ def most_steps(root: Node, length: int) -> int:
     nodes = list(root.walk())
     longest = sum(min(it.width[1], length) for it in (root, *(it.parts[0] for it in nodes if it.kind == "look")))
     return (length + 1) * _ways(root, length) * (longest + len(nodes))
+
+
+def _written_out(node: Node) -> int:
+    return max(1, node.least) * max(1, sum(map(_written_out, node.parts)))
 
 
 def _ways(node: Node, length: int) -> int:
