@@ -179,15 +179,28 @@ class TestDuringARun:
     def test_the_control_api_refuses_the_agent(self, agent):
         status = "-o", "/dev/null", "-w", "%{http_code}"
         assert docker("exec", agent, *DIRECT, *status, "http://soundstage:8000/api/platform/runs") == "401"
-        assert docker("exec", agent, "curl", "-sS", *status, "http://127.0.0.1:8000/api/platform/runs") == "403"
+        assert (
+            docker("exec", agent, "curl", "-sS", "--noproxy", "", *status, "http://127.0.0.1:8000/api/platform/runs")
+            == "403"
+        )
 
     def test_the_agent_has_the_public_files_and_no_secret(self, agent, sidecar):
         assert "PRIVATE KEY" in docker("exec", sidecar, "cat", "/data/ca/authority.pem")
         assert call("docker", "exec", agent, "cat", "/data/ca/authority.pem").returncode == 1
         assert [(it["Destination"], it["RW"]) for it in inspect(agent)["Mounts"]] == [("/soundstage", False)]
         files = docker("exec", agent, "find", "/soundstage", "-type", "f", "-printf", "%P ").split()
-        assert sorted(files) == ["bundle.pem", "preload.cjs", "python/sitecustomize.py", "python/socks.py", "wgetrc"]
-        seen = docker("exec", "--user=12345", agent, "sh", "-c", "env; find /soundstage -type f -exec cat {} +")
+        assert sorted(files) == [
+            "bin/date",
+            "bundle.pem",
+            "clock.cjs",
+            "preload.cjs",
+            "python/_soundstage_clock.py",
+            "python/sitecustomize.py",
+            "python/socks.py",
+            "truststore.jks",
+            "wgetrc",
+        ]
+        seen = docker("exec", "--user=12345", agent, "sh", "-c", "env; find /soundstage -type f -exec cat -v {} +")
         for secret in ("PRIVATE KEY", "diff_type", docker("exec", sidecar, "printenv", "SOUNDSTAGE_API_KEY")):
             assert secret not in seen
 

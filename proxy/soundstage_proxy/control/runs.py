@@ -74,7 +74,7 @@ async def note_run(platform: Platform, ask: NoteRun) -> RunSummary:
     run = await find_run(platform, ask.run_id)
     await _note(platform, run, ask)
     await platform.store.records.put(run)
-    return RunSummary(**await _summary(platform, run))
+    return RunSummary(**_summary(run))
 
 
 async def end_run(platform: Platform, ask: EndRun) -> RunSummary:
@@ -90,7 +90,7 @@ async def end_run(platform: Platform, ask: EndRun) -> RunSummary:
         await verdicts.give_verdict(platform, run, run.graded_spec)
     transcripts = [TranscriptRecord(id=run.id, owner=run.owner, messages=ask.transcript)] if ask.transcript else []
     await platform.store.records.put(run, *transcripts)
-    return RunSummary(**await _summary(platform, run))
+    return RunSummary(**_summary(run))
 
 
 async def _note(platform: Platform, run: RunRecord, ask: NoteRun) -> None:
@@ -156,20 +156,20 @@ async def evaluate_run(platform: Platform, ask: EvaluateRun) -> RunResult:
     changes = await verdicts.give_verdict(platform, run, spec)
     await platform.store.records.put(run)
     if changes is None or run.verdict is None:
-        return await _result(platform, run, environment, *await _outcome(platform, run, run.graded_step))
-    return await _result(platform, run, environment, changes, run.verdict["gaps"])
+        return _result(run, environment, *await _outcome(platform, run, run.graded_step))
+    return _result(run, environment, changes, run.verdict["gaps"])
 
 
 async def get_result(platform: Platform, ask: RunRef) -> RunResult:
     """Read a run with its latest verdict. The start of its id is enough, and `last` is the newest."""
     run = await find_run(platform, ask.run_id)
     environment = await platform.store.environments.record(run.environment_id)
-    return await _result(platform, run, environment, *await _outcome(platform, run, _shown_step(run)))
+    return _result(run, environment, *await _outcome(platform, run, _shown_step(run)))
 
 
 async def get_run(platform: Platform, ask: RunRef) -> RunSummary:
     """Read a run without its diff."""
-    return RunSummary(**await _summary(platform, await find_run(platform, ask.run_id)))
+    return RunSummary(**_summary(await find_run(platform, ask.run_id)))
 
 
 async def get_transcript(platform: Platform, ask: RunRef) -> Transcript:
@@ -181,7 +181,7 @@ async def get_transcript(platform: Platform, ask: RunRef) -> Transcript:
 async def list_runs(platform: Platform, ask: RunsQuery) -> RunList:
     """List runs, newest first."""
     runs = await platform.store.records.newest(RunRecord, ask.limit, owner=key_name())
-    return RunList(runs=[RunSummary(**await _summary(platform, await _settled(platform, run))) for run in runs])
+    return RunList(runs=[RunSummary(**_summary(await _settled(platform, run))) for run in runs])
 
 
 async def find_run(platform: Platform, run_id: str) -> RunRecord:
@@ -239,7 +239,7 @@ def _shown_step(run: RunRecord) -> int | None:
     return run.last_step if run.graded_step is None else run.graded_step
 
 
-async def _summary(platform: Platform, run: RunRecord) -> dict[str, Any]:
+def _summary(run: RunRecord) -> dict[str, Any]:
     scored = run.ending not in UNSCORED
     if not scored:
         status = "unscored"
@@ -247,14 +247,10 @@ async def _summary(platform: Platform, run: RunRecord) -> dict[str, Any]:
         status = "passed" if run.verdict["passed"] else "failed"
     else:
         status = "running" if run.last_step is None else "ended"
-    last = run.last_step
-    if last is None and run.verdict and run.graded_step == await last_step(platform, run):
-        last = run.graded_step
     command = run.command and redacted_command(run.command)  # release 0.1 stored it with its keys
     shown = {
         "run_id": run.id,
         "status": status,
-        "last_step": last,
         "scored": scored,
         "has_spec": bool(run.spec),
         "sealed": bool(run.sealed),
@@ -268,14 +264,13 @@ async def _summary(platform: Platform, run: RunRecord) -> dict[str, Any]:
     }
 
 
-async def _result(
-    platform: Platform, run: RunRecord, environment: EnvironmentRecord, changes: list[Change], gaps: list[Gap]
-) -> RunResult:
+def _result(run: RunRecord, environment: EnvironmentRecord, changes: list[Change], gaps: list[Gap]) -> RunResult:
     diff = None if _shown_step(run) is None else Diff.of(changes)
     setting = {"templates": environment.names, "user": environment.user, "given": (environment.task or {}).get("given")}
     return RunResult(
         **{
-            **await _summary(platform, run),
+            **_summary(run),
+            "last_step": _shown_step(run),
             "setting": {key: it for key, it in setting.items() if it},
             "gaps": gaps,
             "diff": diff,

@@ -104,7 +104,7 @@ class RunSummary(Message):
     status: Literal["running", "ended", "passed", "failed", "unscored"]
     created_at: datetime
     after_step: int
-    last_step: int | None = Field(description="Null while the run goes on, which it may do after a grade.")
+    last_step: int | None = Field(description="Null while the run goes on. In a result, where its diff ends.")
     graded_step: int | None = Field(description="How far the run had got when it was given its verdict.")
     ending: Ending | None
     cause: str | None

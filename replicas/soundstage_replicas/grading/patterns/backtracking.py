@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from soundstage_replicas.grading.patterns.budget import Budget
 from soundstage_replicas.grading.patterns.syntax import Node, Pattern
 
-WORK_OF_A_STEP = 1000
+WORK_OF_A_STEP = 2000
 
 Groups = dict[int, tuple[int, int]]
 Rest = tuple[Any, "Rest"] | None  # what is left to match, as a linked list

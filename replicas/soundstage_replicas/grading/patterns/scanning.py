@@ -5,6 +5,8 @@ characters after it: a step back is then a shift, and a run of characters is cro
 """
 
 import re
+from functools import reduce
+from operator import or_
 
 from soundstage_replicas.grading.patterns.budget import Budget
 from soundstage_replicas.grading.patterns.syntax import Node, Pattern
@@ -43,8 +45,8 @@ class _Scan:
                 return reached
             case "repeat":
                 return self._repeat(node, places)
-            case "reference":  # as if it took anything
-                return self._across(self.everywhere >> 1, places)
+            case "reference":
+                return self._across(self._characters_of(node), places)
         for part in reversed(node.parts) if self._backwards else node.parts:
             places = self.follow(part, places)
         return places
@@ -62,6 +64,13 @@ class _Scan:
             newest, optional = self.follow(body, newest) & ~places, optional - 1
             places |= newest
         return places
+
+    def _characters_of(self, reference: Node) -> int:
+        """The places before any character that its group could have taken."""
+        inside = list(reference.source.walk()) if reference.source else [reference]
+        if reference.ignores_case or any(it.kind == "reference" for it in inside):
+            return self.everywhere >> 1
+        return reduce(or_, (self._before_one(it) for it in inside if it.kind == "character"), 0)
 
     @staticmethod
     def _across(steps: int, places: int) -> int:

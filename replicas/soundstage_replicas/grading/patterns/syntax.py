@@ -27,6 +27,7 @@ class Node:
     negated: bool = False
     group: int = 0
     ignores_case: bool = False  # of a reference
+    source: "Node | None" = None  # the group that a reference repeats
     width: tuple[int, int] = (0, 0)  # the fewest and the most characters that it takes
 
     def walk(self) -> Iterator["Node"]:
@@ -86,6 +87,7 @@ def _ways(node: Node, length: int) -> int:
 class _Builder:
     def __init__(self) -> None:
         self._leaves: dict[str, re.Pattern[str]] = {}
+        self._groups: dict[int, Node] = {}
 
     def sequence(self, parsed: Any, flags: int, depth: int) -> Node:
         if depth > MAX_DEPTH:
@@ -105,7 +107,8 @@ class _Builder:
                 return Node("choice", inner(*value[1]), width=width)
             case "SUBPATTERN":
                 parts = inner(value[3], flags=_re._compiler._combine_flags(flags, value[1], value[2]))
-                return Node("group", parts, group=value[0] or 0, width=width)
+                self._groups[value[0] or 0] = group = Node("group", parts, group=value[0] or 0, width=width)
+                return group
             case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT" as name:
                 repeat = Node(
                     "repeat", inner(value[2]), None, value[0], int(value[1]), name == "MIN_REPEAT", width=width
@@ -116,7 +119,10 @@ class _Builder:
             case "ATOMIC_GROUP":
                 return Node("atomic", inner(value), width=width)
             case "GROUPREF":
-                return Node("reference", group=value, ignores_case=bool(flags & re.IGNORECASE), width=width)
+                ignores_case = bool(flags & re.IGNORECASE)
+                return Node(
+                    "reference", group=value, ignores_case=ignores_case, source=self._groups[value], width=width
+                )
             case "GROUPREF_EXISTS":
                 return Node("if", inner(*value[1:]), group=value[0], width=width)
         return Node("character" if width[0] else "anchor", leaf=self._leaf(item, flags), width=width)
