@@ -1,6 +1,8 @@
 """The `soundstage` command."""
 
+import atexit
 import errno
+import gc
 import io
 import logging
 import sys
@@ -75,6 +77,9 @@ def _options(
 
 
 def main() -> None:
+    # Searching the modules' objects for cycles, which Python does again as it exits, is a fifth of a short command.
+    gc.freeze()
+    atexit.register(gc.freeze)
     logging.basicConfig(level=logging.WARNING, format="soundstage: %(message)s")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a character of an agent's or a task's
