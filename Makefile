@@ -22,11 +22,11 @@ lint: $(VENV)/installed
 	$(BIN)/lint-imports
 
 pytest: $(VENV)/installed
-	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 --dist=loadfile
+	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 --dist=loadfile -m "not slow"
 
-# Too slow for `make test`; CI runs it.
+# The tests that are marked slow; CI runs them.
 test-extended: $(VENV)/installed
-	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 tests/extended
+	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 -m slow
 
 # Each framework in a virtual environment of its own: make test-integrations [ONLY=langchain]. CI runs it.
 test-integrations: .venv-uv/bin/uv

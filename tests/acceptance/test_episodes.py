@@ -2,6 +2,8 @@ import pytest
 
 from tests.support.episodes import as_parameters, expected_grade, grade_of, read_episodes, replay
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("episode", as_parameters(read_episodes("scripted")))
 def test_scripted_episode_gets_its_verdict_and_facts_and_replays_byte_for_byte(benchmark_stage, episode):

@@ -19,7 +19,11 @@ def runner():
         yield run
 
 
-@pytest.fixture(scope="module", params=MODES.values(), ids=list(MODES))
+@pytest.fixture(
+    scope="module",
+    params=[pytest.param(it, marks=[pytest.mark.slow] * (name != "sealed")) for name, it in MODES.items()],
+    ids=list(MODES),
+)
 def mode(request):
     require(not request.param.sealed or can_seal(), "needs unprivileged namespaces")
     return request.param

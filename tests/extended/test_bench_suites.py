@@ -4,12 +4,16 @@ import json
 import subprocess
 from datetime import timedelta
 
+import pytest
+
 from soundstage.bench.api_docs import api_summaries
 from soundstage.bench.outcomes import read_results
 from tests.conftest import require
 from tests.support.model_server import model_server, refusal
 from tests.support.offline import can_seal
 from tests.support.processes import SOUNDSTAGE, cli
+
+pytestmark = pytest.mark.slow
 
 
 def bench(*arguments, out):

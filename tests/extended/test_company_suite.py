@@ -1,8 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from soundstage.authoring.checking import check_task
 from tests.conftest import require
 from tests.support.offline import can_seal
+
+pytestmark = pytest.mark.slow
 
 
 def test_every_bundled_task_is_sound(stage):

@@ -8,12 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import httpx
+import pytest
 
 from soundstage import Soundstage
 from soundstage_replicas.store.disk import WRITES_PER_CHECKPOINT
 from tests.support.calls import SLACK
 from tests.support.clients import http_client
 from tests.support.processes import free_port, serving
+
+pytestmark = pytest.mark.slow
 
 KILLS, ENVIRONMENTS, WRITERS_EACH = 20, 3, 2
 CHANNEL = "C0INCIDENT1"

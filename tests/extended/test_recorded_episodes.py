@@ -1,4 +1,8 @@
+import pytest
+
 from tests.support.episodes import expected_grade, grade_of, read_episodes, replay
+
+pytestmark = pytest.mark.slow
 
 
 def test_recorded_linear_episodes_get_their_verdicts(benchmark_stage):

@@ -16,7 +16,7 @@ from tests.support.calls import SLACK, post
 from tests.support.clients import http_client
 from tests.support.processes import serving
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's prlimit")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's prlimit")]
 
 MEMORY_BYTES = 1024 * heavy.MIB
 CPU_SECONDS = 10  # for each test: past it the kernel ends the server

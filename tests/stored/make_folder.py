@@ -115,7 +115,7 @@ def make_runs(stage):
         env.request("POST", "https://api.linear.app/graphql", json={"query": label}).raise_for_status()
         env.settle()
         assert env.grade(answer="It is booked").passed
-        env.current_run.end(["agent"], 0)
+        env.current_run.end(["agent"], 0, ending="turn_limit", transcript=[{"role": "user", "content": "Lunch?"}])
     assert not fork.grade(answer="No idea").passed
     return {"graded": env.current_run.id, "fork": fork.current_run.id}
 

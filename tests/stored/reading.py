@@ -15,7 +15,13 @@ def read_all(stage, run_ids):
             "templates": {name: stage.export_template(name) for name in TEMPLATES},
             "tasks": [task.document for task in stage.tasks(SUITE)],
             "runs": {
-                name: {"result": run.result(), "diff": run.diff(), "steps": run.steps(), "deliveries": run.deliveries()}
+                name: {
+                    "result": run.result(),
+                    "diff": run.diff(),
+                    "steps": run.steps(),
+                    "deliveries": run.deliveries(),
+                    "transcript": run.transcript(),
+                }
                 for name, run in runs.items()
             },
             "bench": read_results(stage.home / BENCH),

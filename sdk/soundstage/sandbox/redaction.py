@@ -1,7 +1,6 @@
 """Keeping the user's secrets out of what a run leaves behind."""
 
 import copy
-import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -28,7 +27,9 @@ def secrets_within_reach(variables: Mapping[str, str], words: Sequence[str], fol
 def _dotenv_variables(folder: str) -> Iterator[tuple[str, str]]:
     for entry in entries(folder):
         if entry.name.startswith(".env") or entry.name.endswith(".env"):
-            for name, *values in _ASSIGNMENT.findall(os.fsdecode(read_start(entry.path, MAX_DOTENV_BYTES))):
+            for name, *values in _ASSIGNMENT.findall(
+                read_start(entry.path, MAX_DOTENV_BYTES).decode("utf-8-sig", "replace")
+            ):
                 yield name, "".join(values)
 
 

@@ -102,7 +102,7 @@ def environment(stage, task, case):
 
 COMMANDS, FUNCTIONS = (run_command, bench_command, rollouts_command), (rollouts_function, async_rollouts)
 TABLE = [
-    pytest.param(entry, case, id=f"{entry.__name__}-{case.name}")
+    pytest.param(entry, case, id=f"{entry.__name__}-{case.name}", marks=[pytest.mark.slow] * (entry is run_command))
     for case in endings.CASES
     for entry in (*COMMANDS, *FUNCTIONS, bench_react, episode, environment)
     if not (entry in (*COMMANDS, *FUNCTIONS) and (case.ending == "turn_limit" or "shell" in case.name))

@@ -120,6 +120,7 @@ def test_a_damaged_file_unscores_a_grade_and_storing_it_again_mends_it(tmp_path)
         assert download(env, file_id) == b"the bytes of a file"
 
 
+@pytest.mark.slow
 def test_a_restart_unscores_the_episode_under_way_and_the_next_goes_on(tmp_path):
     task, ports = endings.write_task(tmp_path), ("--port", free_port(), "--proxy-port", free_port())
     with serving(tmp_path / "home", *ports) as server:

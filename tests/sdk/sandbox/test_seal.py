@@ -91,6 +91,7 @@ def test_a_shared_servers_replicas_are_open_and_its_control_api_is_not(server, b
 
 
 @pytest.mark.parametrize("as_user", [AS_ROOT, AS_ORDINARY_USER], ids=["root", "ordinary"])
+@pytest.mark.slow
 def test_the_answers_cannot_be_read(tmp_path, as_user):
     home, spec, solution, source = (tmp_path / it for it in ("home", "spec.yaml", "solve.py", "seed.json"))
     spec.write_text("assertions: [{diff_type: added, entity: messages, expected_count: 0}]")

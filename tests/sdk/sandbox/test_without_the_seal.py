@@ -84,17 +84,20 @@ def test_the_variable_lets_it_run_and_the_result_says_so(run):
     assert run(*SOUNDSTAGE, "run", "--sealed", "--", "true", unsealed="1").returncode == 2
 
 
+@pytest.mark.slow
 def test_doctor_names_the_setting(run):
     assert [it["ok"] for it in json.loads(cli("doctor", "--json").stdout) if it["needed"]] == [True, True, can_seal()]
     done = run(*SOUNDSTAGE, "doctor")
     assert (done.returncode, "sysctl -w user.max_user_namespaces=" in done.stdout) == (1, True)
 
 
+@pytest.mark.slow
 def test_make_demo_still_works(run):
     done = run("make", "--old-file", f"{sys.prefix}/installed", f"VENV={sys.prefix}", "demo", cwd=ROOT)
     assert (done.returncode, "Verdict: PASSED" in done.stderr) == (0, True), done.stderr
 
 
+@pytest.mark.slow
 def test_so_do_the_tests(run):
     done = run(sys.executable, "-m", "pytest", "-q", "-pno:cacheprovider", "tests/sdk/test_executors.py", cwd=ROOT)
     assert (done.returncode, " passed" in done.stdout, "needs unprivileged" in done.stdout) == (0, True, True)
@@ -106,6 +109,7 @@ def test_what_an_unsealed_command_started_ends_with_it(env, sleep):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.slow
 def test_an_unsealed_agent_dies_with_its_bench(project, sleep, jobs):
     agent = "sh", "-c", f"(setsid {sleep} &); env -i {sleep}"
     bench = "bench", write_suite(project / "suite"), "--agent", "command", "--unsealed", "--jobs", jobs
