@@ -80,10 +80,12 @@ class Files:
             self.view.put(path, "private", self.scratch.tmp)
 
     def _give_working_folder(self) -> None:
-        if self.access.role is Role.SOLUTION:
-            self.view.show([it for it in upwards(self.folder) if not is_crowded(it)][-1:])
-        elif is_crowded(self.folder):
-            if self.folder not in self._shared:
+        is_solution = self.access.role is Role.SOLUTION
+        if is_solution:
+            project = [it for it in upwards(self.folder) if not is_crowded(it)][-1:]
+            self.view.show([*project, *self.answers.solutions])
+        if is_crowded(self.folder):
+            if not is_solution and self.folder not in self._shared:
                 notify(
                     f"the seal does not give {self.folder}, which holds more than a project; "
                     "run from the project's folder, or pass --share . or --share .:rw"

@@ -207,3 +207,9 @@ def test_git_works_but_cannot_be_made_to_run_code_later(env, project):
     subprocess.run(["git", "init", "-q"], check=True)
     script = "touch a; git add a; git ls-files; touch .git/hooks/pre-commit || git config core.pager x || mv .git b"
     assert sh(env, f"{script} || echo refused") == "a\nrefused\n"
+
+
+def test_a_solution_in_the_home_gets_its_own_files_and_no_others(stage, home):
+    write(home, {**MINE, "t.yaml": f"{TASK['t.yaml']}solution: sh solve.sh", "solve.sh": "cat .ssh/key; echo note"})
+    with stage.environment(task=home / "t.yaml") as env:
+        assert env.solve(capture_output=True).stdout == b"note\n"
