@@ -126,6 +126,7 @@ def test_filters(stage, suite):
             select(tasks, **filters)
 
 
+@pytest.mark.slow
 def test_an_interrupt_leaves_no_process_and_records_no_failure(stage, suite, tmp_path):
     open_before = len(stage.environments())
     agent = ["sh", "-c", f"sleep 600 & mktemp -p {tmp_path} started.XXXX; wait"]

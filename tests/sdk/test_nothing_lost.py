@@ -65,6 +65,7 @@ def test_out_keeps_permissions_and_spares_the_data_folder(tmp_path):
     assert json.loads(cli("templates", "export", "company/slack", "--out", "/dev/stdout").stdout)["service"] == "slack"
 
 
+@pytest.mark.slow
 def test_a_bench_writes_over_nobodys_files(tmp_path):
     suite = write_suite(tmp_path / "suite")
     (tmp_path / "report.html").write_text("mine")

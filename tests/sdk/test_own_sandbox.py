@@ -16,6 +16,7 @@ from tests.support.processes import SOUNDSTAGE, cli
 POST = "import httpx; httpx.post('https://slack.com/api/chat.postMessage?channel=C0INCIDENT1&text=hello')"
 
 
+@pytest.mark.slow
 def test_a_shell_gets_settings_that_work_and_its_run_can_be_graded(tmp_path):
     require(can_go_offline(), "needs unprivileged namespaces")
     (tmp_path / "spec.yaml").write_text("assertions: [{diff_type: added, entity: messages}]")
@@ -39,6 +40,7 @@ def test_docker_flags_name_the_files_as_the_container_sees_them(server, tmp_path
     assert not [path for path in tmp_path.rglob("*.*") if b"PRIVATE KEY" in path.read_bytes()]
 
 
+@pytest.mark.slow
 def test_an_environment_is_shown_listed_and_deleted(server):
     with Soundstage(server.url) as stage:
         env = stage.environment("company/slack")

@@ -18,6 +18,7 @@ def test_posts(soundstage_env, text):
 """
 
 
+@pytest.mark.slow
 def test_each_test_has_its_own_environment_under_xdist_and_a_failure_shows_the_diff(tmp_path):
     require(can_go_offline(), "needs unprivileged namespaces")
     (tmp_path / "test_mine.py").write_text(TESTS)

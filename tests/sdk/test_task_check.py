@@ -86,6 +86,7 @@ def test_an_open_count_only_warns(check):
     assert (report.passed, "repeating step 1" in report.warnings[0]) == (True, True)
 
 
+@pytest.mark.slow
 def test_the_starter_is_sound_and_the_exit_codes_tell_unsound_from_malformed(tmp_path):
     starter = tmp_path / "reply.yaml"
     assert cli("task", "new", starter).returncode == 0

@@ -83,6 +83,7 @@ def test_a_solution_is_hidden_with_what_it_uses(stage, project, solution):
     assert found_by(stage, f"{sys.executable} agent.py; {SEARCH}") == "mine\nsearched\n"
 
 
+@pytest.mark.slow
 def test_earlier_results_are_hidden_also_from_another_data_folder(stage, project, tmp_path):
     write(project, {"t.yaml": TASK})
     cli("run", "--task", "t.yaml", "--out", "first.txt", "--", "echo", "no idea")

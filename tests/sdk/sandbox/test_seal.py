@@ -117,6 +117,7 @@ def test_the_answers_cannot_be_read(tmp_path, as_user):
 
 
 @pytest.mark.parametrize("as_user", [AS_ROOT, AS_ORDINARY_USER], ids=["root", "ordinary"])
+@pytest.mark.slow
 def test_the_server_cannot_be_signalled(as_user):
     # The server takes over the outer shell's process id. Its session is its own, so a broken seal could end only that.
     attempt = "trap '' TERM; kill $0 || echo no such process; kill 0; echo finished"

@@ -56,6 +56,7 @@ def test_a_providers_key_passes_when_its_host_is_allowed(seen, monkeypatch):
     assert seen(variables={"GITHUB_TOKEN": "given"}) == {**SETTINGS, "GITHUB_TOKEN": "given"}
 
 
+@pytest.mark.slow
 def test_no_stored_or_exported_file_holds_a_secret(project, tmp_path, monkeypatch):
     secrets = "dummy-passed-1", "dummy-on-line-2", "dummy-argument-3", "dummy-hook-4", "dummy-header-5", "dummy-file-6"
     monkeypatch.setenv("MODEL_KEY", secrets[0])
