@@ -64,7 +64,7 @@ def test_the_dearest_requests_fit_under_the_caps(http, name):
 
 
 def test_a_slow_regex_is_stopped(env):
-    verdict = env.grade({"answer": {"not_regex": "^(a|aa)+$"}}, answer="a" * 80 + "b")
+    verdict = env.grade({"answer": {"not_regex": r"^((a|aa)+)c?\1b$"}}, answer="a" * 81 + "b")
     assert not verdict.passed and "ran past the limit" in verdict.failures[0]
 
 

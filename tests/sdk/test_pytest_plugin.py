@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.conftest import require
 from tests.support.offline import can_go_offline, run_offline
 
