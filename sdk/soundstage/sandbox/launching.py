@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -22,6 +22,7 @@ from soundstage.sandbox.files import SPARE_HOME, Files, can_be_home
 from soundstage.sandbox.notices import notify
 from soundstage.sandbox.processes import Completed, run_process
 from soundstage.sandbox.scratch import Scratch
+from soundstage.sandbox.seal import Mount
 from soundstage.sandbox.view import Exposure, View
 from soundstage.sandbox.watchdog import Watch
 from soundstage_certs.trust import DATE_SHIM
@@ -63,8 +64,8 @@ class Launch:
             clock = self._start_clock(stack, users)
             if self.sealed:
                 given = self._sealed_variables(users, clock)
-                files = self._files(given, clock)
-                run = partial(self._run_sealed, files)
+                files = Files(self.words, given, self.folder, self.access, self.answers, self.scratch)
+                run = partial(self._run_sealed, files, clock)
             else:
                 given, files = self._unsealed_variables(stack, users, clock), None
                 run = partial(self._run_unsealed, given)
@@ -121,8 +122,7 @@ class Launch:
         home = {} if can_be_home(users.get("HOME", "")) else {"HOME": SPARE_HOME}
         return {**kept, **home, **ours, **self._clock_variables(users, _SEALED_CLOCK if clock else None)}
 
-    def _files(self, given: dict[str, str], clock: ClockFile | None) -> Files:
-        files = Files(self.words, given, self.folder, self.access, self.answers, self.scratch)
+    def _choose_mounts(self, files: Files, clock: ClockFile | None) -> list[Mount]:
         files.decide()
         files.view.put(str(self._client_files), "read_only")
         for name in "hosts", "resolv.conf":
@@ -133,22 +133,22 @@ class Launch:
             files.view.put(_SEALED_CLOCK, "read_only", clock.path)
             _replace_date(files.view, self._client_files / DATE_SHIM)
         self.exposure.view = files.view
-        return files
+        return files.view.mounts()
 
-    def _run_sealed(self, files: Files, **options: Any) -> Completed:
-        def attempt() -> Completed:
+    def _run_sealed(self, files: Files, clock: ClockFile | None, **options: Any) -> Completed:
+        def attempt(choose_mounts: Callable[[], list[Mount]]) -> Completed:
             routes = relay.plan_routes(self.info.proxy_url, self._allowed)
-            place = files.view.mounts(), self.folder
+            place = choose_mounts, self.folder
             return sealing.run_sealed(
                 self.words, files.variables, *place, routes, self._note, self._reachable, **options
             )
 
         try:
             try:
-                return attempt()
+                return attempt(partial(self._choose_mounts, files, clock))
             except sealing.NoOverlay:
                 files.use_a_copy()
-                return attempt()
+                return attempt(files.view.mounts)
         finally:
             self.exposure.until = time.time_ns()
 

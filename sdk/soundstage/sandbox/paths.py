@@ -7,6 +7,7 @@ from collections.abc import Iterator
 SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/nix/store", "/gnu/store", "/snap")
 
 _CROWDED = {"/", "/home", "/root", "/tmp", "/var", "/var/tmp", "/run", "/dev", "/mnt", "/opt", "/usr/local", *SYSTEM}
+_INSIDE_SYSTEM = tuple(f"{it}/" for it in SYSTEM)
 _MAX_LINKS = 40  # the kernel's limit
 
 
@@ -22,7 +23,7 @@ def upwards(path: str) -> Iterator[str]:
 
 
 def is_system(path: str) -> bool:
-    return any(it in SYSTEM for it in upwards(path))
+    return f"{path}/".startswith(_INSIDE_SYSTEM)
 
 
 def homes() -> list[str]:
@@ -53,6 +54,18 @@ def links_on_the_way(path: str) -> Iterator[str]:
             reached = "/" if target.startswith("/") else reached
         else:
             reached = step
+
+
+def leads_to(link: str) -> str | None:
+    """Its real path, if it exists. The kernel finds it several times faster than `os.path.realpath` does."""
+    try:
+        descriptor = os.open(link, os.O_PATH)
+    except OSError:
+        return None
+    try:
+        return os.readlink(f"/proc/self/fd/{descriptor}")
+    finally:
+        os.close(descriptor)
 
 
 def entries(folder: str) -> list["os.DirEntry[str]"]:

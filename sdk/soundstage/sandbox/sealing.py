@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,8 @@ from soundstage.sandbox.access import UNSEALED
 from soundstage.sandbox.processes import Completed, run_process
 from soundstage.sandbox.seal import Failure, Mount, Plan
 from soundstage_replicas.errors import SoundstageError
+
+OnLaunch = Callable[["subprocess.Popen[Any]"], None]
 
 _START = "import sys; sys.path.append(sys.argv[1]); from seal.launcher import main; main(int(sys.argv[2]))"
 
@@ -52,20 +55,23 @@ def check_machine() -> None:
     """Raise CannotSeal now, for a caller that would otherwise learn it in the middle of an episode."""
     check_platform()
     with suppress(FileNotFoundError):  # the root is empty, so this shows that all else went well
-        run_sealed(["/none"], {}, [], "/", {}, stdin=subprocess.DEVNULL, start_new_session=True)
+        run_sealed(["/none"], {}, list, "/", {}, stdin=subprocess.DEVNULL, start_new_session=True)
 
 
 def run_sealed(
     words: Sequence[str],
     variables: Mapping[str, str],
-    mounts: list[Mount],
+    choose_mounts: Callable[[], list[Mount]],
     working_folder: str,
     routes: relay.Routes,
-    on_launch: Callable[["subprocess.Popen[Any]"], None] = lambda launcher: None,
+    on_launch: OnLaunch = lambda launcher: None,
     while_running: relay.WhileOpen = lambda network: nullcontext(),
     **options: Any,
 ) -> Completed:
-    """`options` are those of `subprocess.run`, apart from `cwd`, `shell` and `check`."""
+    """`options` are those of `subprocess.run`, apart from `cwd`, `shell` and `check`.
+
+    The mounts are chosen while the launcher's interpreter starts, since each takes about as long as the other.
+    """
     with ExitStack() as stack:
         if not options.get("start_new_session"):
             stack.callback(_reclaim_terminal)
@@ -77,14 +83,14 @@ def run_sealed(
         plan = Plan(
             command=list(words),
             variables=dict(variables),
-            mounts=mounts,
+            mounts=[],
             working_folder=working_folder,
             name_server=relay.NAME_SERVER,
             listeners=list(routes),
             link=stack.enter_context(relay.relaying(routes, while_open)),
             report=report.fileno(),
         )
-        done = _launch(plan, on_launch, options)
+        done = _launch(plan, choose_mounts, on_launch, options)
         report.seek(0)
         if written := report.read():
             raise _error(json.loads(written), words[0])
@@ -106,15 +112,24 @@ def _reclaim_terminal() -> None:
     signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _launch(plan: Plan, on_launch: Callable[["subprocess.Popen[Any]"], None], options: dict[str, Any]) -> Completed:
-    with tempfile.TemporaryFile() as plan_file:
-        plan_file.write(json.dumps(plan).encode())
-        plan_file.seek(0)
-        launcher = [sys.executable, "-I", "-S", "-c", _START, str(Path(__file__).parent), str(plan_file.fileno())]
-        descriptors = (*options.pop("pass_fds", ()), plan_file.fileno(), plan["link"], plan["report"])
+def _launch(
+    plan: Plan, choose_mounts: Callable[[], list[Mount]], on_launch: OnLaunch, options: dict[str, Any]
+) -> Completed:
+    ours, theirs = socket.socketpair()
+
+    def hand_over(process: "subprocess.Popen[Any]") -> None:
+        theirs.close()
+        plan["mounts"] = choose_mounts()
+        on_launch(process)
+        with suppress(ConnectionError):  # it was killed, as its exit code will say
+            ours.sendall(f"{json.dumps(plan)}\n".encode(), socket.MSG_NOSIGNAL)
+
+    with ours, theirs:
+        launcher = [sys.executable, "-I", "-S", "-c", _START, str(Path(__file__).parent), str(theirs.fileno())]
+        descriptors = (*options.pop("pass_fds", ()), theirs.fileno(), plan["link"], plan["report"])
         variables = {name: value for name, value in os.environ.items() if name == "LD_LIBRARY_PATH"}
         try:
-            return run_process(launcher, on_launch, env=variables, pass_fds=descriptors, **options)
+            return run_process(launcher, hand_over, env=variables, pass_fds=descriptors, **options)
         except subprocess.TimeoutExpired as error:
             error.cmd = plan["command"]
             raise

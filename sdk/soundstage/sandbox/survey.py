@@ -100,7 +100,8 @@ def _listing(folder: str) -> _Listing:
             (found.installed if entry.name in _NOT_ENTERED else folders).append(entry.path)
         elif entry.is_file(follow_symlinks=False):
             files.setdefault(_original_name(entry.name), []).append(entry.path)
-            found.results += [entry.path] * _is_result(entry)
+            if _is_result(entry):
+                found.results.append(entry.path)
         elif not entry.is_symlink():
             found.sockets.append(entry.path)
     return _Listing(found, [it for it in folders if it not in found.results], files)

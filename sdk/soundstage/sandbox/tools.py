@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from glob import escape, glob
 
-from soundstage.sandbox.paths import changed_at, entries, is_crowded, is_system, read_start, upwards
+from soundstage.sandbox.paths import changed_at, entries, is_crowded, is_system, leads_to, read_start, upwards
 
 MAX_NEIGHBOURS = 500
 
@@ -114,7 +114,7 @@ def _on_path(folder: str, changed: int) -> list[str]:
     if not changed or (is_crowded(os.path.realpath(folder)) and not is_system(os.path.realpath(folder))):
         return []
     links = [it.path for it in entries(folder) if it.is_symlink() and "/" in os.readlink(it.path)]
-    outside = [it for it in links if not is_system(os.path.realpath(it))]
+    outside = [it for it in links if (real := leads_to(it)) and not is_system(real)]
     return [folder, *_installation(os.path.realpath(folder)), *(path for it in outside for path in _program(it, 1))]
 
 

@@ -148,10 +148,11 @@ def test_an_argument_that_is_out_of_sight_is_named_even_after_a_success(env, pro
 def _either_stand_in(request, monkeypatch):
     run_sealed = sealing.run_sealed
 
-    def without_overlays(words, variables, mounts, *rest, **options):
+    def without_overlays(words, variables, choose_mounts, *rest, **options):
+        mounts = choose_mounts()
         if any(it["kind"] == "overlay" for it in mounts):
             raise sealing.NoOverlay("as on a file system that has none")
-        return run_sealed(words, variables, mounts, *rest, **options)
+        return run_sealed(words, variables, lambda: mounts, *rest, **options)
 
     if request.param == "copy":
         monkeypatch.setattr(sealing, "run_sealed", without_overlays)

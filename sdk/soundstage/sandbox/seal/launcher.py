@@ -13,9 +13,8 @@ from typing import NoReturn
 from . import Culprit, Failure, Plan, kernel, mounts, root, signals
 
 
-def main(plan_file: int) -> NoReturn:
-    with open(plan_file, encoding="ascii") as file:
-        plan: Plan = json.load(file)
+def main(caller: int) -> NoReturn:
+    plan = _receive_plan(caller)
     os.set_inheritable(plan["report"], False)
     callers_mask = signal.pthread_sigmask(signal.SIG_BLOCK, signals.WATCHED)
     with _reporting(plan, "machine"):
@@ -39,6 +38,15 @@ def main(plan_file: int) -> NoReturn:
     with socket.socket(fileno=plan["link"]) as link, callers_tap:
         socket.send_fds(link, [b"."], [kernel.open_pidfd(init), starting, callers_tap.fileno(), *sockets])
     _end_with(supervisor.wait())
+
+
+def _receive_plan(caller: int) -> Plan:
+    with open(caller, "rb") as stream:
+        line = stream.readline()
+    if not line.endswith(b"\n"):  # the caller has ended
+        os._exit(1)
+    plan: Plan = json.loads(line)
+    return plan
 
 
 def _listen(plan: Plan) -> list[int]:
