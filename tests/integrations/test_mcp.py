@@ -16,6 +16,7 @@ from mcp import Client, StdioServerParameters
 from soundstage import Soundstage
 from soundstage.episodes.api_lookup import APIS, look_up
 from soundstage_replicas.services import SERVICES
+from tests.support import endings
 from tests.support.processes import SOUNDSTAGE, cli, started
 from tests.support.samples import all_samples
 
@@ -83,6 +84,25 @@ def test_a_task_is_graded_when_the_client_leaves(tmp_path):
         agent.use("submit_answer", answer="Aye, done")
     shown = json.loads(cli("show", "last", "--json", "--home", tmp_path / "home").stdout)
     assert (shown["status"], shown["reward"], shown["answer"]) == ("passed", 1, "Aye, done")
+
+
+AS_CALLS = {
+    endings.POST: {**POST, "json_body": {"channel": "C0INCIDENT1", "text": "hello"}},
+    endings.GAP: {"method": "POST", "url": f"{SLACK}/calls.add"},
+    endings.DOWNLOAD: {"method": "GET", "url": endings.DOWNLOAD.split()[-1]},
+}
+
+
+@pytest.mark.parametrize("case", [it for it in endings.CASES if it.ending == "finished"], ids=lambda case: case.name)
+def test_an_ending_has_the_verdict_that_it_has_everywhere(case, tmp_path):
+    """A client can only leave: the server is not told why."""
+    with Soundstage(home=tmp_path / "home") as stage:
+        endings.prepare(case, stage)
+        with connected(stage.home, "--task", endings.write_task(tmp_path), "--out", tmp_path / "out.json") as agent:
+            for call in filter(None, map(AS_CALLS.get, case.work.split("; "))):
+                agent.ask("call_tool", "call_api", call)
+        result = json.loads((tmp_path / "out.json").read_text())
+        assert (result["ending"], result["status"], result["reward"]) == endings.stored(stage) == case.expected
 
 
 def test_the_documented_samples_work(tmp_path):

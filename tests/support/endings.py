@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tests.support.calls import BOX
 from tests.support.model_server import Raw, refusal, tool_call
 
-POST = "curl -so /dev/null https://slack.com/api/chat.postMessage -d channel=general -d text=hello"
+POST = "curl -so /dev/null https://slack.com/api/chat.postMessage -d channel=C0INCIDENT1 -d text=hello"
 GAP = "curl -so /dev/null -X POST https://slack.com/api/calls.add"
 DOWNLOAD = f"curl -sLo /dev/null {BOX}/files/330238622083/content"
 FILE_STARTS = b"# Express Pay"
@@ -47,7 +47,11 @@ CASES = [
 
 
 def write_task(folder):
-    posted = {"diff_type": "added", "entity": "messages", "where": {"message_text": "hello"}}
+    posted = {
+        "diff_type": "added",
+        "entity": "messages",
+        "where": {"message_text": "hello", "channel_id": "C0INCIDENT1"},
+    }
     folder.mkdir(exist_ok=True)
     task = {"prompt": "Say hello", "templates": ["company/slack", "company/box"], "assertions": [posted]}
     (folder / "hello.json").write_text(json.dumps(task))

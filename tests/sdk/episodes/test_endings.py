@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from soundstage import AsyncSoundstage, BashExecutor, ProviderError, Soundstage, Unscored
+from soundstage.authoring.checking import check_task
 from soundstage.bench.agents import Command, Confinement
 from soundstage.bench.outcomes import read_results
 from soundstage.bench.react import React
@@ -100,9 +101,18 @@ def environment(stage, task, case):
         return ending, "passed" if verdict.passed else "failed", verdict.reward
 
 
-COMMANDS, FUNCTIONS = (run_command, bench_command, rollouts_command), (rollouts_function, async_rollouts)
+def task_check(stage, task, case):
+    task.write_text(json.dumps({**json.loads(task.read_text()), "solution": case.script}))
+    report = check_task(stage, stage.task(task), timeout=SECONDS.get(case.ending, 60))
+    assert report.passed == (case.status == "passed"), report.problems
+    return endings.stored(stage)
+
+
+COMMANDS = run_command, bench_command, rollouts_command, task_check
+FUNCTIONS = rollouts_function, async_rollouts
+SLOW = run_command, task_check
 TABLE = [
-    pytest.param(entry, case, id=f"{entry.__name__}-{case.name}", marks=[pytest.mark.slow] * (entry is run_command))
+    pytest.param(entry, case, id=f"{entry.__name__}-{case.name}", marks=[pytest.mark.slow] * (entry in SLOW))
     for case in endings.CASES
     for entry in (*COMMANDS, *FUNCTIONS, bench_react, episode, environment)
     if not (entry in (*COMMANDS, *FUNCTIONS) and (case.ending == "turn_limit" or "shell" in case.name))
