@@ -11,11 +11,11 @@ from mitmproxy import ctx
 from mitmproxy.addonmanager import Loader
 from mitmproxy.proxy import server_hooks
 
-from soundstage_proxy.addon import OPTIONS, Addon
 from soundstage_proxy.control.server import serve_control
-from soundstage_proxy.home import default_home
-from soundstage_proxy.state import open_platform
+from soundstage_proxy.control.state import open_platform
+from soundstage_proxy.mitm.addon import OPTIONS, Addon
 from soundstage_replicas.errors import SoundstageError
+from soundstage_replicas.store.home import default_home
 
 logger = logging.getLogger(__name__)
 

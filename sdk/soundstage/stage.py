@@ -17,7 +17,7 @@ from soundstage.sandbox.answers import remember_source
 
 if TYPE_CHECKING:
     from soundstage.importers.agent_diff import Imported
-    from soundstage_replicas.store.pruning import Pruned
+    from soundstage_replicas.runs.pruning import Pruned
 
 
 class Soundstage(Connection):
@@ -147,7 +147,7 @@ class Soundstage(Connection):
             keep: How many of the newest stay all the same.
             dry_run: Whether only to say what would go.
         """
-        from soundstage_replicas.store.pruning import prune
+        from soundstage_replicas.runs.pruning import prune
 
         server = self._own_server()
         return server.wait(prune(server.platform.store, older_than, keep, dry_run=dry_run))

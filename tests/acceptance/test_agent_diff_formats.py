@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from soundstage_replicas.services import SCHEMAS
+from soundstage_replicas.oldservices import SCHEMAS
 
 
 @pytest.mark.parametrize("service", SCHEMAS)

@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 from importlib.metadata import version
 
-from soundstage_replicas.services import SERVICES
+from soundstage_replicas.oldservices import SERVICES
 from tests.benchmarks.harness import open_bench
 
 print(f"Python {platform.python_version()}, mitmproxy {version('mitmproxy')}\n")

@@ -15,7 +15,7 @@ from mcp import Client, StdioServerParameters
 
 from soundstage import Soundstage
 from soundstage.episodes.api_lookup import APIS, look_up
-from soundstage_replicas.services import SERVICES
+from soundstage_replicas.oldservices import SERVICES
 from tests.support import endings
 from tests.support.processes import SOUNDSTAGE, cli, started
 from tests.support.samples import all_samples

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 import pytest
 from ruamel.yaml import YAML
 
-from soundstage_replicas.services import SERVICES, service_for_host
-from soundstage_replicas.slack.workspace import FILES_HOST
+from soundstage_replicas.oldservices import SERVICES, service_for_host
+from soundstage_replicas.services.slack.workspace import FILES_HOST
 from tests.support.paths import ROOT
 
 COMPOSE = YAML(typ="safe").load(ROOT / "ops/compose.yaml")

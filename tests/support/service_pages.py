@@ -5,7 +5,7 @@ from importlib import import_module
 from importlib.resources import files
 from itertools import groupby
 
-from soundstage_replicas.services import SERVICES
+from soundstage_replicas.oldservices import SERVICES
 from soundstage_replicas.tasks.model import json_schema
 from tests.support import client_page
 from tests.support.markdown import table

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from soundstage_proxy.state import Platform
+from soundstage_proxy.control.state import Platform
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.checks import MAX_ANSWER, kept_answer
 from soundstage_replicas.store.records import RunRecord

@@ -15,8 +15,8 @@ from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.direct import direct_route
 from soundstage_proxy.control.guard import Guard
 from soundstage_proxy.control.handlers import HANDLERS
-from soundstage_proxy.state import Platform
-from soundstage_proxy.statuses import OWN_STATUSES
+from soundstage_proxy.control.state import Platform
+from soundstage_proxy.network.statuses import OWN_STATUSES
 from soundstage_replicas.documents import describe_errors
 from soundstage_replicas.errors import BadInput, NotFound, SoundstageError
 from soundstage_replicas.wire.bodies import parse_json
@@ -48,7 +48,7 @@ async def _docs(request: Request) -> Response:
 
 
 def _route(platform: Platform, guard: Guard, endpoint: endpoints.Endpoint[Any, Any]) -> Route:
-    query_names = {field.alias for field in endpoint.ask.model_fields.values()}
+    query_names = {field.alias for field in endpoint.args.model_fields.values()}
 
     async def answer(request: Request) -> Response:
         if endpoint is not endpoints.HEALTH:
@@ -57,7 +57,7 @@ def _route(platform: Platform, guard: Guard, endpoint: endpoints.Endpoint[Any, A
             fields = await _posted(request)
         else:
             fields = {name: value for name, value in request.query_params.items() if name in query_names}
-        message = await HANDLERS[endpoint](platform, endpoint.ask.model_validate({**fields, **request.path_params}))
+        message = await HANDLERS[endpoint](platform, endpoint.args.model_validate({**fields, **request.path_params}))
         return Response(to_json(message, by_alias=True, inf_nan_mode="null"), endpoint.status, media_type=JSON)
 
     return Route(endpoints.BASE_PATH + endpoint.path, answer, methods=[endpoint.method])

@@ -4,9 +4,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from soundstage_proxy.control.ids import environment_id
-from soundstage_proxy.state import Platform
+from soundstage_proxy.control.state import Platform
 from soundstage_replicas.errors import NotFound
-from soundstage_replicas.store.environment import Environment
+from soundstage_replicas.runtime.environment import LiveEnvironment
 from soundstage_replicas.store.records import EnvironmentRecord
 
 
@@ -32,5 +32,5 @@ async def own_record(platform: Platform, env_id: str) -> EnvironmentRecord:
     return record
 
 
-async def own_environment(platform: Platform, env_id: str) -> Environment:
+async def own_environment(platform: Platform, env_id: str) -> LiveEnvironment:
     return await platform.store.environments.get((await own_record(platform, env_id)).id)

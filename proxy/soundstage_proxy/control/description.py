@@ -22,7 +22,7 @@ def describe_endpoints() -> dict[str, Any]:
             _signature(endpoint),
             methods=[endpoint.method],
             status_code=endpoint.status,
-            response_model=endpoint.answer,
+            response_model=endpoint.result,
             responses={"4XX": {"model": Refused}},
             openapi_extra=_path_parameters(endpoint),
             name=handler.__name__,
@@ -32,10 +32,12 @@ def describe_endpoints() -> dict[str, Any]:
 
 
 def _signature(endpoint: endpoints.Endpoint[Any, Any]) -> Callable[..., None]:
-    def signature(ask: Any) -> None:
+    def signature(args: Any) -> None:
         """FastAPI reads the annotation: a model is a JSON body, and a dependency is the path and the query."""
 
-    signature.__annotations__["ask"] = endpoint.ask if endpoint.method == "POST" else Annotated[endpoint.ask, Depends()]
+    signature.__annotations__["args"] = (
+        endpoint.args if endpoint.method == "POST" else Annotated[endpoint.args, Depends()]
+    )
     return signature
 
 

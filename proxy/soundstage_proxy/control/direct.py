@@ -10,10 +10,10 @@ from starlette.types import ASGIApp, Receive, Scope
 
 from soundstage_proxy.control.handlers import ReplyLost, call_replica
 from soundstage_proxy.control.ids import environment_id
-from soundstage_proxy.state import Platform
-from soundstage_proxy.statuses import OWN_PREFIX, OWN_STATUSES
+from soundstage_proxy.control.state import Platform
+from soundstage_proxy.network.statuses import OWN_PREFIX, OWN_STATUSES
 from soundstage_replicas.errors import NotFound, SoundstageError, unknown_name
-from soundstage_replicas.services import SERVICES
+from soundstage_replicas.oldservices import SERVICES
 from soundstage_replicas.wire import http
 
 METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]

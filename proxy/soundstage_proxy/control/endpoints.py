@@ -7,18 +7,18 @@ from soundstage_proxy.control.messages import common, environments, events, runs
 
 BASE_PATH = "/api/platform"
 
-Ask = TypeVar("Ask", bound=common.Ask)
-Answer = TypeVar("Answer", bound=common.Message)
+Args = TypeVar("Args", bound=common.Arguments)
+Result = TypeVar("Result", bound=common.Message)
 
 
 @dataclass(frozen=True)
-class Endpoint(Generic[Ask, Answer]):
+class Endpoint(Generic[Args, Result]):
     """A POST carries its request as JSON. Other methods carry it in the path and the query."""
 
     method: str
     path: str
-    ask: type[Ask]
-    answer: type[Answer]
+    args: type[Args]
+    result: type[Result]
     status: int = 200
 
 

@@ -5,7 +5,6 @@ import shlex
 from datetime import timedelta
 from ipaddress import ip_address
 
-from soundstage_proxy.control.addresses import authority
 from soundstage_proxy.control.caller import caller, key_name, own_environment, own_record
 from soundstage_proxy.control.messages.common import Nothing
 from soundstage_proxy.control.messages.environments import (
@@ -19,64 +18,65 @@ from soundstage_proxy.control.messages.environments import (
     IssueToken,
     Token,
 )
+from soundstage_proxy.control.state import Platform
 from soundstage_proxy.control.suites import chosen_task
 from soundstage_proxy.control.templates import find_template
-from soundstage_proxy.state import Platform
+from soundstage_proxy.network.addresses import authority
 from soundstage_replicas.documents import place
 from soundstage_replicas.errors import BadInput, NotFound, unknown_name
 from soundstage_replicas.grading.references import REFERENCE
-from soundstage_replicas.services import SERVICES
-from soundstage_replicas.store.environment import Environment
-from soundstage_replicas.store.people import find_user, matching_users, user_id
+from soundstage_replicas.oldservices import SERVICES
+from soundstage_replicas.runtime.environment import LiveEnvironment
 from soundstage_replicas.store.records import GatewayRecord, wall_time
+from soundstage_replicas.store.users import find_user, matching_users, user_id
 from soundstage_replicas.tasks.briefing import briefing
 from soundstage_replicas.tasks.calls import acting_user, make_given_calls
-from soundstage_replicas.tasks.model import Task, prompt_of
+from soundstage_replicas.tasks.model import TaskDocument, prompt_of
 from soundstage_replicas.tasks.validation import check_faults
 from soundstage_replicas.tasks.variants import filled, variant
 
 logger = logging.getLogger(__name__)
 
 
-async def init_env(platform: Platform, ask: InitEnv) -> EnvInfo:
+async def init_env(platform: Platform, args: InitEnv) -> EnvInfo:
     """Make an environment from templates, or for a task."""
     try:
-        task_id, document = await chosen_task(platform, ask.test_id, ask.task)
-        document = document and variant(document, ask.seed)
-        task = Task.parse(document) if document else None
-        names = await _template_names(platform, ask, task)
+        task_id, document = await chosen_task(platform, args.test_id, args.task)
+        document = document and variant(document, args.seed)
+        task = TaskDocument.parse(document) if document else None
+        names = await _template_names(platform, args, task)
     except NotFound as error:
         raise BadInput(str(error)) from None
-    faults = [*(task.faults if task else ()), *ask.faults]
+    faults = [*(task.faults if task else ()), *args.faults]
     if faults:
         check_faults(faults, await platform.store.templates.services(names, key_name()))
-    if ask.gateway:
+    if args.gateway:
         await _check_gateway_is_free(platform)
     environment = await platform.store.environments.create(
         names,
-        ttl=timedelta(seconds=ask.ttl_seconds or DEFAULT_TTL_SECONDS),
-        renews=ask.ttl_seconds is None if ask.renew is None else ask.renew,
-        user=await _user(platform, ask, names) or (task.user if task else None),
-        seed=ask.seed,
-        now=ask.now or (task.now if task else None),
-        strict_auth=ask.strict_auth,
+        ttl=timedelta(seconds=args.ttl_seconds or DEFAULT_TTL_SECONDS),
+        renews=args.ttl_seconds is None if args.renew is None else args.renew,
+        user=await _user(platform, args, names) or (task.user if task else None),
+        seed=args.seed,
+        now=args.now or (task.now if task else None),
+        strict_auth=args.strict_auth,
         task_id=task_id,
         task=document,
         faults=[fault.model_dump(exclude_unset=True) for fault in faults],
-        rate_limits=ask.rate_limits or bool(task and task.rate_limits),
+        rate_limits=args.rate_limits or bool(task and task.rate_limits),
         owner=key_name(),
     )
     if task and (task.given or task.people):
         await _set_the_scene(platform, environment, task)
-    if ask.gateway:
+    if args.gateway:
         await platform.store.records.put(GatewayRecord(environment_id=environment.record.id))
     return env_info(platform, environment)
 
 
-async def _user(platform: Platform, ask: InitEnv, names: list[str]) -> str | None:
+async def _user(platform: Platform, args: InitEnv, names: list[str]) -> str | None:
     """Agent-Diff takes any user, and its quick start names a made-up one. So only our form of request refuses."""
-    reference = ask.impersonate_user_id or ask.impersonate_email
-    if reference and not (ask.templates or ask.test_id or ask.task):
+    reference = args.impersonate_user_id or args.impersonate_email
+    if reference and not (args.templates or args.test_id or args.task):
         templates = (await platform.store.environments.templates_by_service(names, key_name())).values()
         if all(it.user_id and not matching_users(it.service, it.db, reference) for it in templates):
             logger.warning("%s has no user %r, so the agent acts as its default user", names[0], reference)
@@ -84,19 +84,19 @@ async def _user(platform: Platform, ask: InitEnv, names: list[str]) -> str | Non
     return reference
 
 
-async def _set_the_scene(platform: Platform, environment: Environment, task: Task) -> None:
+async def _set_the_scene(platform: Platform, environment: LiveEnvironment, task: TaskDocument) -> None:
     record = environment.record
     try:
         record.given = await make_given_calls(environment, task.given)
         record.task = filled(record.task or {}, record.given)
-        _check_people_exist(environment, Task.parse(record.task))
+        _check_people_exist(environment, TaskDocument.parse(record.task))
     except BadInput:
         await platform.store.environments.delete(record.id)
         raise
     await platform.store.records.put(record)
 
 
-def _check_people_exist(environment: Environment, task: Task) -> None:
+def _check_people_exist(environment: LiveEnvironment, task: TaskDocument) -> None:
     for index, person in enumerate(task.people):
         for call in person.do:
             with place(f"people[{index}]"):
@@ -105,12 +105,12 @@ def _check_people_exist(environment: Environment, task: Task) -> None:
                     acting_user(environment, call.service, call.user)
 
 
-async def get_env(platform: Platform, ask: EnvRef) -> EnvInfo:
+async def get_env(platform: Platform, args: EnvRef) -> EnvInfo:
     """Describe an open environment, as initEnv did."""
-    return env_info(platform, await own_environment(platform, ask.env_id))
+    return env_info(platform, await own_environment(platform, args.env_id))
 
 
-async def list_envs(platform: Platform, ask: Nothing) -> EnvList:
+async def list_envs(platform: Platform, args: Nothing) -> EnvList:
     """List the environments that are neither deleted nor expired."""
     records = await platform.store.environments.open_records(key_name())
     return EnvList(
@@ -118,20 +118,20 @@ async def list_envs(platform: Platform, ask: Nothing) -> EnvList:
     )
 
 
-async def delete_env(platform: Platform, ask: EnvRef) -> EnvDeleted:
+async def delete_env(platform: Platform, args: EnvRef) -> EnvDeleted:
     """Close an environment. Its journal and runs stay."""
-    await platform.store.environments.delete((await own_record(platform, ask.env_id)).id)
-    return EnvDeleted(environment_id=ask.env_id)
+    await platform.store.environments.delete((await own_record(platform, args.env_id)).id)
+    return EnvDeleted(environment_id=args.env_id)
 
 
-async def issue_token(platform: Platform, ask: IssueToken) -> Token:
+async def issue_token(platform: Platform, args: IssueToken) -> Token:
     """Make a token that acts as a user, who is named by id, e-mail address or name."""
-    environment = await own_environment(platform, ask.env_id)
-    if ask.service not in environment.templates:
-        raise BadInput(unknown_name("service", ask.service, environment.templates))
-    template = environment.templates[ask.service]
-    owner = user_id(find_user(template.service, template.db, ask.user))
-    return Token(token=environment.tokens(ask.service).issue(owner), user_id=owner)
+    environment = await own_environment(platform, args.env_id)
+    if args.service not in environment.templates:
+        raise BadInput(unknown_name("service", args.service, environment.templates))
+    template = environment.templates[args.service]
+    owner = user_id(find_user(template.service, template.db, args.user))
+    return Token(token=environment.tokens(args.service).issue(owner), user_id=owner)
 
 
 async def _check_gateway_is_free(platform: Platform) -> None:
@@ -143,29 +143,29 @@ async def _check_gateway_is_free(platform: Platform) -> None:
         raise BadInput("the gateway leads to an open environment of another key")
 
 
-async def _template_names(platform: Platform, ask: InitEnv, task: Task | None) -> list[str]:
-    if ask.templates:
-        return ask.templates
-    if ask.template_id:
-        return [(await find_template(platform, ask.template_id)).name_for(key_name())]
-    if ask.template_name and ask.template_service:
+async def _template_names(platform: Platform, args: InitEnv, task: TaskDocument | None) -> list[str]:
+    if args.templates:
+        return args.templates
+    if args.template_id:
+        return [(await find_template(platform, args.template_id)).name_for(key_name())]
+    if args.template_name and args.template_service:
         by_service = {
             it.service: it.name_for(key_name())
-            for it in await platform.store.templates.named(ask.template_name, key_name())
+            for it in await platform.store.templates.named(args.template_name, key_name())
         }
-        if ask.template_service not in by_service:
+        if args.template_service not in by_service:
             raise BadInput(
-                f"{ask.template_name!r} is a template of {', '.join(by_service)}, not {ask.template_service}"
+                f"{args.template_name!r} is a template of {', '.join(by_service)}, not {args.template_service}"
             )
-        return [by_service[ask.template_service]]
-    if name := ask.template_name or ask.template_schema:
+        return [by_service[args.template_service]]
+    if name := args.template_name or args.template_schema:
         return [name]
     if task:
         return task.templates
     raise BadInput("one of templates, templateId, templateName, templateSchema or testId must be provided")
 
 
-def env_info(platform: Platform, environment: Environment) -> EnvInfo:
+def env_info(platform: Platform, environment: LiveEnvironment) -> EnvInfo:
     record = environment.record
     service, solution = next(iter(record.digests)), (record.task or {}).get("solution")
     now = max(environment.clock, wall_time()) if record.wall_clock else environment.clock
@@ -192,7 +192,7 @@ def env_info(platform: Platform, environment: Environment) -> EnvInfo:
     )
 
 
-def _token_variables(environment: Environment) -> dict[str, str]:
+def _token_variables(environment: LiveEnvironment) -> dict[str, str]:
     """Every vendor's variables are replaced, so that a client that ignores the proxy holds no real token."""
     record = environment.record
     variables: dict[str, str] = {}

@@ -3,29 +3,29 @@
 from soundstage_proxy.control.caller import key_name, own_environment, own_record
 from soundstage_proxy.control.messages.environments import EnvRef
 from soundstage_proxy.control.messages.events import Activity, AddReceiver, DeliveriesQuery, DeliveryPage, ReceiverInfo
+from soundstage_proxy.control.state import Platform
 from soundstage_proxy.events.dialling import check_receiver
-from soundstage_proxy.state import Platform
 from soundstage_replicas.errors import BadInput, unknown_name
 from soundstage_replicas.store.records import Receiver
 
 MAX_RECEIVERS = 20
 
 
-async def add_receiver(platform: Platform, ask: AddReceiver) -> ReceiverInfo:
+async def add_receiver(platform: Platform, args: AddReceiver) -> ReceiverInfo:
     """Name a URL that gets a service's events. Naming the same one again changes nothing."""
-    record = (await own_environment(platform, ask.env_id)).record
-    if ask.service not in record.digests:
-        raise BadInput(unknown_name("service", ask.service, record.digests))
-    if ask.inside and not platform.is_embedded:
+    record = (await own_environment(platform, args.env_id)).record
+    if args.service not in record.digests:
+        raise BadInput(unknown_name("service", args.service, record.digests))
+    if args.inside and not platform.is_embedded:
         raise BadInput(
             "a server that runs elsewhere cannot reach into the sandbox: "
             "embed the server, use Socket Mode, or name a receiver that it can reach"
         )
     receiver = Receiver(
-        service=ask.service,
-        url=ask.url,
-        address=ask.address or ask.url,
-        inside=ask.inside,
+        service=args.service,
+        url=args.url,
+        address=args.address or args.url,
+        inside=args.inside,
         named_by_key=key_name() is not None,
     )
     await check_receiver(receiver, platform.egress)
@@ -37,16 +37,16 @@ async def add_receiver(platform: Platform, ask: AddReceiver) -> ReceiverInfo:
     return ReceiverInfo.model_validate(receiver, from_attributes=True)
 
 
-async def read_deliveries(platform: Platform, ask: DeliveriesQuery) -> DeliveryPage:
+async def read_deliveries(platform: Platform, args: DeliveriesQuery) -> DeliveryPage:
     """List each attempt to deliver an event, oldest first."""
-    record = await own_record(platform, ask.env_id)
-    page = await platform.store.deliveries.page(record.id, ask.after, ask.limit)
-    return DeliveryPage(deliveries=list(page.values()), next_after=max(page) if len(page) == ask.limit else None)
+    record = await own_record(platform, args.env_id)
+    page = await platform.store.deliveries.page(record.id, args.after, args.limit)
+    return DeliveryPage(deliveries=list(page.values()), next_after=max(page) if len(page) == args.limit else None)
 
 
-async def get_activity(platform: Platform, ask: EnvRef) -> Activity:
+async def get_activity(platform: Platform, args: EnvRef) -> Activity:
     """What to poll in order to learn that a bot has connected, or that all is quiet."""
-    environment, deliveries = await own_environment(platform, ask.env_id), platform.deliveries
+    environment, deliveries = await own_environment(platform, args.env_id), platform.deliveries
     return Activity(
         steps=environment.length,
         delivering=deliveries.is_busy(environment.record.id),

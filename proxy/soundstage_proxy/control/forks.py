@@ -10,39 +10,39 @@ from soundstage_proxy.control.messages.environments import DEFAULT_TTL_SECONDS, 
 from soundstage_proxy.control.messages.runs import Divergence, ReplayResult, RunAudit, RunRef
 from soundstage_proxy.control.messages.steps import StepInfo, TryRequest
 from soundstage_proxy.control.runs import find_run
+from soundstage_proxy.control.state import Platform
 from soundstage_proxy.control.verdicts import grade_steps, last_step, rubric_for
-from soundstage_proxy.state import Platform
 from soundstage_replicas.errors import BadInput
-from soundstage_replicas.store.environment import Environment
+from soundstage_replicas.runs.replay import replay
+from soundstage_replicas.runtime.environment import LiveEnvironment
 from soundstage_replicas.store.records import RunRecord
-from soundstage_replicas.store.replay import replay
 from soundstage_replicas.tasks.audit import Audit
 
 
-async def fork_env(platform: Platform, ask: ForkEnv) -> ForkInfo:
+async def fork_env(platform: Platform, args: ForkEnv) -> ForkInfo:
     """Branch an environment, open or not, at any step. The fork outlives it, and accepts its tokens."""
-    parent = await own_record(platform, ask.env_id)
-    run = await find_run(platform, ask.run_id) if ask.run_id else None
+    parent = await own_record(platform, args.env_id)
+    run = await find_run(platform, args.run_id) if args.run_id else None
     if run and run.environment_id != parent.id:
         raise BadInput("that run is not of this environment")
-    ttl = timedelta(seconds=ask.ttl_seconds or DEFAULT_TTL_SECONDS)
-    renews = ask.ttl_seconds is None if ask.renew is None else ask.renew
-    fork = await platform.store.environments.fork(parent, ask.at_step, ttl, renews=renews)
+    ttl = timedelta(seconds=args.ttl_seconds or DEFAULT_TTL_SECONDS)
+    renews = args.ttl_seconds is None if args.renew is None else args.renew
+    fork = await platform.store.environments.fork(parent, args.at_step, ttl, renews=renews)
     run_id = await _carry_on(platform, run, fork) if run else None
     return ForkInfo(**dict(env_info(platform, fork)), run_id=run_id)
 
 
-async def try_request(platform: Platform, ask: TryRequest) -> StepInfo:
+async def try_request(platform: Platform, args: TryRequest) -> StepInfo:
     """Answer a request in a throwaway fork. Nothing is kept."""
-    record = await own_record(platform, ask.env_id)
-    service, request = addressed(ask.request, record)
-    environment = await platform.store.environments.throwaway(record, ask.at_step)
+    record = await own_record(platform, args.env_id)
+    service, request = addressed(args.request, record)
+    environment = await platform.store.environments.throwaway(record, args.at_step)
     return step_info(await environment.resend(service, request))
 
 
-async def replay_run(platform: Platform, ask: RunRef) -> ReplayResult:
+async def replay_run(platform: Platform, args: RunRef) -> ReplayResult:
     """Send a run's requests, and those before it, to a new environment. Stops at the first reply that differs."""
-    run = await find_run(platform, ask.run_id)
+    run = await find_run(platform, args.run_id)
     last = await last_step(platform, run)
     found = await replay(platform.store, await platform.store.environments.record(run.environment_id), last)
     if found is None:
@@ -51,9 +51,9 @@ async def replay_run(platform: Platform, ask: RunRef) -> ReplayResult:
     return ReplayResult(run_id=run.id, steps=found.recorded.number - 1, divergence=divergence)
 
 
-async def audit_run(platform: Platform, ask: RunRef) -> RunAudit:
+async def audit_run(platform: Platform, args: RunRef) -> RunAudit:
     """Mutate a run that earned the full reward, and list the mutants that earn it too."""
-    run = await find_run(platform, ask.run_id)
+    run = await find_run(platform, args.run_id)
     if not run.verdict or run.verdict["reward"] < 1:
         raise BadInput("only a run that has been graded with the full reward can be audited")
     store = platform.store
@@ -71,7 +71,7 @@ async def audit_run(platform: Platform, ask: RunRef) -> RunAudit:
     return RunAudit(mutants=audit.mutants, survivors=audit.survivors)
 
 
-async def _carry_on(platform: Platform, run: RunRecord, fork: Environment) -> str:
+async def _carry_on(platform: Platform, run: RunRecord, fork: LiveEnvironment) -> str:
     carried = RunRecord(
         id=str(uuid.uuid4()),
         owner=run.owner,

@@ -6,8 +6,8 @@ from typing import Self
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from soundstage_proxy.control.addresses import is_loopback
 from soundstage_proxy.control.caller import Caller, caller
+from soundstage_proxy.network.addresses import is_loopback
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.store.keys import Keys
 

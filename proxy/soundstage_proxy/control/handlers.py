@@ -6,13 +6,13 @@ from typing import Any
 from soundstage_proxy.control import endpoints as e
 from soundstage_proxy.control import environments, events, forks, journal, runs, suites, templates, world
 from soundstage_proxy.control.messages.common import Health, Nothing
-from soundstage_proxy.state import Platform
+from soundstage_proxy.control.state import Platform
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.store.records import wall_time
 from soundstage_replicas.wire.http import MAX_BODY_BYTES, Reply, Request
 
 
-async def health(platform: Platform, ask: Nothing) -> Health:
+async def health(platform: Platform, args: Nothing) -> Health:
     """Say that the server is up. This needs no key."""
     return Health(time=wall_time())
 

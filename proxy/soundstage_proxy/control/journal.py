@@ -4,19 +4,19 @@ from urllib.parse import urlsplit
 
 from soundstage_proxy.control.caller import own_record
 from soundstage_proxy.control.messages.steps import JournalPage, JournalQuery, ReplyInfo, RequestInfo, StepInfo
-from soundstage_proxy.state import Platform
+from soundstage_proxy.control.state import Platform
 from soundstage_replicas.errors import BadInput
-from soundstage_replicas.services import service_for_host
+from soundstage_replicas.oldservices import service_for_host
 from soundstage_replicas.store.records import EnvironmentRecord
 from soundstage_replicas.store.step import Step
 from soundstage_replicas.wire.http import Request
 
 
-async def read_journal(platform: Platform, ask: JournalQuery) -> JournalPage:
+async def read_journal(platform: Platform, args: JournalQuery) -> JournalPage:
     """Read an environment's steps, which are numbered from 1."""
-    record = await own_record(platform, ask.env_id)
-    last = ask.after + ask.limit
-    steps = await platform.store.journal.steps(record.id, ask.after, last, bodies=ask.bodies)
+    record = await own_record(platform, args.env_id)
+    last = args.after + args.limit
+    steps = await platform.store.journal.steps(record.id, args.after, last, bodies=args.bodies)
     more = await platform.store.journal.length(record.id) > last
     return JournalPage(steps=[step_info(step) for step in steps], next_after=last if more else None)
 

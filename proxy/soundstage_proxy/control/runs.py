@@ -27,17 +27,17 @@ from soundstage_proxy.control.messages.runs import (
     StartRun,
     Transcript,
 )
+from soundstage_proxy.control.state import Platform
 from soundstage_proxy.control.suites import chosen_task
 from soundstage_proxy.control.verdicts import last_step, rubric_for
-from soundstage_proxy.state import Platform
 from soundstage_replicas.errors import BadInput, NotFound
 from soundstage_replicas.grading.endings import UNSCORED, ending_of
 from soundstage_replicas.grading.grade import find_gaps
 from soundstage_replicas.grading.verdict import Gap
-from soundstage_replicas.services import SCHEMAS
+from soundstage_replicas.oldservices import SCHEMAS
 from soundstage_replicas.store.diff import Change, Diff, fold
 from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, TranscriptRecord, wall_time
-from soundstage_replicas.tasks.model import Task, prompt_of, spec_of
+from soundstage_replicas.tasks.model import TaskDocument, prompt_of, spec_of
 from soundstage_replicas.tasks.variants import filled, variant
 from soundstage_replicas.wire.http import Json
 from soundstage_replicas.wire.secret_shapes import redacted_command
@@ -48,13 +48,13 @@ _SNAPSHOT = re.compile(r"(?:before|after)_(\d{1,15})")
 _RUN_ID_START = re.compile(r"[0-9a-f]{4}[0-9a-f-]{0,32}")
 
 
-async def start_run(platform: Platform, ask: StartRun) -> RunStarted:
+async def start_run(platform: Platform, args: StartRun) -> RunStarted:
     """Start a run at the environment's next step."""
-    environment = await own_record(platform, ask.env_id)
-    task_id, document = await chosen_task(platform, ask.test_id, None)
+    environment = await own_record(platform, args.env_id)
+    task_id, document = await chosen_task(platform, args.test_id, None)
     task = _as_given(document, environment) if document else environment.task
-    if ask.expected_output is not None:
-        rubric_for(ask.expected_output, environment)
+    if args.expected_output is not None:
+        rubric_for(args.expected_output, environment)
     run = RunRecord(
         id=str(uuid.uuid4()),
         owner=environment.owner,
@@ -62,79 +62,79 @@ async def start_run(platform: Platform, ask: StartRun) -> RunStarted:
         after_step=await platform.store.journal.length(environment.id),
         task_id=task_id or environment.task_id,
         prompt=prompt_of(task),
-        spec=ask.expected_output or (spec_of(task) if task else None),
+        spec=args.expected_output or (spec_of(task) if task else None),
         server_id=None if platform.is_embedded else platform.id,
     )
     await platform.store.records.put(run)
     return RunStarted(run_id=run.id, before_snapshot=f"before_{run.after_step}")
 
 
-async def note_run(platform: Platform, ask: NoteRun) -> RunSummary:
+async def note_run(platform: Platform, args: NoteRun) -> RunSummary:
     """Record what has come of a command, such as its answer, without ending the run."""
-    run = await find_run(platform, ask.run_id)
-    await _note(platform, run, ask)
+    run = await find_run(platform, args.run_id)
+    await _note(platform, run, args)
     await platform.store.records.put(run)
     return RunSummary(**_summary(run))
 
 
-async def end_run(platform: Platform, ask: EndRun) -> RunSummary:
+async def end_run(platform: Platform, args: EndRun) -> RunSummary:
     """Close a run, so that later steps are no part of it, and record how it ended. That bears on its verdict."""
-    run = await _stored_run(platform, ask.run_id)
+    run = await _stored_run(platform, args.run_id)
     run.last_step = await last_step(platform, run)
-    await _note(platform, run, ask)
-    if ask.command:
-        run.command = [without_credentials(platform, run, word) for word in redacted_command(ask.command)]
+    await _note(platform, run, args)
+    if args.command:
+        run.command = [without_credentials(platform, run, word) for word in redacted_command(args.command)]
     if not run.ended_at:
-        await _record_ending(platform, run, ask)
+        await _record_ending(platform, run, args)
     if run.graded_spec is not None:  # a verdict that was given halfway no longer holds
         await verdicts.give_verdict(platform, run, run.graded_spec)
-    transcripts = [TranscriptRecord(id=run.id, owner=run.owner, messages=ask.transcript)] if ask.transcript else []
+    transcripts = [TranscriptRecord(id=run.id, owner=run.owner, messages=args.transcript)] if args.transcript else []
     await platform.store.records.put(run, *transcripts)
     return RunSummary(**_summary(run))
 
 
-async def _note(platform: Platform, run: RunRecord, ask: NoteRun) -> None:
-    if ask.sealed is not None:
-        run.sealed = ask.sealed and run.sealed is not False
-    run.disk_bytes = max(run.disk_bytes, ask.disk_bytes)
-    if ask.fault and not run.ended_at:
-        await platform.store.environments.note_incident(run.environment_id, ask.fault[:MAX_CAUSE])
-    if ask.answer is not None:
-        note_answer(platform, run, ask.answer)
+async def _note(platform: Platform, run: RunRecord, args: NoteRun) -> None:
+    if args.sealed is not None:
+        run.sealed = args.sealed and run.sealed is not False
+    run.disk_bytes = max(run.disk_bytes, args.disk_bytes)
+    if args.fault and not run.ended_at:
+        await platform.store.environments.note_incident(run.environment_id, args.fault[:MAX_CAUSE])
+    if args.answer is not None:
+        note_answer(platform, run, args.answer)
     if run.spec and run.redacted_for == []:  # now, while what was said is at hand
         environment = await platform.store.environments.record(run.environment_id)
         effects = await platform.store.journal.effects(run.environment_id, run.after_step, run.last_step)
         verdicts.check_answer(platform, run, environment, run.spec, effects)
 
 
-async def _record_ending(platform: Platform, run: RunRecord, ask: EndRun) -> None:
-    run.ended_at, run.exit_code, run.ending = wall_time(), ask.exit_code, ask.ending or ending_of(ask.exit_code)
-    cause = ask.cause or (f"the command exited with {ask.exit_code}" if ask.exit_code else UNSCORED.get(run.ending))
+async def _record_ending(platform: Platform, run: RunRecord, args: EndRun) -> None:
+    run.ended_at, run.exit_code, run.ending = wall_time(), args.exit_code, args.ending or ending_of(args.exit_code)
+    cause = args.cause or (f"the command exited with {args.exit_code}" if args.exit_code else UNSCORED.get(run.ending))
     run.cause = cause and without_credentials(platform, run, cause)[-MAX_CAUSE:]
     await verdicts.heed_incidents(platform, run)
     if verdicts.was_restarted(platform, run) and run.ending not in UNSCORED:
         verdicts.leave_unscored(run, verdicts.RESTARTED)
 
 
-async def add_secrets(platform: Platform, ask: AddSecrets) -> SecretsAdded:
+async def add_secrets(platform: Platform, args: AddSecrets) -> SecretsAdded:
     """Have secrets struck from the agent's requests before a replica sees them.
 
     What the templates, the task or the run's spec hold is no secret, and striking it could change a verdict.
     """
-    record = (await own_environment(platform, ask.env_id)).record
-    spec = (await find_run(platform, ask.run_id)).spec if ask.run_id else None
+    record = (await own_environment(platform, args.env_id)).record
+    spec = (await find_run(platform, args.run_id)).spec if args.run_id else None
     world = [to_json([record.task, spec]), *map(platform.store.contents.get, record.digests.values())]
-    struck = await asyncio.to_thread(lambda: [it for it in ask.secrets if not any(map(it.find, world))])
+    struck = await asyncio.to_thread(lambda: [it for it in args.secrets if not any(map(it.find, world))])
     platform.store.environments.add_secrets(record.id, struck)
     return SecretsAdded(struck=struck)
 
 
-async def diff_run(platform: Platform, ask: DiffRun) -> RunDiff:
+async def diff_run(platform: Platform, args: DiffRun) -> RunDiff:
     """The net change of a run, or of an environment since a snapshot name that startRun or diffRun gave."""
-    if ask.run_id and not (ask.env_id or ask.before_suffix):
-        run = await find_run(platform, ask.run_id)
-    elif ask.env_id and ask.before_suffix and not ask.run_id:
-        run = await _since_snapshot(platform, ask.env_id, ask.before_suffix)
+    if args.run_id and not (args.env_id or args.before_suffix):
+        run = await find_run(platform, args.run_id)
+    elif args.env_id and args.before_suffix and not args.run_id:
+        run = await _since_snapshot(platform, args.env_id, args.before_suffix)
     else:
         raise BadInput("provide exactly one of runId or (envId and beforeSuffix)")
     last = await last_step(platform, run)
@@ -142,17 +142,17 @@ async def diff_run(platform: Platform, ask: DiffRun) -> RunDiff:
     return RunDiff(before_snapshot=f"before_{run.after_step}", after_snapshot=f"after_{last}", diff=Diff.of(changes))
 
 
-async def evaluate_run(platform: Platform, ask: EvaluateRun) -> RunResult:
+async def evaluate_run(platform: Platform, args: EvaluateRun) -> RunResult:
     """Grade a run against the given spec, or else the one that it started with."""
-    run = await find_run(platform, ask.run_id)
+    run = await find_run(platform, args.run_id)
     environment = await platform.store.environments.record(run.environment_id)
-    _, task = await chosen_task(platform, ask.test_id, ask.task)
+    _, task = await chosen_task(platform, args.test_id, args.task)
     spec = spec_of(_as_given(task, environment)) if task else run.spec
-    spec = spec if ask.expected_output is None else ask.expected_output
+    spec = spec if args.expected_output is None else args.expected_output
     if spec is None:
         raise BadInput("this run has no task or spec: give expectedOutput")
-    if ask.answer is not None:
-        note_answer(platform, run, ask.answer)
+    if args.answer is not None:
+        note_answer(platform, run, args.answer)
     changes = await verdicts.give_verdict(platform, run, spec)
     await platform.store.records.put(run)
     if changes is None or run.verdict is None:
@@ -160,27 +160,27 @@ async def evaluate_run(platform: Platform, ask: EvaluateRun) -> RunResult:
     return _result(run, environment, changes, run.verdict["gaps"])
 
 
-async def get_result(platform: Platform, ask: RunRef) -> RunResult:
+async def get_result(platform: Platform, args: RunRef) -> RunResult:
     """Read a run with its latest verdict. The start of its id is enough, and `last` is the newest."""
-    run = await find_run(platform, ask.run_id)
+    run = await find_run(platform, args.run_id)
     environment = await platform.store.environments.record(run.environment_id)
     return _result(run, environment, *await _outcome(platform, run, _shown_step(run)))
 
 
-async def get_run(platform: Platform, ask: RunRef) -> RunSummary:
+async def get_run(platform: Platform, args: RunRef) -> RunSummary:
     """Read a run without its diff."""
-    return RunSummary(**_summary(await find_run(platform, ask.run_id)))
+    return RunSummary(**_summary(await find_run(platform, args.run_id)))
 
 
-async def get_transcript(platform: Platform, ask: RunRef) -> Transcript:
+async def get_transcript(platform: Platform, args: RunRef) -> Transcript:
     """Read the messages of a run's model. There are none if its harness gave none."""
-    stored = await platform.store.records.get(TranscriptRecord, (await _stored_run(platform, ask.run_id)).id)
+    stored = await platform.store.records.get(TranscriptRecord, (await _stored_run(platform, args.run_id)).id)
     return Transcript(messages=stored.messages if stored else [])
 
 
-async def list_runs(platform: Platform, ask: RunsQuery) -> RunList:
+async def list_runs(platform: Platform, args: RunsQuery) -> RunList:
     """List runs, newest first."""
-    runs = await platform.store.records.newest(RunRecord, ask.limit, owner=key_name())
+    runs = await platform.store.records.newest(RunRecord, args.limit, owner=key_name())
     return RunList(runs=[RunSummary(**_summary(await _settled(platform, run))) for run in runs])
 
 
@@ -228,7 +228,7 @@ async def _outcome(platform: Platform, run: RunRecord, last: int | None) -> tupl
 def _as_given(task: Json, environment: EnvironmentRecord) -> Json:
     """A task as it would be in an environment that was not made for it, or for an earlier draft of it."""
     chosen = variant(task, environment.seed)
-    for call in Task.parse(chosen).given:
+    for call in TaskDocument.parse(chosen).given:
         if not environment.task or (call.name and call.name not in environment.given):
             raise BadInput("this environment was not made with the task's `given` calls")
     return filled(chosen, environment.given)

@@ -7,13 +7,13 @@ from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
 
-from soundstage_proxy.control.addresses import authority
 from soundstage_proxy.control.app import build_app
 from soundstage_proxy.control.direct import with_dropping
 from soundstage_proxy.control.guard import Guard
 from soundstage_proxy.control.protocol import Protocol
-from soundstage_proxy.listener import CLOSING_SECONDS, listen
-from soundstage_proxy.state import Platform
+from soundstage_proxy.control.state import Platform
+from soundstage_proxy.mitm.listener import CLOSING_SECONDS, listen
+from soundstage_proxy.network.addresses import authority
 
 
 class _Server(uvicorn.Server):

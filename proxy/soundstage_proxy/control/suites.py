@@ -18,12 +18,12 @@ from soundstage_proxy.control.messages.suites import (
     TaskList,
     TaskRef,
 )
+from soundstage_proxy.control.state import Platform
 from soundstage_proxy.control.templates import find_template
-from soundstage_proxy.state import Platform
 from soundstage_replicas.documents import as_list, parse_document, place
 from soundstage_replicas.errors import BadInput, NotFound, unknown_name
 from soundstage_replicas.grading.rules import bind
-from soundstage_replicas.services import schemas_of
+from soundstage_replicas.oldservices import schemas_of
 from soundstage_replicas.store.records import SuiteRecord, TaskRecord, named_id
 from soundstage_replicas.tasks.model import spec_of
 from soundstage_replicas.tasks.validation import validate
@@ -33,23 +33,23 @@ from soundstage_replicas.wire.http import Json
 _IMPORT_HINT = "For Agent-Diff's, run `soundstage import agent-diff`"
 
 
-async def list_suites(platform: Platform, ask: SuitesQuery) -> SuiteList:
+async def list_suites(platform: Platform, args: SuitesQuery) -> SuiteList:
     """List the suites that are bundled, public or the caller's own."""
-    wanted_id = parse_id("test suite", ask.id) if ask.id else None
+    wanted_id = parse_id("test suite", args.id) if args.id else None
     found = map(_suite_info, await platform.store.suites.all(key_name()))
     return SuiteList(
         test_suites=[
             it
             for it in found
-            if wanted_id in (None, it.id) and ask.visibility in (None, it.visibility)
-            if any((ask.name or "").casefold() in name.casefold() for name in (it.name, it.suite_name))
+            if wanted_id in (None, it.id) and args.visibility in (None, it.visibility)
+            if any((args.name or "").casefold() in name.casefold() for name in (it.name, it.suite_name))
         ]
     )
 
 
-async def get_suite(platform: Platform, ask: SuiteRef) -> SuiteDetail:
+async def get_suite(platform: Platform, args: SuiteRef) -> SuiteDetail:
     """Read a suite with its tasks."""
-    suite = await _find_suite(platform, ask.suite_id)
+    suite = await _find_suite(platform, args.suite_id)
     tasks = [await _task_info(platform, task) for task in await platform.store.suites.tasks(suite)]
     return SuiteDetail(
         **dict(_suite_info(suite)),
@@ -60,39 +60,39 @@ async def get_suite(platform: Platform, ask: SuiteRef) -> SuiteDetail:
     )
 
 
-async def create_suite(platform: Platform, ask: NewSuite) -> SuiteInfo:
+async def create_suite(platform: Platform, args: NewSuite) -> SuiteInfo:
     """Make a suite. If one of its tasks is invalid, nothing is stored."""
     suite = SuiteRecord(
         id=str(uuid.uuid4()),
         owner=key_name(),
-        public=ask.visibility == "public",
-        name=ask.name,
-        title=ask.name,
-        description=ask.description,
+        public=args.visibility == "public",
+        name=args.name,
+        title=args.name,
+        description=args.description,
     )
-    await platform.store.records.put(suite, *await _new_tasks(platform, suite, ask.tests or [], None))
+    await platform.store.records.put(suite, *await _new_tasks(platform, suite, args.tests or [], None))
     return _suite_info(suite)
 
 
-async def add_tasks(platform: Platform, ask: NewTasks) -> TaskList:
+async def add_tasks(platform: Platform, args: NewTasks) -> TaskList:
     """Add tasks to one of the caller's suites, all or none."""
-    suite = await _find_suite(platform, ask.suite_id)
+    suite = await _find_suite(platform, args.suite_id)
     if not suite.belongs_to(key_name()) or platform.store.suites.is_bundled(suite):
         raise BadInput(f"the suite {suite.name!r} is not yours to change")
-    tasks = await _new_tasks(platform, suite, ask.tests, ask.default_environment_template)
+    tasks = await _new_tasks(platform, suite, args.tests, args.default_environment_template)
     await platform.store.records.put(*tasks)
     return TaskList(tests=[await _task_info(platform, task) for task in tasks])
 
 
-async def get_task(platform: Platform, ask: TaskRef) -> TaskInfo:
+async def get_task(platform: Platform, args: TaskRef) -> TaskInfo:
     """Read a task, with its spec."""
-    return await _task_info(platform, await find_task(platform, ask.test_id))
+    return await _task_info(platform, await find_task(platform, args.test_id))
 
 
-async def validate_task(platform: Platform, ask: TaskFile) -> TaskInfo:
+async def validate_task(platform: Platform, args: TaskFile) -> TaskInfo:
     """Check the content of a task file, without storing or running it."""
-    await validate(ask.task, platform.store.templates, key_name())
-    return await _task_info(platform, TaskRecord(id="", name="", suite_id="", owner=key_name(), document=ask.task))
+    await validate(args.task, platform.store.templates, key_name())
+    return await _task_info(platform, TaskRecord(id="", name="", suite_id="", owner=key_name(), document=args.task))
 
 
 async def chosen_task(platform: Platform, test_id: str | None, inline: Json | None) -> tuple[str | None, Json | None]:

@@ -15,56 +15,56 @@ from soundstage_proxy.control.messages.templates import (
     TemplateSaved,
     TemplateSeed,
 )
-from soundstage_proxy.state import Platform
+from soundstage_proxy.control.state import Platform
 from soundstage_replicas.errors import BadInput, NotFound, unknown_name
-from soundstage_replicas.services import SCHEMAS
+from soundstage_replicas.oldservices import SCHEMAS
+from soundstage_replicas.runs.snapshot import embed_contents, snapshot
 from soundstage_replicas.store.claims import Claim
 from soundstage_replicas.store.records import TemplateRecord, named_id
 from soundstage_replicas.store.seed import Seed
-from soundstage_replicas.store.snapshot import embed_contents, snapshot
 
 
-async def list_templates(platform: Platform, ask: Nothing) -> TemplateList:
+async def list_templates(platform: Platform, args: Nothing) -> TemplateList:
     """List the templates that are bundled, public or the caller's own."""
     return TemplateList(templates=list(map(_template_info, await platform.store.templates.all(key_name()))))
 
 
-async def get_template(platform: Platform, ask: TemplateRef) -> TemplateDetail:
+async def get_template(platform: Platform, args: TemplateRef) -> TemplateDetail:
     """Describe one template."""
-    record = await find_template(platform, ask.template_id)
+    record = await find_template(platform, args.template_id)
     info = _template_info(record)
     return TemplateDetail(**dict(info), version=record.version, schema_name=info.name)
 
 
-async def export_template(platform: Platform, ask: TemplateRef) -> TemplateSeed:
+async def export_template(platform: Platform, args: TemplateRef) -> TemplateSeed:
     """A template as a seed that can be imported anywhere."""
-    record = await find_template(platform, ask.template_id)
+    record = await find_template(platform, args.template_id)
     seed = await asyncio.to_thread(platform.store.templates.seed, record.digest)
     await asyncio.to_thread(embed_contents, seed, SCHEMAS[record.service], platform.store.contents)
     return TemplateSeed(seed=seed.model_dump(mode="json"))
 
 
-async def save_template(platform: Platform, ask: SaveTemplate) -> TemplateSaved:
+async def save_template(platform: Platform, args: SaveTemplate) -> TemplateSaved:
     """Save an environment, as it stands, as a template."""
-    environment = await own_environment(platform, ask.environment_id)
-    if ask.service and ask.service not in environment.templates:
-        raise BadInput(unknown_name("service", ask.service, environment.templates))
-    services = [ask.service] if ask.service else list(environment.templates)
+    environment = await own_environment(platform, args.environment_id)
+    if args.service and args.service not in environment.templates:
+        raise BadInput(unknown_name("service", args.service, environment.templates))
+    services = [args.service] if args.service else list(environment.templates)
     async with environment.lock:
         seeds = [snapshot(environment, service) for service in services]
     with Claim():
-        prepared = [await _prepare(platform, ask, seed, in_group=len(seeds) > 1) for seed in seeds]
-        public = ask.visibility == "public"
-        added = await platform.store.templates.add(prepared, key_name(), public=public, replace=ask.replace)
+        prepared = [await _prepare(platform, args, seed, in_group=len(seeds) > 1) for seed in seeds]
+        public = args.visibility == "public"
+        added = await platform.store.templates.add(prepared, key_name(), public=public, replace=args.replace)
     saved = list(map(_template_info, added))
-    return TemplateSaved(**dict(saved[0]), template_id=saved[0].id, template_name=ask.name, templates=saved)
+    return TemplateSaved(**dict(saved[0]), template_id=saved[0].id, template_name=args.name, templates=saved)
 
 
-async def _prepare(platform: Platform, ask: SaveTemplate, seed: Seed, *, in_group: bool) -> TemplateRecord:
-    name = f"{ask.name}/{seed.service}" if in_group else ask.name
-    seed.description = ask.description or ""
+async def _prepare(platform: Platform, args: SaveTemplate, seed: Seed, *, in_group: bool) -> TemplateRecord:
+    name = f"{args.name}/{seed.service}" if in_group else args.name
+    seed.description = args.description or ""
     record = await asyncio.to_thread(platform.store.templates.prepare, name, seed, Path(), lambda warning: None)
-    return record.model_copy(update={"version": ask.version})
+    return record.model_copy(update={"version": args.version})
 
 
 async def find_template(platform: Platform, template_id: str) -> TemplateRecord:

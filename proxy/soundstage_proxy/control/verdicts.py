@@ -5,14 +5,14 @@ import shutil
 from collections.abc import Sequence
 
 from soundstage_proxy.control.answers import settle_answer
-from soundstage_proxy.state import Platform
+from soundstage_proxy.control.state import Platform
 from soundstage_replicas.errors import BadInput, StorageFailed
 from soundstage_replicas.grading.endings import UNSCORED, after_ending
 from soundstage_replicas.grading.files import with_files
 from soundstage_replicas.grading.grade import find_gaps, grade
 from soundstage_replicas.grading.rules import Rubric, bind
 from soundstage_replicas.grading.verdict import Verdict
-from soundstage_replicas.services import SCHEMAS, schemas_of
+from soundstage_replicas.oldservices import SCHEMAS, schemas_of
 from soundstage_replicas.store.diff import Change, fold
 from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, TaskRecord
 from soundstage_replicas.store.step import Effect

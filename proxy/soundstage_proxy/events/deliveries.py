@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any, TypeVar
 
-from soundstage_proxy.egress import Egress
 from soundstage_proxy.events import dialling
 from soundstage_proxy.events.dialling import CommandClock, NotDialled, Sandbox
+from soundstage_proxy.network.egress import Egress
+from soundstage_replicas.runtime.environment import LiveEnvironment
 from soundstage_replicas.store.deliveries import Delivery, DeliveryLog, Outcome
-from soundstage_replicas.store.environment import Environment
 from soundstage_replicas.store.records import EnvironmentRecord, Receiver, wall_time
 from soundstage_replicas.store.service import Event
 from soundstage_replicas.store.step import Step
@@ -33,7 +33,7 @@ _LISTING = threading.Lock()  # sandboxes come and go on threads of their own
 
 
 @dataclass(frozen=True)
-class _Parcel:
+class _Outgoing:
     environment: EnvironmentRecord
     step: int
     service: str
@@ -58,7 +58,7 @@ class _Parcel:
 class _Outbox:
     """An environment's unfinished work."""
 
-    queues: dict[tuple[str, bool], deque[_Parcel]] = field(default_factory=dict)
+    queues: dict[tuple[str, bool], deque[_Outgoing]] = field(default_factory=dict)
     tasks: set[asyncio.Task[None]] = field(default_factory=set)
 
 
@@ -89,11 +89,11 @@ class Deliveries:
     def is_busy(self, environment_id: str) -> bool:
         return environment_id in self._outboxes
 
-    def observe(self, environment: Environment, step: Step) -> None:
+    def observe(self, environment: LiveEnvironment, step: Step) -> None:
         for clock in list(self._clocks.get(environment.record.id, ())):
             clock.catch_up(step.clock)
-        for parcel in self._parcels(environment, step) if step.statements else ():
-            self._enqueue(parcel)
+        for outgoing in self._outgoing(environment, step) if step.statements else ():
+            self._enqueue(outgoing)
 
     async def close(self) -> None:
         tasks = [task for outbox in self._outboxes.values() for task in outbox.tasks]
@@ -101,10 +101,10 @@ class Deliveries:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        for parcel in waiting:
-            await self._log.append(parcel.environment.id, parcel.report(0, "dropped", "the server has stopped"))
+        for outgoing in waiting:
+            await self._log.append(outgoing.environment.id, outgoing.report(0, "dropped", "the server has stopped"))
 
-    def _parcels(self, environment: Environment, step: Step) -> Iterator[_Parcel]:
+    def _outgoing(self, environment: LiveEnvironment, step: Step) -> Iterator[_Outgoing]:
         record, service = environment.record, environment.templates[step.service].service
         named = [it for it in record.receivers if it.service == step.service]
         for_the_app = [*named, None] if self.stream_count(record.id, step.service) else [*named]
@@ -114,20 +114,20 @@ class Deliveries:
         call.user_id = step.user_id
         for event in service.events_of(call, step):
             receivers = for_the_app if event.address is None else _receivers_at(event.address, step.service, named)
-            yield from (_Parcel(record, step.number, step.service, event, it) for it in receivers)
+            yield from (_Outgoing(record, step.number, step.service, event, it) for it in receivers)
 
-    def _enqueue(self, parcel: _Parcel) -> None:
-        environment_id, receiver = parcel.environment.id, parcel.receiver
+    def _enqueue(self, outgoing: _Outgoing) -> None:
+        environment_id, receiver = outgoing.environment.id, outgoing.receiver
         queues = self._outboxes.setdefault(environment_id, _Outbox()).queues
-        key = (receiver.url, receiver.inside) if receiver else (parcel.service, False)
-        is_expected = receiver is None or receiver in parcel.environment.receivers
+        key = (receiver.url, receiver.inside) if receiver else (outgoing.service, False)
+        is_expected = receiver is None or receiver in outgoing.environment.receivers
         if key not in queues and (is_expected or len(queues) < MAX_QUEUES):
-            queues[key] = deque([parcel])
+            queues[key] = deque([outgoing])
             self._start(environment_id, self._drain(queues, key))
         elif key in queues and len(queues[key]) <= MAX_QUEUED:  # the first is under way
-            queues[key].append(parcel)
+            queues[key].append(outgoing)
         else:
-            dropped = parcel.report(0, "dropped", "too many deliveries are waiting")
+            dropped = outgoing.report(0, "dropped", "too many deliveries are waiting")
             self._start(environment_id, self._log.append(environment_id, dropped))
 
     def _start(self, environment_id: str, work: Coroutine[Any, Any, None]) -> None:
@@ -141,7 +141,7 @@ class Deliveries:
         tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(finish)
 
-    async def _drain(self, queues: dict[tuple[str, bool], deque[_Parcel]], key: tuple[str, bool]) -> None:
+    async def _drain(self, queues: dict[tuple[str, bool], deque[_Outgoing]], key: tuple[str, bool]) -> None:
         try:
             while queues[key]:
                 await self._deliver(queues[key][0])
@@ -149,49 +149,49 @@ class Deliveries:
         finally:
             del queues[key]
 
-    async def _deliver(self, parcel: _Parcel) -> None:
+    async def _deliver(self, outgoing: _Outgoing) -> None:
         for attempt, pause in enumerate(PAUSES):
             await asyncio.sleep(pause)
-            delivery = await self._attempt(parcel, attempt)
-            await self._log.append(parcel.environment.id, delivery)
+            delivery = await self._attempt(outgoing, attempt)
+            await self._log.append(outgoing.environment.id, delivery)
             if delivery.outcome != "failed":
                 return
 
-    async def _attempt(self, parcel: _Parcel, attempt: int) -> Delivery:
-        if not parcel.environment.is_open:
-            return parcel.report(attempt, "dropped", "the environment is closed")
+    async def _attempt(self, outgoing: _Outgoing, attempt: int) -> Delivery:
+        if not outgoing.environment.is_open:
+            return outgoing.report(attempt, "dropped", "the environment is closed")
         try:
             async with asyncio.timeout(ATTEMPT_SECONDS):
-                status = await self._send(parcel, attempt)
+                status = await self._send(outgoing, attempt)
         except NotDialled as refusal:
-            return parcel.report(attempt, "not_dialled", str(refusal))
+            return outgoing.report(attempt, "not_dialled", str(refusal))
         except TimeoutError:
-            return parcel.report(attempt, "failed", f"no answer within {ATTEMPT_SECONDS:g} s")
+            return outgoing.report(attempt, "failed", f"no answer within {ATTEMPT_SECONDS:g} s")
         except Exception as error:  # a stream may raise anything
-            return parcel.report(attempt, "failed", str(error) or type(error).__name__)
+            return outgoing.report(attempt, "failed", str(error) or type(error).__name__)
         if status is None or 200 <= status < 300:
-            return parcel.report(attempt, "delivered", status=status)
-        return parcel.report(attempt, "failed", f"the receiver answered {status}", status)
+            return outgoing.report(attempt, "delivered", status=status)
+        return outgoing.report(attempt, "failed", f"the receiver answered {status}", status)
 
-    async def _send(self, parcel: _Parcel, attempt: int) -> int | None:
-        if parcel.receiver:
-            return await self._post(parcel, parcel.receiver, attempt)
-        streams = self._streams.get((parcel.environment.id, parcel.service))
+    async def _send(self, outgoing: _Outgoing, attempt: int) -> int | None:
+        if outgoing.receiver:
+            return await self._post(outgoing, outgoing.receiver, attempt)
+        streams = self._streams.get((outgoing.environment.id, outgoing.service))
         if not streams:
             raise ConnectionError("the stream has closed")
-        await streams[-1 - attempt % len(streams)](parcel.event, attempt)  # the newest, and a retry tries another
+        await streams[-1 - attempt % len(streams)](outgoing.event, attempt)  # the newest, and a retry tries another
         return None
 
-    async def _post(self, parcel: _Parcel, receiver: Receiver, attempt: int) -> int:
+    async def _post(self, outgoing: _Outgoing, receiver: Receiver, attempt: int) -> int:
         """Signed with the time that the receiver most likely keeps, and with each other one if it refuses."""
-        sandboxes = list(self._sandboxes.get(parcel.environment.id, ()))
-        commands = [it.now for it in reversed(self._clocks.get(parcel.environment.id, []))]
+        sandboxes = list(self._sandboxes.get(outgoing.environment.id, ()))
+        commands = [it.now for it in reversed(self._clocks.get(outgoing.environment.id, []))]
         may_be_command = receiver.inside or len(commands) > len(sandboxes)  # some are unsealed
         first, *others = [*commands, wall_time()] if may_be_command else [wall_time()]
-        status = await dialling.send(receiver, self._egress, sandboxes, *parcel.event.sign(first, attempt))
+        status = await dialling.send(receiver, self._egress, sandboxes, *outgoing.event.sign(first, attempt))
         for moment in others:
             if status in STALE_STATUSES and abs(moment - first) > SAME_TIME:
-                status = await dialling.send(receiver, self._egress, sandboxes, *parcel.event.sign(moment, attempt))
+                status = await dialling.send(receiver, self._egress, sandboxes, *outgoing.event.sign(moment, attempt))
         return status
 
 

@@ -10,10 +10,10 @@ from typing import Protocol
 
 import httpx
 
-from soundstage_proxy.egress import Egress
 from soundstage_proxy.events.posting import post, tls_context
+from soundstage_proxy.network.egress import Egress
 from soundstage_replicas.errors import BadInput
-from soundstage_replicas.services import service_for_host
+from soundstage_replicas.oldservices import service_for_host
 from soundstage_replicas.store.records import Receiver
 
 DEFAULT_PORTS = {"http": 80, "https": 443}

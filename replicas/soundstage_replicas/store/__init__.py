@@ -1,1 +1,1 @@
-"""Templates, environments, the journal and its diffs. Nothing here knows a vendor."""
+"""What is stored: the journal, templates and their databases, and the contract with a service."""

@@ -14,10 +14,10 @@ from soundstage_replicas.store.connections import Pool
 from soundstage_replicas.store.contents import Contents, write_whole
 from soundstage_replicas.store.copies import Budget, Copy
 from soundstage_replicas.store.database import Database
-from soundstage_replicas.store.people import find_user, first_user_id, user_id
 from soundstage_replicas.store.records import Record, Records, TemplateRecord
 from soundstage_replicas.store.seed import Seed, build_database
 from soundstage_replicas.store.service import Service
+from soundstage_replicas.store.users import find_user, first_user_id, user_id
 
 logger = logging.getLogger(__name__)
 

@@ -9,10 +9,10 @@ from soundstage_replicas.grading.linking import Linked
 from soundstage_replicas.grading.matching import asked_edits
 from soundstage_replicas.grading.rules import Rubric, ignored_columns
 from soundstage_replicas.grading.verdict import Mutation, Survivor, Verdict
-from soundstage_replicas.services import SCHEMAS, SERVICES
+from soundstage_replicas.oldservices import SCHEMAS, SERVICES
+from soundstage_replicas.runtime.environment import LiveEnvironment
+from soundstage_replicas.runtime.environments import Environments
 from soundstage_replicas.store.diff import Change, fold
-from soundstage_replicas.store.environment import Environment
-from soundstage_replicas.store.environments import Environments
 from soundstage_replicas.store.records import EnvironmentRecord
 from soundstage_replicas.store.step import Step
 from soundstage_replicas.tasks.calls import request_for
@@ -55,7 +55,7 @@ class Audit:
             request = request_for(await self._after(0), call)
             await self._add("stray", f"adding a stray write ({service} {operation})", service, request)
 
-    async def _after(self, number: int) -> Environment:
+    async def _after(self, number: int) -> LiveEnvironment:
         environment = await self.environments.throwaway(self.record, number)
         environment.faults = None  # they count requests, and a mutant's are not the run's
         return environment

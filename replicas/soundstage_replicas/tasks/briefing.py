@@ -4,10 +4,10 @@ from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from soundstage_replicas.store.environment import Environment
+from soundstage_replicas.runtime.environment import LiveEnvironment
 
 
-def briefing(environment: Environment, now: datetime) -> str:
+def briefing(environment: LiveEnvironment, now: datetime) -> str:
     """One line, so that it can be a variable anywhere."""
     zone = _users_zone(environment)
     addresses = "; ".join(it.service.address for it in environment.templates.values())
@@ -21,7 +21,7 @@ def briefing(environment: Environment, now: datetime) -> str:
     return " ".join(" ".join(sentences).split())
 
 
-def _user(environment: Environment) -> str:
+def _user(environment: LiveEnvironment) -> str:
     """The fullest name that any service has for them, and their address."""
     names, emails = list[str](), list[str]()
     for name, template in environment.templates.items():
@@ -33,7 +33,7 @@ def _user(environment: Environment) -> str:
     return f"{fullest} ({emails[0]})" if emails else fullest
 
 
-def _users_zone(environment: Environment) -> tzinfo:
+def _users_zone(environment: LiveEnvironment) -> tzinfo:
     for name, template in environment.templates.items():
         if zone := template.service.time_zone(template.db, environment.record.users[name]):
             with suppress(ZoneInfoNotFoundError, ValueError):

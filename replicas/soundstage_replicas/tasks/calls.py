@@ -5,17 +5,17 @@ from pydantic_core import from_json
 from soundstage_replicas.documents import place
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.references import fill, unescape
-from soundstage_replicas.services import SERVICES
-from soundstage_replicas.store.environment import Environment
-from soundstage_replicas.store.people import find_user, matching_users, user_id
+from soundstage_replicas.oldservices import SERVICES
+from soundstage_replicas.runtime.environment import LiveEnvironment
 from soundstage_replicas.store.step import Cause, Step
+from soundstage_replicas.store.users import find_user, matching_users, user_id
 from soundstage_replicas.tasks.model import ScriptedCall
 from soundstage_replicas.wire.http import Json, Request
 
 MAX_REPLY_SHOWN = 300
 
 
-async def make_given_calls(environment: Environment, calls: list[ScriptedCall]) -> Json:
+async def make_given_calls(environment: LiveEnvironment, calls: list[ScriptedCall]) -> Json:
     """Make them in order, and raise at one that is refused. Gives the results of those with a name."""
     results: Json = {}
     for index, call in enumerate(calls):
@@ -28,26 +28,26 @@ async def make_given_calls(environment: Environment, calls: list[ScriptedCall]) 
     return results
 
 
-async def make_call(environment: Environment, written: ScriptedCall, known: Json, cause: Cause) -> Step:
+async def make_call(environment: LiveEnvironment, written: ScriptedCall, known: Json, cause: Cause) -> Step:
     """The caller holds the environment's lock."""
     call = ScriptedCall.parse(unescape(fill(written.model_dump(by_alias=True, exclude_unset=True), known)))
     return await environment.take(call.service, request_for(environment, call), cause)
 
 
-def request_for(environment: Environment, call: ScriptedCall) -> Request:
+def request_for(environment: LiveEnvironment, call: ScriptedCall) -> Request:
     environment.check_has(call.service)
     request = environment.templates[call.service].service.scripting.request_for(call.operation, call.arguments)
     sign_as(environment, call.service, call.user, request)
     return request
 
 
-def sign_as(environment: Environment, service: str, reference: str | None, request: Request) -> None:
+def sign_as(environment: LiveEnvironment, service: str, reference: str | None, request: Request) -> None:
     """Give the request the token of that person, or else of the environment's own user."""
     user = acting_user(environment, service, reference) if reference else environment.record.users[service]
     request.headers["authorization"] = f"Bearer {environment.tokens(service).issue(user)}"
 
 
-def acting_user(environment: Environment, name: str, reference: str) -> str:
+def acting_user(environment: LiveEnvironment, name: str, reference: str) -> str:
     """Someone whom this service does not know by that name is looked for in the others, then by e-mail address."""
     service, db = environment.templates[name].service, environment.database(name)
     if not matching_users(service, db, reference):

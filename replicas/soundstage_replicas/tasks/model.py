@@ -8,9 +8,9 @@ from pydantic import BeforeValidator, Field, StrictBool, create_model, model_val
 from soundstage_replicas.documents import Document, as_list
 from soundstage_replicas.grading.references import unescape
 from soundstage_replicas.grading.spec import Spec
-from soundstage_replicas.services import SERVICES
+from soundstage_replicas.oldservices import SERVICES
+from soundstage_replicas.runtime.faults import MAX_RULES, Fault, Operations
 from soundstage_replicas.store.diff import DiffType
-from soundstage_replicas.store.faults import MAX_RULES, Fault, Operations
 from soundstage_replicas.store.values import Duration, Moment
 from soundstage_replicas.wire.http import Json
 
@@ -79,7 +79,7 @@ class Person(Document):
         return self
 
 
-class Task(Spec):
+class TaskDocument(Spec):
     """A Soundstage task."""
 
     title: str = ""
@@ -116,4 +116,4 @@ def prompt_of(document: Json | None) -> str | None:
 
 
 def json_schema() -> Json:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Task.model_json_schema()}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **TaskDocument.model_json_schema()}

@@ -7,9 +7,9 @@ from difflib import SequenceMatcher
 from urllib.parse import quote
 
 from soundstage_replicas.store.database import Database, Row
-from soundstage_replicas.store.people import matching_users
 from soundstage_replicas.store.service import Service
 from soundstage_replicas.store.step import Step
+from soundstage_replicas.store.users import matching_users
 from soundstage_replicas.wire.http import Request
 
 MAX_LOOK_ALIKES = 12

@@ -10,10 +10,10 @@ from soundstage_replicas.grading.patterns import CostlyRegex, sharing_work
 from soundstage_replicas.grading.references import unescape
 from soundstage_replicas.grading.rules import Target, bind_target
 from soundstage_replicas.grading.spec import Allowance
-from soundstage_replicas.services import SCHEMAS, schemas_of
+from soundstage_replicas.oldservices import SCHEMAS, schemas_of
+from soundstage_replicas.runtime.environment import LiveEnvironment
+from soundstage_replicas.runtime.faults import names_operation
 from soundstage_replicas.store.diff import fold
-from soundstage_replicas.store.environment import Environment
-from soundstage_replicas.store.faults import names_operation
 from soundstage_replicas.store.records import EnvironmentRecord
 from soundstage_replicas.store.schema import Schema
 from soundstage_replicas.store.step import Cause, Effect
@@ -24,7 +24,7 @@ from soundstage_replicas.wire.http import Json
 logger = logging.getLogger(__name__)
 
 
-def cast_for(record: EnvironmentRecord) -> "People | None":
+def colleagues_for(record: EnvironmentRecord) -> "People | None":
     return People(record) if record.task and record.task.get("people") else None
 
 
@@ -63,7 +63,7 @@ class People:
         elif effect.rule:
             self._calls_made[effect.rule] += 1
 
-    async def act(self, environment: Environment) -> None:
+    async def act(self, environment: LiveEnvironment) -> None:
         if self._cue is None:
             return
         for name, person in self._people.items():
@@ -91,7 +91,7 @@ class People:
             self._stop(name, error)
             return None
 
-    async def _play(self, environment: Environment, name: str, person: Person, known: Json) -> None:
+    async def _play(self, environment: LiveEnvironment, name: str, person: Person, known: Json) -> None:
         """One whom the vendor refuses, perhaps for being asked where they cannot answer, waits for the next cue."""
         try:
             if person.delay and name not in self._waited:

@@ -9,11 +9,11 @@ from soundstage_replicas.errors import BadInput, unknown_name
 from soundstage_replicas.grading.conditions import check_path
 from soundstage_replicas.grading.references import references
 from soundstage_replicas.grading.rules import bind
-from soundstage_replicas.services import SERVICES, schemas_of
-from soundstage_replicas.store.faults import Fault
+from soundstage_replicas.oldservices import SERVICES, schemas_of
+from soundstage_replicas.runtime.faults import Fault
 from soundstage_replicas.store.schema import Column, Schema
 from soundstage_replicas.store.templates import Templates
-from soundstage_replicas.tasks.model import Person, ScriptedCall, Task, event_names, spec_of
+from soundstage_replicas.tasks.model import Person, ScriptedCall, TaskDocument, event_names, spec_of
 from soundstage_replicas.tasks.people import target_of
 from soundstage_replicas.tasks.variants import covering_seeds, variant
 from soundstage_replicas.wire.http import Json
@@ -25,7 +25,7 @@ async def validate(document: object, templates: Templates, key_name: str | None)
     check_values(document)
     for seed in covering_seeds(document):
         chosen = variant(document, seed)
-        task = Task.parse(chosen)
+        task = TaskDocument.parse(chosen)
         with place("templates"):
             services = await templates.services(task.templates, key_name)
         _check_names(task, chosen)
@@ -71,7 +71,7 @@ def _check_person(person: Person, earlier: list[Person], schemas: dict[str, Sche
                 check_path(".".join(path), columns)
 
 
-def _check_names(task: Task, document: Json) -> None:
+def _check_names(task: TaskDocument, document: Json) -> None:
     """Each part may refer only to what is known by the time that it is needed."""
     known = list(task.vars)
     for index, call in enumerate(task.given):

@@ -13,7 +13,7 @@ from ruamel.yaml import YAML
 from soundstage.client.run import Run
 from soundstage_proxy.control.messages.steps import StepInfo
 from soundstage_replicas.errors import BadInput
-from soundstage_replicas.services import SCHEMAS
+from soundstage_replicas.oldservices import SCHEMAS
 from soundstage_replicas.store.diff import Change
 from soundstage_replicas.wire.http import Json
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Protocol
 
 import httpx
 
-from soundstage_proxy.control.endpoints import Answer, Ask, Endpoint
+from soundstage_proxy.control.endpoints import Args, Endpoint, Result
 from soundstage_proxy.control.messages.environments import EnvInfo
-from soundstage_proxy.statuses import OWN_PREFIX
+from soundstage_proxy.network.statuses import OWN_PREFIX
 
 if TYPE_CHECKING:
     from soundstage_proxy.events.dialling import CommandClock, Sandbox
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Backend(Protocol):
     is_embedded: bool
 
-    def call(self, endpoint: Endpoint[Ask, Answer], ask: Ask) -> Answer: ...
+    def call(self, endpoint: Endpoint[Args, Result], args: Args) -> Result: ...
 
     def send(self, environment: EnvInfo, request: httpx.Request) -> httpx.Response:
         """Have a replica answer a request for a vendor's URL. What none can take gets the proxy's error reply."""

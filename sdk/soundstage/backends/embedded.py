@@ -10,18 +10,18 @@ from typing import Any, TypeVar, cast
 import httpx
 
 from soundstage.backends import own_reply
-from soundstage_proxy.control.endpoints import Answer, Ask, Endpoint
+from soundstage_proxy.control.endpoints import Args, Endpoint, Result
 from soundstage_proxy.control.handlers import HANDLERS, ReplyLost, call_replica
 from soundstage_proxy.control.messages.environments import EnvInfo
-from soundstage_proxy.egress import Allowed
+from soundstage_proxy.control.state import open_platform
 from soundstage_proxy.events.dialling import CommandClock, Sandbox
-from soundstage_proxy.listener import serve_proxy
-from soundstage_proxy.state import open_platform
+from soundstage_proxy.mitm.listener import serve_proxy
+from soundstage_proxy.network.egress import Allowed
 from soundstage_replicas.errors import BadInput, SoundstageError
-from soundstage_replicas.services import service_for_host
+from soundstage_replicas.oldservices import service_for_host
 from soundstage_replicas.wire.http import MAX_BODY_BYTES, Request, join_headers
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 
 class Embedded:
@@ -40,14 +40,14 @@ class Embedded:
             self.close()
             raise
 
-    def wait(self, work: Coroutine[Any, Any, Result]) -> Result:
+    def wait(self, work: Coroutine[Any, Any, Value]) -> Value:
         if self._loop.is_closed():
             work.close()
             raise SoundstageError("this Soundstage is closed")
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
-    def call(self, endpoint: Endpoint[Ask, Answer], ask: Ask) -> Answer:
-        return cast(Answer, self.wait(HANDLERS[endpoint](self.platform, ask)))
+    def call(self, endpoint: Endpoint[Args, Result], args: Args) -> Result:
+        return cast(Result, self.wait(HANDLERS[endpoint](self.platform, args)))
 
     def send(self, environment: EnvInfo, request: httpx.Request) -> httpx.Response:
         service = service_for_host(request.url.host)

@@ -9,10 +9,10 @@ from urllib.parse import quote
 
 import httpx
 
-from soundstage_proxy.control.endpoints import BASE_PATH, GET_ENV, Answer, Ask, Endpoint
+from soundstage_proxy.control.endpoints import BASE_PATH, GET_ENV, Args, Endpoint, Result
 from soundstage_proxy.control.messages.environments import AdvanceClock, EnvInfo, EnvRef
-from soundstage_proxy.egress import Allowed
-from soundstage_proxy.statuses import OWN_ERRORS, OWN_PREFIX
+from soundstage_proxy.network.egress import Allowed
+from soundstage_proxy.network.statuses import OWN_ERRORS, OWN_PREFIX
 from soundstage_replicas.errors import BadInput, Expired, KeyRefused, NotFound, SoundstageError, Unreachable
 
 if TYPE_CHECKING:
@@ -36,8 +36,8 @@ class Remote:
         )
         self._clocks: list[tuple[str, CommandClock]] = []
 
-    def call(self, endpoint: Endpoint[Ask, Answer], ask: Ask) -> Answer:
-        fields = ask.model_dump(mode="json", by_alias=True, exclude_unset=True)
+    def call(self, endpoint: Endpoint[Args, Result], args: Args) -> Result:
+        fields = args.model_dump(mode="json", by_alias=True, exclude_unset=True)
         in_path = {name: quote(fields.pop(name), safe="") for name in list(fields) if f"{{{name}}}" in endpoint.path}
         url = self._url + BASE_PATH + endpoint.path.format_map(in_path)
         body, query = (fields, None) if endpoint.method == "POST" else (None, fields)
@@ -46,11 +46,11 @@ class Remote:
         if response.status_code != endpoint.status:
             raise _error(response)
         try:
-            answer = endpoint.answer.model_validate_json(response.content)
+            answer = endpoint.result.model_validate_json(response.content)
         except ValueError:
             raise Unreachable(f"{self._url} is no Soundstage server, or one of an older release") from None
-        if isinstance(ask, AdvanceClock):
-            self._update_clocks(ask.env_id)
+        if isinstance(args, AdvanceClock):
+            self._update_clocks(args.env_id)
         return answer
 
     def send(self, environment: EnvInfo, request: httpx.Request) -> httpx.Response:

@@ -10,12 +10,12 @@ from pydantic import BaseModel
 
 from soundstage.episodes.api_lookup import BOX_NOTES, outside_query
 from soundstage.importers.agent_diff import api_docs_path
-from soundstage_replicas.box.api import ROUTER as BOX
-from soundstage_replicas.calendar.api import ROUTER as CALENDAR
 from soundstage_replicas.documents import read_document
-from soundstage_replicas.linear.dispatch import GRAPH
-from soundstage_replicas.services import SERVICES
-from soundstage_replicas.slack.api import METHODS
+from soundstage_replicas.oldservices import SERVICES
+from soundstage_replicas.services.box.api import ROUTER as BOX
+from soundstage_replicas.services.google.calendar.api import ROUTER as CALENDAR
+from soundstage_replicas.services.linear.dispatch import GRAPH
+from soundstage_replicas.services.slack.api import METHODS
 from soundstage_replicas.wire.routing import Router
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from soundstage_replicas.services import SERVICES
+from soundstage_replicas.oldservices import SERVICES
 
 _INSTRUCTIONS = """\
 You carry out a user's task by calling web APIs from a bash shell, with a tool such as curl.

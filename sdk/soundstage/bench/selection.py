@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from soundstage.client.tasks import Task
 from soundstage_replicas.errors import BadInput, unknown_name
-from soundstage_replicas.services import SERVICES
+from soundstage_replicas.oldservices import SERVICES
 
 
 def select(

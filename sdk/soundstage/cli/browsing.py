@@ -39,7 +39,7 @@ def schema(
     as_json: options.AsJson = False,
 ) -> None:
     """List the tables and columns that a spec can name."""
-    from soundstage_replicas.services import SCHEMAS
+    from soundstage_replicas.oldservices import SCHEMAS
 
     tables = {f"{service}.{table}": columns for service, it in SCHEMAS.items() for table, columns in it.graded.items()}
     chosen = {table: columns for table, columns in tables.items() if name in (None, table, *table.split("."))}

@@ -15,7 +15,7 @@ from soundstage.cli.output import output
 from soundstage.pages.text import plain
 from soundstage_proxy.control.messages.runs import RunResult
 from soundstage_proxy.control.messages.steps import StepInfo
-from soundstage_proxy.recordings.scrubbing import Scrubber
+from soundstage_proxy.web.scrubbing import Scrubber
 from soundstage_replicas.errors import NotFound
 
 
@@ -54,6 +54,6 @@ def _writer(kind: Format) -> Callable[[RunResult, list[StepInfo]], bytes]:
         from soundstage.pages.run_page import render_run
 
         return lambda result, steps: render_run(result, steps).encode()
-    from soundstage_proxy.recordings.exports import to_flows, to_har
+    from soundstage_proxy.web.exports import to_flows, to_har
 
     return to_har if kind is Format.HAR else to_flows

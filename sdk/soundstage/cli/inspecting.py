@@ -25,8 +25,8 @@ def inspect(
 
 
 async def _inspect(run: Run, port: int, browser: bool) -> None:
-    from soundstage_proxy.recordings.steps import run_flows
-    from soundstage_proxy.recordings.web import serve_viewer
+    from soundstage_proxy.web.server import serve_viewer
+    from soundstage_proxy.web.steps import run_flows
 
     async def try_request(request: RequestInfo, at_step: int) -> StepInfo:
         return await asyncio.to_thread(run.try_request, request, at_step)

@@ -12,8 +12,8 @@ from typer import Argument
 from soundstage.cli import options
 from soundstage.cli.output import errors, local_time, print_json, print_table
 from soundstage.pages.text import plain
-from soundstage_proxy.home import default_home
 from soundstage_replicas.store.disk import open_disk
+from soundstage_replicas.store.home import default_home
 from soundstage_replicas.store.keys import Keys
 from soundstage_replicas.store.records import Records
 

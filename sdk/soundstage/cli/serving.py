@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Option
 
 from soundstage.cli import options
-from soundstage_proxy.home import default_home
+from soundstage_replicas.store.home import default_home
 
 WEB_PORT = 8081
 
@@ -60,9 +60,9 @@ async def _serve(
     receivers: list[str],
 ) -> None:
     from soundstage_proxy.control.server import serve_control
-    from soundstage_proxy.listener import serve_proxy
-    from soundstage_proxy.sidecar import serve_gateway
-    from soundstage_proxy.state import open_platform
+    from soundstage_proxy.control.state import open_platform
+    from soundstage_proxy.mitm.listener import serve_proxy
+    from soundstage_proxy.network.sidecar import serve_gateway
 
     stopped = stop_signal()
     async with AsyncExitStack() as stack:
@@ -73,7 +73,7 @@ async def _serve(
         if gateway_port is not None:
             lines.append(f"Gateway port: {await enter(serve_gateway(platform, host, gateway_port))}")
         if web_port is not None:
-            from soundstage_proxy.recordings.web import serve_live
+            from soundstage_proxy.web.server import serve_live
 
             lines.append(f"mitmweb: {await enter(serve_live(platform, web_port))}")
         url = await enter(serve_control(platform, host, port))

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from soundstage import BadInput, Environment
 from soundstage.sandbox.variables import client_files, for_own_sandbox
 from soundstage_certs.trust import write_client_files
-from soundstage_proxy.control.addresses import authority, is_loopback
+from soundstage_proxy.network.addresses import authority, is_loopback
 
 IN_CONTAINER = PurePosixPath("/soundstage")
 

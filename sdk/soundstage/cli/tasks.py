@@ -102,7 +102,7 @@ def list_tasks(
     url: options.Url = None,
 ) -> None:
     """List the tasks of every suite."""
-    from soundstage_replicas.services import SERVICES
+    from soundstage_replicas.oldservices import SERVICES
 
     if service and service not in SERVICES:
         raise BadInput(unknown_name("service", service, SERVICES))

@@ -18,10 +18,10 @@ from soundstage_proxy.control.messages.environments import EnvRef, EnvSummary, F
 from soundstage_proxy.control.messages.runs import RunRef, RunsQuery, RunSummary
 from soundstage_proxy.control.messages.suites import SuiteInfo, SuitesQuery
 from soundstage_proxy.control.messages.templates import TemplateInfo, TemplateRef
-from soundstage_proxy.home import default_home
 from soundstage_replicas.documents import validating
 from soundstage_replicas.errors import BadInput, unknown_name
-from soundstage_replicas.lines import locating
+from soundstage_replicas.line_numbers import locating
+from soundstage_replicas.store.home import default_home
 
 if TYPE_CHECKING:
     from soundstage.backends.embedded import Embedded
@@ -98,7 +98,7 @@ class Connection:
         """
         chosen = self.task(task) if task else None
         with validating():
-            ask = InitEnv(
+            args = InitEnv(
                 templates=list(templates) or (None if task else [DEFAULT_TEMPLATE]),
                 impersonate_user_id=user,
                 seed=seed,
@@ -111,7 +111,7 @@ class Connection:
                 **(chosen.as_fields() if chosen else {}),
             )
         with locating(chosen.path) if chosen and chosen.path else nullcontext():
-            environment = Environment(self._backend, self._backend.call(endpoints.INIT_ENV, ask), self.home, chosen)
+            environment = Environment(self._backend, self._backend.call(endpoints.INIT_ENV, args), self.home, chosen)
         try:
             environment.start_run(spec)
         except BadInput:
@@ -142,13 +142,13 @@ class Connection:
         run = self._backend.call(endpoints.GET_RUN, RunRef(run_id=run_id))
         last = run.last_step if at_step is None else at_step
         with validating():
-            ask = ForkEnv(
+            args = ForkEnv(
                 env_id=run.environment_id,
                 at_step=last,
                 run_id=run.run_id if carry_on else None,
                 **lifetime(ttl_seconds),
             )
-        return open_fork(self._backend, ask, self.home)
+        return open_fork(self._backend, args, self.home)
 
     def environments(self) -> list[EnvSummary]:
         """Those that are neither deleted nor expired."""

@@ -85,8 +85,8 @@ class Environment:
         """
         run = self._commands.run
         with validating():
-            ask = ForkEnv(env_id=self.id, at_step=at_step, run_id=run.id if run else None, **lifetime(ttl_seconds))
-        fork = open_fork(self._backend, ask, self._commands.home, self.task)
+            args = ForkEnv(env_id=self.id, at_step=at_step, run_id=run.id if run else None, **lifetime(ttl_seconds))
+        fork = open_fork(self._backend, args, self._commands.home, self.task)
         fork._commands.inherit(self._commands)
         return fork
 
@@ -101,10 +101,10 @@ class Environment:
             replace: Whether it may take the place of a different template of that name.
         """
         visibility: Any = "public" if public else "private"
-        ask = SaveTemplate(
+        args = SaveTemplate(
             environment_id=self.id, name=name, description=description, visibility=visibility, replace=replace
         )
-        return [it.name for it in self._backend.call(endpoints.SAVE_TEMPLATE, ask).templates]
+        return [it.name for it in self._backend.call(endpoints.SAVE_TEMPLATE, args).templates]
 
     def run(
         self,
@@ -204,8 +204,8 @@ class Environment:
         That defaults to `url`. With `inside`, the URL is on the network of a sealed command.
         """
         with validating():
-            ask = AddReceiver(env_id=self.id, service=service, url=url, address=address, inside=inside)
-        self._backend.call(endpoints.ADD_RECEIVER, ask)
+            args = AddReceiver(env_id=self.id, service=service, url=url, address=address, inside=inside)
+        self._backend.call(endpoints.ADD_RECEIVER, args)
 
     def deliveries(self) -> list[Delivery]:
         """Each attempt to deliver an event, oldest first."""
@@ -230,8 +230,8 @@ class Environment:
         """
         commands = self._commands
         with reading_spec(spec) as document:
-            ask = StartRun(env_id=self.id, expected_output=commands.redaction.as_graded(document))
-            started = self._backend.call(endpoints.START_RUN, ask)
+            args = StartRun(env_id=self.id, expected_output=commands.redaction.as_graded(document))
+            started = self._backend.call(endpoints.START_RUN, args)
         if isinstance(spec, str | os.PathLike):
             commands.spec_files.append(os.path.realpath(spec))
         commands.run = Run(self._backend, started.run_id, commands.redaction)
@@ -266,8 +266,8 @@ def lifetime(ttl_seconds: int | None) -> dict[str, Any]:
     return {"ttl_seconds": IDLE_SECONDS, "renew": True} if ttl_seconds is None else {"ttl_seconds": ttl_seconds}
 
 
-def open_fork(backend: Backend, ask: ForkEnv, home: Path, task: Task | None = None) -> Environment:
-    info = backend.call(endpoints.FORK_ENV, ask)
+def open_fork(backend: Backend, args: ForkEnv, home: Path, task: Task | None = None) -> Environment:
+    info = backend.call(endpoints.FORK_ENV, args)
     fork = Environment(backend, info, home, task)
     if info.run_id:
         fork._commands.run = Run(backend, info.run_id, fork._commands.redaction)

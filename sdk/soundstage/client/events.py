@@ -17,8 +17,8 @@ POLL_SECONDS = 0.02
 def read_deliveries(backend: Backend, environment_id: str) -> Iterator[Delivery]:
     after: int | None = 0
     while after is not None:
-        ask = DeliveriesQuery(env_id=environment_id, after=after, limit=MAX_PAGE)
-        page = backend.call(endpoints.READ_DELIVERIES, ask)
+        args = DeliveriesQuery(env_id=environment_id, after=after, limit=MAX_PAGE)
+        page = backend.call(endpoints.READ_DELIVERIES, args)
         yield from page.deliveries
         after = page.next_after
 

@@ -29,7 +29,7 @@ from soundstage_replicas.documents import read_document, validating
 from soundstage_replicas.errors import BadInput, StorageFailed, Unreachable, Unscored
 from soundstage_replicas.grading.checks import kept_answer
 from soundstage_replicas.grading.verdict import Verdict
-from soundstage_replicas.lines import locating
+from soundstage_replicas.line_numbers import locating
 from soundstage_replicas.store.deliveries import Delivery
 from soundstage_replicas.store.diff import Diff
 from soundstage_replicas.store.records import Ending
@@ -76,8 +76,10 @@ class Run:
         self._send_notes()
         with reading_spec(spec) as document:
             graded, said = self._redaction.as_graded(document), self._as_sent(self.answer if answer is None else answer)
-            ask = EvaluateRun(run_id=self.id, expected_output=graded, answer=said, **found.as_fields() if found else {})
-            result = self._backend.call(endpoints.EVALUATE_RUN, ask)
+            args = EvaluateRun(
+                run_id=self.id, expected_output=graded, answer=said, **found.as_fields() if found else {}
+            )
+            result = self._backend.call(endpoints.EVALUATE_RUN, args)
         if not result.scored:
             raise Unscored(f"run {self.id[:8]} is not scored: {result.cause}")
         self.answer = self.answer if answer is None else answer
@@ -102,7 +104,7 @@ class Run:
             transcript: The model's messages.
         """
         with validating():
-            ask = EndRun(
+            args = EndRun(
                 run_id=self.id,
                 command=self._redaction.command(command) if command else None,
                 exit_code=exit_code,
@@ -111,7 +113,7 @@ class Run:
                 transcript=self._redaction.messages(list(map(dict, transcript))) if transcript else None,
                 **self._unsent | {"answer": self._as_sent(self.answer), "sealed": self.sealed},
             )
-        return self._backend.call(endpoints.END_RUN, ask)
+        return self._backend.call(endpoints.END_RUN, args)
 
     def summary(self) -> RunSummary:
         """How it stands, without its diff."""
@@ -159,8 +161,8 @@ class Run:
     def try_request(self, request: RequestInfo, at_step: int) -> StepInfo:
         """What a `request` would have done right after the step `at_step`. Nothing is kept."""
         with validating():
-            ask = TryRequest(env_id=self.summary().environment_id, at_step=at_step, request=request)
-        return self._backend.call(endpoints.TRY_REQUEST, ask)
+            args = TryRequest(env_id=self.summary().environment_id, at_step=at_step, request=request)
+        return self._backend.call(endpoints.TRY_REQUEST, args)
 
     def _note_command(self, sealed: bool, exposure: Exposure | None) -> None:
         self._exposures += filter(None, [exposure])
@@ -201,8 +203,8 @@ def read_steps(
     after: int | None = start
     while after is not None and (last is None or after < last):
         limit = MAX_PAGE if last is None else min(MAX_PAGE, last - after)
-        ask = JournalQuery(env_id=environment_id, after=after, limit=limit, bodies=bodies)
-        page = backend.call(endpoints.READ_JOURNAL, ask)
+        args = JournalQuery(env_id=environment_id, after=after, limit=limit, bodies=bodies)
+        page = backend.call(endpoints.READ_JOURNAL, args)
         steps += page.steps
         after = page.next_after
     return steps

@@ -14,8 +14,8 @@ from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.messages.suites import SuiteRef, SuitesQuery, TaskFile, TaskInfo, TaskRef
 from soundstage_replicas.documents import read_document
 from soundstage_replicas.errors import BadInput
-from soundstage_replicas.lines import locating
-from soundstage_replicas.store.task_files import TASK_SUFFIXES, check_distinct, task_files, task_name
+from soundstage_replicas.line_numbers import locating
+from soundstage_replicas.tasks.task_files import TASK_SUFFIXES, check_distinct, task_files, task_name
 
 
 @dataclass(frozen=True)

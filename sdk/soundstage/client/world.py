@@ -53,8 +53,8 @@ class Clock:
 
     def _move(self, **how: Any) -> datetime:
         with validating():
-            ask = AdvanceClock(env_id=self._environment_id, **how)
-        return self._backend.call(endpoints.ADVANCE_CLOCK, ask).now
+            args = AdvanceClock(env_id=self._environment_id, **how)
+        return self._backend.call(endpoints.ADVANCE_CLOCK, args).now
 
 
 class Colleague:

@@ -11,7 +11,7 @@ from soundstage.cluster.connection import join
 from soundstage.cluster.task_bundle import Loader
 from soundstage.cluster.worker import Work, run_task
 from soundstage_replicas.errors import BadInput, SoundstageError
-from soundstage_replicas.store.parcels import unpack
+from soundstage_replicas.runs.run_archive import unpack
 
 with needing("ray"):
     import ray
@@ -52,9 +52,9 @@ def run_on_cluster(
             if not under_way:
                 return
             (finished,), _ = ray.wait(list(under_way))
-            result, parcels = _result(finished)
-            for parcel in parcels:
-                server.wait(unpack(server.platform.store, parcel))
+            result, archives = _result(finished)
+            for archive in archives:
+                server.wait(unpack(server.platform.store, archive))
             yield under_way.pop(finished), result
     finally:
         _stop(under_way)

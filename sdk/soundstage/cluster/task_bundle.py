@@ -9,8 +9,8 @@ from typing import NamedTuple
 from soundstage.client.tasks import Task
 from soundstage.sandbox.answers import data_folders, remembered
 from soundstage_replicas.errors import BadInput
-from soundstage_replicas.store.folder import Store
-from soundstage_replicas.store.parcels import contents_named_in
+from soundstage_replicas.runs.data_folder import Store
+from soundstage_replicas.runs.run_archive import contents_named_in
 from soundstage_replicas.store.records import TaskRecord, TemplateRecord
 
 MAX_FOLDER_FILES, MAX_FOLDER_BYTES = 10_000, 100_000_000

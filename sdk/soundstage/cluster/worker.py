@@ -17,11 +17,11 @@ from soundstage.client.extras import needing
 from soundstage.client.tasks import Task
 from soundstage.cluster.task_bundle import File, TaskBundle
 from soundstage.sandbox.answers import remember_source
-from soundstage_proxy.home import default_home
 from soundstage_replicas.errors import SoundstageError
+from soundstage_replicas.runs.data_folder import Store
+from soundstage_replicas.runs.run_archive import RunArchive, pack
 from soundstage_replicas.store.contents import Contents, write_whole
-from soundstage_replicas.store.folder import Store
-from soundstage_replicas.store.parcels import Parcel, pack
+from soundstage_replicas.store.home import default_home
 from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, TaskRecord, TemplateRecord, TranscriptRecord
 
 with needing("ray"):
@@ -34,7 +34,7 @@ _SHARED = "contents", "images"  # by the workers of a node. Their files are name
 _locks: list[FileLock] = []  # held until the process ends
 
 
-def run_task(work: Work[Result], bundle: TaskBundle, catalogue: list[Any]) -> tuple[Result, list[Parcel]]:
+def run_task(work: Work[Result], bundle: TaskBundle, catalogue: list[Any]) -> tuple[Result, list[RunArchive]]:
     """`catalogue` holds one reference, to a reference for each hash. In a list, Ray does not fetch it unasked."""
     stage = _stage(bundle.allow)
     server = stage._own_server()
@@ -109,7 +109,7 @@ def _write_folder(folder: Path, files: tuple[File, ...], contents: Contents) -> 
         (folder / file.path).chmod(file.mode)
 
 
-async def _pack_all(store: Store, bundle: TaskBundle) -> list[Parcel]:
+async def _pack_all(store: Store, bundle: TaskBundle) -> list[RunArchive]:
     """Any forks that the agent made go too, and first, so that the task's own run is the driver's `last`."""
     made = await store.records.newest(EnvironmentRecord)
     for environment in made:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from soundstage.client.environment import Environment
 from soundstage_replicas.errors import BadInput
-from soundstage_replicas.services import SERVICES, service_for_host
+from soundstage_replicas.oldservices import SERVICES, service_for_host
 
 SHOWN_HEADERS = ("content-type", "content-range", "etag", "location", "retry-after")
 

@@ -10,13 +10,13 @@ import graphql as gql
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema
 
-from soundstage_replicas.box.api import ROUTER as BOX
-from soundstage_replicas.box.dispatch import HUBS_VERSION
-from soundstage_replicas.calendar.api import ROUTER as CALENDAR
 from soundstage_replicas.errors import BadInput, unknown_name
-from soundstage_replicas.linear.dispatch import GRAPH
-from soundstage_replicas.services import SERVICES
-from soundstage_replicas.slack.api import METHODS
+from soundstage_replicas.oldservices import SERVICES
+from soundstage_replicas.services.box.api import ROUTER as BOX
+from soundstage_replicas.services.box.dispatch import HUBS_VERSION
+from soundstage_replicas.services.google.calendar.api import ROUTER as CALENDAR
+from soundstage_replicas.services.linear.dispatch import GRAPH
+from soundstage_replicas.services.slack.api import METHODS
 from soundstage_replicas.wire.routing import Route, Router
 
 BOX_NOTES = (

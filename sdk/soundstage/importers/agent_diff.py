@@ -12,10 +12,10 @@ from soundstage.importers.seed import read_seed
 from soundstage_replicas.documents import place, read_document
 from soundstage_replicas.errors import BadInput, unknown_name
 from soundstage_replicas.grading.rules import bind
-from soundstage_replicas.services import SERVICES, schemas_of
+from soundstage_replicas.oldservices import SERVICES, schemas_of
+from soundstage_replicas.runs.data_folder import Store
 from soundstage_replicas.store.claims import Claim
 from soundstage_replicas.store.contents import write_whole
-from soundstage_replicas.store.folder import Store
 from soundstage_replicas.store.records import TemplateRecord
 from soundstage_replicas.store.seed import Seed
 from soundstage_replicas.tasks.model import spec_of

@@ -9,7 +9,7 @@ from pydantic import Json as JsonText
 
 from soundstage_replicas.documents import parse_document, place, read_document, validating
 from soundstage_replicas.store.records import SuiteRecord, TaskRecord
-from soundstage_replicas.store.suites import named_suite, named_task
+from soundstage_replicas.tasks.suites import named_suite, named_task
 from soundstage_replicas.wire.http import Json
 
 DATASET = "datasets/agent-diff-bench"

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from soundstage_replicas.documents import place, read_document
 from soundstage_replicas.errors import BadInput
-from soundstage_replicas.services import SCHEMAS
+from soundstage_replicas.oldservices import SCHEMAS
+from soundstage_replicas.runs.data_folder import Store
 from soundstage_replicas.store.claims import Claim
-from soundstage_replicas.store.folder import Store
 from soundstage_replicas.store.seed import Seed
 
 

@@ -8,13 +8,13 @@ from soundstage.sandbox.solutions import solution_files
 from soundstage_replicas.documents import place, read_document
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.rules import bind
-from soundstage_replicas.lines import locating
-from soundstage_replicas.services import schemas_of
-from soundstage_replicas.store.folder import Store
+from soundstage_replicas.line_numbers import locating
+from soundstage_replicas.oldservices import schemas_of
+from soundstage_replicas.runs.data_folder import Store
 from soundstage_replicas.store.records import SuiteRecord, TaskRecord
-from soundstage_replicas.store.suites import named_suite, named_task
-from soundstage_replicas.store.task_files import check_distinct, task_files, task_name
 from soundstage_replicas.tasks.model import spec_of
+from soundstage_replicas.tasks.suites import named_suite, named_task
+from soundstage_replicas.tasks.task_files import check_distinct, task_files, task_name
 from soundstage_replicas.tasks.validation import validate
 
 _NAME = re.compile(r"\w[\w. -]{0,63}")

@@ -9,8 +9,8 @@ from soundstage.bench.selection import select
 from soundstage.client.tasks import Task
 from soundstage.episodes.result import Rollout
 from soundstage.stage import Soundstage
-from soundstage_proxy.home import default_home
 from soundstage_replicas.errors import BadInput
+from soundstage_replicas.store.home import default_home
 
 
 def shared_stage(url: str | None) -> Soundstage:

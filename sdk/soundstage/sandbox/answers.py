@@ -14,7 +14,7 @@ from urllib.parse import unquote, urlsplit
 
 import soundstage_seeds
 from soundstage.sandbox.paths import entries, read_start, upwards
-from soundstage_proxy.home import default_home
+from soundstage_replicas.store.home import default_home
 
 MAX_INDEX_BYTES = 100_000_000
 

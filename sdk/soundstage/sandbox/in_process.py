@@ -16,8 +16,8 @@ from unittest.mock import patch
 from soundstage.sandbox.relay import LOOPBACK, serving_on_loopback
 from soundstage.sandbox.variables import client_files, pointing_at
 from soundstage_proxy.control.messages.environments import EnvInfo
-from soundstage_proxy.gateway import Gateway
-from soundstage_replicas.services import service_for_host
+from soundstage_proxy.network.gateway import Gateway
+from soundstage_replicas.oldservices import service_for_host
 
 
 @contextmanager

@@ -27,7 +27,7 @@ from soundstage.sandbox.view import Exposure, View
 from soundstage.sandbox.watchdog import Watch
 from soundstage_certs.trust import DATE_SHIM
 from soundstage_proxy.control.messages.environments import EnvInfo
-from soundstage_proxy.gateway import Gateway
+from soundstage_proxy.network.gateway import Gateway
 from soundstage_replicas.store.contents import writing_to
 
 _SYSTEM_BUNDLES = "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"

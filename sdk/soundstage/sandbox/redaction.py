@@ -58,8 +58,8 @@ class Redaction:
         """The server strikes them from requests too."""
         if new := list(fingerprints(values - self._values)):
             sent = [it for it in new if backend.is_embedded or it.length >= MIN_REMOTE_LENGTH][:MAX_FINGERPRINTS]
-            ask = AddSecrets(env_id=environment_id, run_id=run_id, secrets=sent)
-            struck = backend.call(endpoints.ADD_SECRETS, ask).struck if sent else []
+            args = AddSecrets(env_id=environment_id, run_id=run_id, secrets=sent)
+            struck = backend.call(endpoints.ADD_SECRETS, args).struck if sent else []
             self._unknown_to_the_task.add([*struck, *set(new).difference(sent)])
             self._all.add(new)
         self._values |= values

@@ -11,9 +11,9 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from soundstage_certs.trust import LOOPBACK_NAMES
-from soundstage_proxy.egress import Allowed
-from soundstage_proxy.gateway import Gateway
-from soundstage_proxy.resolver import Resolver
+from soundstage_proxy.network.egress import Allowed
+from soundstage_proxy.network.gateway import Gateway
+from soundstage_proxy.network.resolver import Resolver
 
 LOOPBACK, GATEWAY = "127.0.0.1", "127.0.0.2"
 NAME_SERVER = LOOPBACK, 53

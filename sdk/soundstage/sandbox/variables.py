@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from soundstage.sandbox.access import Access, Role
 from soundstage_certs.trust import LOOPBACK_NAMES, cached_client_files, client_variables
 from soundstage_proxy.control.messages.environments import EnvInfo
-from soundstage_proxy.egress import Allowed
+from soundstage_proxy.network.egress import Allowed
 from soundstage_replicas.store.contents import writing_to
 from soundstage_replicas.wire.secret_shapes import is_secret
 

@@ -10,7 +10,8 @@ import pytest
 from soundstage import BadInput, BashExecutor, Soundstage, StorageFailed, Unscored
 from soundstage.client import commands
 from soundstage_proxy.control import verdicts
-from soundstage_replicas.store import environments, records
+from soundstage_replicas.runtime import environments
+from soundstage_replicas.store import records
 from soundstage_replicas.store.disk import Disk
 from tests.support import endings
 from tests.support.calls import BOX, download, post, upload

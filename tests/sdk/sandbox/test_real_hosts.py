@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from soundstage_certs.roots import BUNDLE_VARIABLES
-from soundstage_proxy.upstream import Upstream
+from soundstage_proxy.network.upstream import Upstream
 from tests.conftest import require
 from tests.support.listeners import listener
 from tests.support.processes import free_port

@@ -99,7 +99,9 @@ def test_make_demo_still_works(run):
 
 @pytest.mark.slow
 def test_so_do_the_tests(run):
-    done = run(sys.executable, "-m", "pytest", "-q", "-pno:cacheprovider", "tests/sdk/test_executors.py", cwd=ROOT)
+    done = run(
+        sys.executable, "-m", "pytest", "-q", "-pno:cacheprovider", "tests/sdk/executors/test_executors.py", cwd=ROOT
+    )
     assert (done.returncode, " passed" in done.stdout, "needs unprivileged" in done.stdout) == (0, True, True)
 
 

@@ -19,11 +19,11 @@ class Message(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
 
 
-class Ask(Message, Document):
-    """A request. A misspelt key is refused, not dropped."""
+class Arguments(Message, Document):
+    """What an endpoint is given. A misspelt key is refused, not dropped."""
 
 
-class Nothing(Ask):
+class Nothing(Arguments):
     pass
 
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from soundstage_proxy.control.messages.common import Ask, Message, StepNumber
-from soundstage_replicas.store.faults import MAX_RULES, Fault
+from soundstage_proxy.control.messages.common import Arguments, Message, StepNumber
+from soundstage_replicas.runtime.faults import MAX_RULES, Fault
 from soundstage_replicas.store.values import Moment
 from soundstage_replicas.wire.http import Json
 
@@ -16,7 +16,7 @@ Ttl = Annotated[int, Field(gt=0, le=MAX_TTL_SECONDS)]
 Renew = Annotated[bool | None, Field(description="Count its lifetime from its last use. True without ttlSeconds.")]
 
 
-class InitEnv(Ask):
+class InitEnv(Arguments):
     templates: list[str] | None = None
     template_id: str | None = None
     template_service: str | None = None
@@ -36,7 +36,7 @@ class InitEnv(Ask):
     gateway: bool = Field(False, description="Make the server's gateway lead to this environment.")
 
 
-class EnvRef(Ask):
+class EnvRef(Arguments):
     env_id: str
 
 

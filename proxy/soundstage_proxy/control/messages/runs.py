@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from soundstage_proxy.control.messages.common import Ask, Message, PageSize
+from soundstage_proxy.control.messages.common import Arguments, Message, PageSize
 from soundstage_proxy.control.messages.environments import EnvRef
 from soundstage_proxy.control.messages.steps import StepInfo
 from soundstage_replicas.grading.verdict import Check, Collateral, Gap, Score, Survivor
@@ -27,7 +27,7 @@ class RunStarted(Message):
     before_snapshot: str
 
 
-class RunRef(Ask):
+class RunRef(Arguments):
     run_id: str
 
 
@@ -59,7 +59,7 @@ class SecretsAdded(Message):
     struck: list[Fingerprint] = Field(description="Strike these from the answer too.")
 
 
-class DiffRun(Ask):
+class DiffRun(Arguments):
     run_id: str | None = None
     env_id: str | None = None
     before_suffix: str | None = None
@@ -94,7 +94,7 @@ class ReplayResult(Message):
     divergence: Divergence | None
 
 
-class RunsQuery(Ask):
+class RunsQuery(Arguments):
     limit: PageSize = 20
 
 

@@ -6,11 +6,11 @@ from typing import Any, Literal
 from pydantic import ConfigDict, Field, computed_field
 from pydantic.json_schema import SkipJsonSchema
 
-from soundstage_proxy.control.messages.common import Ask, Message, Visibility
+from soundstage_proxy.control.messages.common import Arguments, Message, Visibility
 from soundstage_replicas.wire.http import Json
 
 
-class TaskRef(Ask):
+class TaskRef(Arguments):
     test_id: str = Field(description="The task's id or its name.")
 
 
@@ -44,11 +44,11 @@ class TaskInfo(Stamped):
     folder: str | None = Field(description="Where its solution runs, on the server's machine.")
 
 
-class TaskFile(Ask):
+class TaskFile(Arguments):
     task: Any
 
 
-class NewTask(Ask):
+class NewTask(Arguments):
     name: str
     prompt: str
     type: Literal["actionEval", "retriEval", "compositeEval"] = "actionEval"
@@ -57,14 +57,14 @@ class NewTask(Ask):
     impersonate_user_id: str | None = None
 
 
-class NewSuite(Ask):
+class NewSuite(Arguments):
     name: str
     description: str
     visibility: Visibility = "private"
     tests: list[NewTask] | None = None
 
 
-class NewTasks(Ask):
+class NewTasks(Arguments):
     suite_id: SkipJsonSchema[str] = ""  # from the path
     tests: list[NewTask]
     default_environment_template: str | None = None
@@ -74,13 +74,13 @@ class TaskList(Message):
     tests: list[TaskInfo]
 
 
-class SuitesQuery(Ask):
+class SuitesQuery(Arguments):
     name: str | None = Field(None, description="A part of the name.")
     id: str | None = None
     visibility: Visibility | None = None
 
 
-class SuiteRef(Ask):
+class SuiteRef(Arguments):
     suite_id: str = Field(description="The suite's id or its name.")
     expand: str | None = Field(None, description="Has no effect: the tasks are always given in full.")
 

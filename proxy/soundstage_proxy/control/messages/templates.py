@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from soundstage_proxy.control.messages.common import Ask, Message, Visibility
+from soundstage_proxy.control.messages.common import Arguments, Message, Visibility
 from soundstage_replicas.wire.http import Json
 
 
-class TemplateRef(Ask):
+class TemplateRef(Arguments):
     template_id: str
 
 
@@ -31,7 +31,7 @@ class TemplateSeed(Message):
     seed: Json
 
 
-class SaveTemplate(Ask):
+class SaveTemplate(Arguments):
     environment_id: str
     name: str
     service: str | None = Field(None, description="Without it each service is saved, as `name/service`.")

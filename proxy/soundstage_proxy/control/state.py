@@ -1,0 +1,57 @@
+"""What the proxy and the control API share."""
+
+import asyncio
+import uuid
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from soundstage_certs.authority import Authority
+from soundstage_proxy.events.deliveries import Deliveries
+from soundstage_proxy.network.egress import Egress
+from soundstage_replicas.oldservices import SERVICES
+from soundstage_replicas.runs.data_folder import Store, open_store
+from soundstage_replicas.store.contents import writing_to
+from soundstage_replicas.tasks.people import colleagues_for
+from soundstage_seeds import BUNDLED_SUITES, BUNDLED_TEMPLATES
+
+SWEEP_SECONDS = 30
+
+
+@dataclass
+class Platform:
+    store: Store
+    authority: Authority
+    egress: Egress
+    deliveries: Deliveries
+    proxy_address: tuple[str, int] = ("", 0)  # set once the proxy listens
+    has_gateway: bool = False
+    is_embedded: bool = False  # in the process that seals commands, so it can reach into them
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)  # another after a restart
+    answers_as_said: dict[str, str] = field(default_factory=dict)  # by run, where the stored one lacks a token
+
+
+@asynccontextmanager
+async def open_platform(home: Path, allow: Iterable[str], receivers: Iterable[str] = ()) -> AsyncIterator[Platform]:
+    egress = Egress(allow, receivers)
+    async with open_store(home, SERVICES, BUNDLED_TEMPLATES, BUNDLED_SUITES) as store:
+        with writing_to(home):
+            authority = Authority(home / "ca")
+        store.environments.colleagues_for = colleagues_for
+        deliveries = Deliveries(store.deliveries, egress)
+        store.environments.observers.append(deliveries.observe)
+        sweeper = asyncio.create_task(_sweep(store))
+        try:
+            yield Platform(store, authority, egress, deliveries)
+        finally:
+            sweeper.cancel()
+            await deliveries.close()
+            await store.environments.save_incidents()
+
+
+async def _sweep(store: Store) -> None:
+    while True:
+        await asyncio.sleep(SWEEP_SECONDS)
+        store.environments.release_expired()
+        await store.environments.save_incidents()

@@ -1,0 +1,1 @@
+"""Our part of mitmproxy: the addon, the engine that drives it, and their layers."""

@@ -1,0 +1,222 @@
+"""The mitmproxy addon. It answers for the vendors' hosts, tunnels allowed ones and refuses the rest."""
+
+import base64
+import hmac
+import logging
+from dataclasses import dataclass
+from urllib.parse import SplitResult
+
+from mitmproxy import connection, http
+from mitmproxy import tls as mitmproxy_tls
+from mitmproxy.net.tls import starts_like_tls_record
+from mitmproxy.proxy import layer, layers, server_hooks
+from mitmproxy.proxy.layers.http import HTTPMode
+
+from soundstage_proxy.control.state import Platform
+from soundstage_proxy.mitm import flows, tls
+from soundstage_proxy.mitm.http_layer import http_layer
+from soundstage_proxy.mitm.short_cut import Exchange, ShortCut, Tunnel
+from soundstage_proxy.mitm.socket_layer import Outbox, SocketLayer
+from soundstage_proxy.mitm.websocket_server import Link
+from soundstage_proxy.network import tunnels, upstream
+from soundstage_proxy.network.addresses import authority
+from soundstage_proxy.network.statuses import OWN_STATUSES
+from soundstage_replicas.errors import NotFound, SoundstageError
+from soundstage_replicas.oldservices import service_for_host
+from soundstage_replicas.runtime.environment import LiveEnvironment
+from soundstage_replicas.services.slack.app import SOCKET_HOST
+from soundstage_replicas.store.step import Step
+from soundstage_replicas.wire.http import MAX_BODY_BYTES, Request
+
+logger = logging.getLogger(__name__)
+
+# Without the first, mitmproxy dials the real host before any hook has run.
+OPTIONS = {
+    "connection_strategy": "lazy",
+    "upstream_cert": False,
+    "rawtcp": False,
+    "body_size_limit": str(MAX_BODY_BYTES),
+}
+
+
+@dataclass(frozen=True)
+class Pass:
+    """What a client's credentials have opened."""
+
+    environment_id: str
+    service: str | None  # None for a host that was allowed
+    dial: tuple[str, int] | None = None  # the one real address that may be dialled for it
+    tunnelled: bool = False  # the credentials came with a CONNECT, and hold for all that follows
+    proxy: SplitResult | None = None  # the user's own, which leads to that address
+    link: Link | None = None  # answers in place of a replica, in a tunnel to Slack's Socket Mode
+
+
+class Denied(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        self.notice = flows.notice(status, message)
+
+
+class Addon:
+    name = "soundstage"
+
+    def __init__(self, platform: Platform, *, makes_flows: bool = True) -> None:
+        self._platform = platform
+        self._makes_flows = makes_flows
+        self._passes: dict[str, Pass] = {}
+        self._routes: dict[str, upstream.Route] = {}  # each client's newest
+        self._upstream = upstream.Upstream()
+
+    def next_layer(self, choice: layer.NextLayer) -> None:
+        context = choice.context
+        held = self._passes.get(context.client.id)
+        if held is None or not held.tunnelled:
+            choice.layer = http_layer(context, HTTPMode.regular)
+        elif held.dial:
+            choice.layer = layers.TCPLayer(context, ignore=True)
+        elif len(choice.data_client()) < 3:
+            return  # too little yet to tell TLS from plain HTTP
+        elif not context.client.tls and starts_like_tls_record(choice.data_client()):
+            choice.layer = layers.ServerTLSLayer(context)
+            choice.layer.child_layer = layers.ClientTLSLayer(context)
+        elif held.link:
+            choice.layer = SocketLayer(context, held.link.receive, held.link.outbox)
+        elif held.service and context.server.address and not self._makes_flows and context.client.alpn != b"h2":
+            choice.layer = ShortCut(context, Tunnel(held.environment_id, held.service, context.server.address[0]))
+        else:
+            choice.layer = http_layer(context, HTTPMode.transparent)
+
+    def tls_start_client(self, start: mitmproxy_tls.TlsData) -> None:
+        if address := start.context.server.address:
+            start.ssl_conn = tls.accept(self._platform.authority, address[0], http2=not _is_socket_host(address[0]))
+
+    async def soundstage_output(self, outbox: Outbox) -> None:
+        await outbox.has_news.wait()
+
+    async def http_connect(self, flow: http.HTTPFlow) -> None:
+        try:
+            held = await self._admit(flow, tunnelled=True)
+            if held.dial:  # now, while the client can still be told why it failed
+                await self._open_route(flow.client_conn, held, *held.dial)
+        except Exception as error:
+            flow.response = flows.to_response(_refusal(error))
+
+    async def request(self, flow: http.HTTPFlow) -> None:
+        # mitmproxy forwards a request whose hook raises, so nothing may escape from here.
+        try:
+            flow.response = await self._answer(flow)
+        except Exception as error:
+            flow.response = flows.to_response(_refusal(error))
+        if flow.response and flow.request.method == "HEAD":
+            flow.response.raw_content = b""  # mitmproxy would send it
+
+    async def soundstage_request(self, exchange: Exchange) -> None:
+        try:
+            step = await self._take_step(exchange.tunnel.environment_id, exchange.tunnel.service, exchange.request)
+            exchange.reply = None if step.fault == "lost_reply" else step.reply
+        except Exception as error:
+            exchange.reply = _refusal(error)
+
+    def responseheaders(self, flow: http.HTTPFlow) -> None:
+        if flow.response and flow.server_conn.connected:
+            flow.response.stream = True  # a model's reply arrives token by token
+
+    def server_connect(self, data: server_hooks.ServerConnectionHookData) -> None:
+        """The last line of defence. It depends on no option, because mitmweb can change those."""
+        held = self._passes.get(data.client.id)
+        if held is None or held.dial is None or held.dial != data.server.address:
+            data.server.error = "Soundstage does not allow this connection"
+        elif route := self._routes.get(data.client.id):
+            data.server.address = route.address
+
+    def server_connect_error(self, data: server_hooks.ServerConnectionHookData) -> None:
+        if (held := self._passes.get(data.client.id)) and held.dial:
+            logger.warning("cannot reach %s: %s", authority(*held.dial), data.server.error)
+
+    def client_disconnected(self, client: connection.Client) -> None:
+        self._close_route(client)
+        if (held := self._passes.pop(client.id, None)) and held.link:
+            held.link.close()
+
+    async def _answer(self, flow: http.HTTPFlow) -> http.Response | None:
+        held = self._passes.get(flow.client_conn.id)
+        if held is None or not held.tunnelled:
+            held = await self._admit(flow, tunnelled=False)
+        if held.service is None:
+            await self._prepare_forwarding(flow, held)
+            return None
+        step = await self._take_step(held.environment_id, held.service, flows.to_request(flow.request))
+        flow.metadata["soundstage"] = {"environment": held.environment_id, "step": step.number}
+        if step.fault == "lost_reply" and flow.killable:
+            flow.kill()
+        return flows.to_response(step.reply)
+
+    async def _prepare_forwarding(self, flow: http.HTTPFlow, held: Pass) -> None:
+        """For plain HTTP to an allowed host, which mitmproxy dials itself unless the user has a proxy."""
+        self._close_route(flow.client_conn)
+        if held.proxy and held.dial:
+            await self._open_route(flow.client_conn, held, *held.dial)
+            flow.request.headers["connection"] = "close"  # a route serves once
+            if upstream.speaks_http(held.proxy):
+                flow.request.authority = authority(*held.dial)
+                flow.request.headers.update(tunnels.authorization(held.proxy))
+
+    async def _open_route(self, client: connection.Client, held: Pass, host: str, port: int) -> None:
+        self._routes[client.id] = await upstream.open_route(held.proxy, host, port, tunnelled=held.tunnelled)
+
+    def _close_route(self, client: connection.Client) -> None:
+        if route := self._routes.pop(client.id, None):
+            route.close()
+
+    async def _take_step(self, environment_id: str, service: str, request: Request) -> Step:
+        environments = self._platform.store.environments
+        return await environments.answer(await environments.get_for_agent(environment_id), service, request)
+
+    async def _admit(self, flow: http.HTTPFlow, *, tunnelled: bool) -> Pass:
+        environment = await self._authenticate(flow.request.headers.pop("proxy-authorization", ""))
+        environment_id, host, port = environment.record.id, flow.request.host, flow.request.port
+        service = service_for_host(host)
+        if service and service.name in environment.templates:
+            link = Link(self._platform.deliveries, environment.record) if tunnelled and _is_socket_host(host) else None
+            held = Pass(environment_id, service.name, None, tunnelled, link=link)
+        elif await self._platform.egress.permits(environment_id, host, port):
+            proxy = self._upstream.proxy_for("https" if tunnelled else "http", host, port)
+            held = Pass(environment_id, None, (host, port), tunnelled, proxy)
+        elif service:
+            raise Denied(403, f"this environment has no {service.name} template, so {host} is closed")
+        elif port != 443 and port in self._platform.egress.own_ports:
+            raise Denied(403, f"{host}:{port} is not allowed; --allow opens other hosts, but never Soundstage itself")
+        else:
+            target = host if port in (80, 443) else f"{host}:{port}"
+            raise Denied(403, f"{target} is not allowed; to reach it, pass --allow {target}")
+        self._passes[flow.client_conn.id] = held
+        return held
+
+    async def _authenticate(self, header: str) -> LiveEnvironment:
+        scheme, _, encoded = header.strip().partition(" ")
+        try:
+            environment_id, _, secret = base64.b64decode(encoded).decode("ascii").partition(":")
+            record = await self._platform.store.environments.record(environment_id)
+        except (ValueError, NotFound):
+            record = None
+        if not record or scheme.lower() != "basic" or not hmac.compare_digest(secret, record.secret):
+            raise Denied(407, "use the whole proxy URL of an environment, with its user name and password")
+        return await self._platform.store.environments.get_for_agent(record.id)
+
+
+def _is_socket_host(host: str) -> bool:
+    return host.lower().rstrip(".") == SOCKET_HOST
+
+
+def _refusal(error: Exception) -> flows.Notice:
+    if isinstance(error, Denied):
+        return error.notice
+    if isinstance(error, upstream.CannotReach):
+        logger.warning("%s", error)  # many clients show only the status
+        return flows.notice(502, str(error))
+    if isinstance(error, NotFound):
+        return flows.notice(407, str(error))
+    if isinstance(error, SoundstageError) and (status := OWN_STATUSES.get(type(error))):
+        logger.warning("Refused a request: %s", error)  # no step records it
+        return flows.notice(status, str(error))
+    logger.error("Could not answer a request", exc_info=error)
+    return flows.notice(500, "internal error; the server's log has the cause")

@@ -1,0 +1,52 @@
+"""An open data folder."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from soundstage_replicas.runtime.environments import Environments
+from soundstage_replicas.store.contents import Contents
+from soundstage_replicas.store.deliveries import DeliveryLog
+from soundstage_replicas.store.disk import open_disk
+from soundstage_replicas.store.journal import Journal
+from soundstage_replicas.store.keys import Keys
+from soundstage_replicas.store.records import Records
+from soundstage_replicas.store.service import Service
+from soundstage_replicas.store.templates import Templates
+from soundstage_replicas.tasks.suites import Suites
+
+
+@dataclass(frozen=True)
+class Store:
+    home: Path
+    records: Records
+    journal: Journal
+    templates: Templates
+    environments: Environments
+    keys: Keys
+    suites: Suites
+    contents: Contents
+    deliveries: DeliveryLog
+
+
+@asynccontextmanager
+async def open_store(
+    home: Path, services: Mapping[str, Service], bundled: Sequence[Path], suites: Sequence[Path] = ()
+) -> AsyncIterator[Store]:
+    async with open_disk(home) as disk:
+        contents = Contents(home / "contents")
+        records, journal = Records(disk, home), Journal(disk, contents)
+        templates = Templates(home, records, contents, services, bundled)
+        environments = Environments(records, journal, templates, contents)
+        yield Store(
+            home,
+            records,
+            journal,
+            templates,
+            environments,
+            Keys(records),
+            Suites(records, suites),
+            contents,
+            DeliveryLog(disk),
+        )

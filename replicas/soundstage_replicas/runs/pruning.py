@@ -1,0 +1,90 @@
+"""Removing old runs, and then whatever nothing needs any more."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from soundstage_replicas.runs.data_folder import Store
+from soundstage_replicas.store.claims import unclaimed_before
+from soundstage_replicas.store.contents import DIGEST
+from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, TranscriptRecord, wall_time
+
+
+@dataclass
+class Pruned:
+    runs: list[str]
+    environments: int
+    steps: int
+    files: int
+    file_bytes: int
+
+
+async def prune(store: Store, older_than: timedelta, keep: int, *, dry_run: bool) -> Pruned:
+    """Remove the ended runs that are older than that, apart from the newest `keep`."""
+    now = wall_time()
+    cutoff = now - older_than
+    stored_before = unclaimed_before(store.contents.claims)  # first, so that the records read next name all older files
+    environments = await store.records.newest(EnvironmentRecord)
+    runs = await store.records.newest(RunRecord)
+    open_ids = {it.id for it in environments if it.is_open}
+    old_runs = {it.id for it in runs[keep:] if it.created_at <= cutoff and it.environment_id not in open_ids}
+    needed = open_ids | {it.environment_id for it in runs if it.id not in old_runs}
+    needed |= {it.id for it in environments if it.created_at > cutoff}
+    old = [it.id for it in environments if it.id not in needed]
+    in_use = await _digests_in_use(store, [it for it in environments if it.id in needed])
+    files = _sizes((path for path in _files(store) if path.name[:64] not in in_use), stored_before)
+    steps = sum([await store.journal.length(it) for it in old])
+    pruned = Pruned(sorted(old_runs), len(old), steps, len(files), sum(files.values()))
+    if not dry_run:
+        # In this order, an interruption leaves nothing that refers to what has gone.
+        await store.records.delete(TranscriptRecord, old_runs)
+        await store.records.delete(RunRecord, old_runs)
+        await store.deliveries.delete(old)
+        await store.journal.delete(old)
+        await store.records.delete(EnvironmentRecord, old)
+        for path in files:
+            _remove(path, stored_before)
+        await store.journal.compact()
+    return pruned
+
+
+def _files(store: Store) -> Iterator[Path]:
+    yield from store.contents.paths()
+    yield from store.templates.image_paths()
+
+
+def _sizes(paths: Iterable[Path], stored_before: float) -> dict[Path, int]:
+    sizes = {}
+    for path in paths:
+        with suppress(FileNotFoundError):  # a draft that has just got its name
+            if (status := path.stat()).st_mtime < stored_before:
+                sizes[path] = status.st_size
+    return sizes
+
+
+def _remove(path: Path, stored_before: float) -> None:
+    """Moved aside first: whoever stores the same bytes meanwhile has either touched it by then, or writes it anew."""
+    with suppress(FileNotFoundError):
+        if path.stat().st_mtime < stored_before:
+            aside = path.rename(path.with_name(f"{path.name}.pruned"))
+            if aside.stat().st_mtime < stored_before:
+                aside.unlink()
+            else:
+                aside.replace(path)
+
+
+async def _digests_in_use(store: Store, environments: list[EnvironmentRecord]) -> set[str]:
+    """Any hash in a row counts, whatever its column: keeping too much is harmless."""
+    digests = {it.digest for it in await store.templates.all()}.union(*(it.digests.values() for it in environments))
+    for seed in list(digests):
+        db = store.templates.pinned(seed).db
+        digests |= _digests_in(repr(db.find(table)).encode() for table in db.schema.tables)
+    for environment in environments:
+        digests |= _digests_in(await store.journal.references(environment.id))
+    return digests
+
+
+def _digests_in(texts: Iterable[bytes]) -> set[str]:
+    return {found.decode() for text in texts for found in DIGEST.findall(text)}

@@ -1,0 +1,66 @@
+"""Running a replica's handler, so that a refusal or a crash is a reply and changes nothing."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any
+
+from soundstage_replicas.errors import StorageFailed
+from soundstage_replicas.store.service import Call, Service
+from soundstage_replicas.store.step import Origin
+from soundstage_replicas.wire.http import Refusal, Reply, json_reply
+
+logger = logging.getLogger(__name__)
+
+LARGE_BODY_BYTES = 256 * 1024
+COSTLY_SECONDS = 0.05
+SHARE_OF_LOOP = 1 / 20  # the most that one environment's costly requests get of the event loop's time
+
+Handle = Callable[[Call[Any]], Reply]
+
+
+class HandlerRunner:
+    """Answers one environment's requests: on the event loop, where that is quickest, unless they would hold it up."""
+
+    def __init__(self) -> None:
+        self._on_thread_until = 0.0
+
+    async def answer(self, service: Service, call: Call[Any], origin: Origin) -> Reply:
+        handle = partial(_pass_time, service) if origin == "clock" else service.handle
+        if len(call.request.body) > LARGE_BODY_BYTES or time.monotonic() < self._on_thread_until:
+            return await asyncio.to_thread(self._timed, service, call, handle)
+        return self._timed(service, call, handle)
+
+    def _timed(self, service: Service, call: Call[Any], handle: Handle) -> Reply:
+        start = time.monotonic()
+        reply = _answer(service, call, handle)
+        if (seconds := time.monotonic() - start) > COSTLY_SECONDS:
+            self._on_thread_until = max(self._on_thread_until, start + seconds / SHARE_OF_LOOP)
+        return reply
+
+
+def _answer(service: Service, call: Call[Any], handle: Handle) -> Reply:
+    try:
+        reply = handle(call)
+        call.db.check_recorded()
+    except Refusal as refusal:
+        call.db.rollback()
+        return refusal.reply
+    except StorageFailed:
+        raise
+    except Exception as error:
+        logger.exception("The %s replica crashed on %s", service.name, call.operation)
+        call.db.rollback()
+        call.gap = f"crashed with {type(error).__name__}: {error}"
+        return service.crash_reply
+    return reply
+
+
+def _pass_time(service: Service, call: Call[Any]) -> Reply:
+    call.operation = "clock"
+    if service.fall_due:
+        resolve_name(service.fall_due)(call)
+    return json_reply({"now": call.now})

@@ -1,0 +1,39 @@
+"""How Box fails, and its rate limits for each user."""
+
+from soundstage_replicas.services.box.errors import BoxError
+from soundstage_replicas.services.box.schema import Call
+from soundstage_replicas.store.service import Failures, RateLimit
+from soundstage_replicas.wire.http import Reply
+
+_ERRORS = {
+    "rate_limit": (429, "rate_limit_exceeded", "Request rate limit exceeded, please try again later"),
+    "server_error": (500, "internal_server_error", "Internal Server Error"),
+    "timeout": (503, "unavailable", "Unavailable"),
+}
+
+_GENERAL = RateLimit("general", 1000, 60)
+_UPLOADS = RateLimit("uploads", 240, 60)
+_FURTHER_LIMITS = {
+    "uploads.file": [_UPLOADS],
+    "uploads.version": [_UPLOADS],
+    "search.search": [RateLimit("searches a minute", 60, 60), RateLimit("searches a second", 6, 1)],
+}
+
+
+def _reply(kind: str, call: Call, seconds: int) -> Reply:
+    request_id = call.ids.text("0123456789abcdef", 16)
+    if kind == "expired_token":
+        reply = Reply(401, {"www-authenticate": 'Bearer realm="Service", error="invalid_token"'}, error="invalid_token")
+    else:
+        reply = BoxError(*_ERRORS[kind]).reply(request_id)
+    if kind == "rate_limit":
+        reply.headers["retry-after"] = str(seconds)
+    reply.headers["box-request-id"] = request_id
+    return reply
+
+
+def _limits_for(operation: str) -> list[RateLimit]:
+    return [] if operation.startswith("oauth2.") else [*_FURTHER_LIMITS.get(operation, []), _GENERAL]
+
+
+FAILURES = Failures(_reply, _limits_for)

@@ -1,0 +1,100 @@
+"""Box's rules for matching a query: words are joined by OR, and only a name matches by the start of a word."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, get_args
+
+from soundstage_replicas.services.box.errors import invalid
+from soundstage_replicas.services.box.schema import Call
+from soundstage_replicas.services.box.text import words_of
+from soundstage_replicas.store.contents import Contents
+from soundstage_replicas.store.database import Row
+
+Part = Literal["name", "description", "tags", "tag", "comments", "file_content"]
+PARTS: tuple[Part, ...] = get_args(Part)
+MAX_TERMS = 50
+
+_WEIGHTS = {"name": 1000, "description": 30, "tags": 30, "comments": 5, "file_content": 1}
+_WHOLE_NAME = 100_000
+
+# Most texts stay the same from one search to the next.
+_cached_words = lru_cache(maxsize=20_000)(words_of)
+
+
+@dataclass(frozen=True)
+class Term:
+    words: str
+    is_quoted: bool
+
+    def score(self, texts: dict[str, str]) -> int:
+        name = texts.get("name", "")
+        prefix = 0 if self.is_quoted or self.words[:-1] not in name else _WEIGHTS["name"]
+        return prefix + sum(_WEIGHTS[part] for part, text in texts.items() if self.words in text)
+
+
+class Query:
+    def __init__(self, text: str) -> None:
+        self._words = words_of(text)
+        self._groups: list[list[Term]] = []  # any group may match, and all of its terms must
+        self._excluded: list[Term] = []
+        tokens = re.findall(r'"([^"]*)"|(\S+)', text)
+        if len(tokens) > MAX_TERMS:
+            raise invalid("query", f"A query may have at most {MAX_TERMS} terms.")
+        operator = "OR"
+        for phrase, word in tokens:
+            if word in ("AND", "OR", "NOT"):
+                operator = word
+            elif (words := words_of(phrase or word)).strip():
+                self._add(operator, Term(words, is_quoted=bool(phrase)))
+                operator = "OR"
+
+    def _add(self, operator: str, term: Term) -> None:
+        if operator == "NOT":
+            self._excluded.append(term)
+        elif operator == "AND" and self._groups:
+            self._groups[-1].append(term)
+        else:
+            self._groups.append([term])
+
+    def score(self, texts: dict[str, str]) -> int:
+        """0 means no match."""
+        if any(term.score(texts) for term in self._excluded):
+            return 0
+        if not self._groups:
+            return int(bool(self._excluded))
+        total = sum(sum(scores) for group in self._groups if all(scores := [term.score(texts) for term in group]))
+        return total + (_WHOLE_NAME if total and texts.get("name") == self._words else 0)
+
+
+class Index:
+    """The words of each part of an item."""
+
+    def __init__(self, call: Call, parts: tuple[Part, ...]) -> None:
+        self._contents = call.contents
+        self._parts = {"tags" if part == "tag" else part for part in parts}
+        self._comments = dict(call.db.query("SELECT file_id, group_concat(message, ' ') FROM box_comments GROUP BY 1"))
+        # With max(), SQLite takes the other columns from the row that has it.
+        newest = """SELECT file_id, words, max(version_number) FROM box_file_versions version
+            LEFT JOIN box_file_contents ON version_id = version.id GROUP BY file_id"""
+        self._words = {file_id: digest for file_id, digest, _ in call.db.query(newest)}
+
+    def texts(self, item: Row, can_open: bool) -> dict[str, str]:
+        is_open_file = can_open and item["type"] == "file"
+        written = {
+            "name": item["name"],
+            "description": item["description"],
+            "tags": " ".join(map(str, item.get("tags") or ())),
+            "comments": is_open_file and self._comments.get(item["id"]),
+        }
+        texts: dict[str, str] = {
+            part: _cached_words(text) for part, text in written.items() if text and part in self._parts
+        }
+        if is_open_file and "file_content" in self._parts and (digest := self._words.get(item["id"])):
+            texts["file_content"] = _stored_words(self._contents, digest)
+        return texts
+
+
+@lru_cache(maxsize=1000)
+def _stored_words(contents: Contents, digest: str) -> str:
+    return contents.get(digest).decode()

@@ -1,0 +1,53 @@
+"""The stream of a user's events."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from soundstage_replicas.services.box import api
+from soundstage_replicas.services.box.api import Count, Model
+from soundstage_replicas.services.box.errors import invalid
+from soundstage_replicas.services.box.schema import ITEM_TABLES, Call
+from soundstage_replicas.services.box.views.common import when
+from soundstage_replicas.services.box.views.items import ItemViews
+from soundstage_replicas.store.database import Row
+from soundstage_replicas.wire.http import Json
+
+MAX_CHUNK = 500
+
+
+class ReadEvents(Model):
+    stream_type: Literal["all", "changes", "sync", "admin_logs", "admin_logs_streaming"] = "all"
+    stream_position: Count | Literal["now"] = 0
+    limit: Annotated[int, Field(ge=0)] = 100
+
+
+@api.route("events.list", "GET events")
+def list_events(call: Call, args: ReadEvents) -> Json:
+    if args.stream_type.startswith("admin_logs"):
+        call.gap = "Box's enterprise events are not replicated"
+        raise invalid("stream_type")
+    views = ItemViews(call)
+    entries: list[Json] = []
+    newest = call.db.value("SELECT max(position) FROM events") or 0
+    position = newest if args.stream_position == "now" else args.stream_position
+    for event in call.db.select("events", "WHERE position > ? ORDER BY position", position):
+        if len(entries) == min(args.limit, MAX_CHUNK):
+            break
+        position, item = event["position"], api.existing(call, ITEM_TABLES[event["item_type"]], event["item_id"])
+        changes_tree = event["event_type"].startswith(("ITEM_", "COLLAB_"))
+        if "preview" in views.tree.rights(item) and (args.stream_type == "all" or changes_tree):
+            entries.append(_view(views, event, item))
+    return {"chunk_size": len(entries), "next_stream_position": position, "entries": entries}
+
+
+def _view(views: ItemViews, event: Row, item: Row) -> Json:
+    return {
+        "type": "event",
+        "event_id": event["id"],
+        "event_type": event["event_type"],
+        "created_by": views.person(event["created_by_id"]),
+        "created_at": when(event["created_at"]),
+        "recorded_at": when(event["created_at"]),
+        "source": event["source"] or views.full(item),
+    }

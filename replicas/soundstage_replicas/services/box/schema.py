@@ -1,0 +1,63 @@
+"""Box's tables, and the settings that a template may choose."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from soundstage_replicas.documents import Document, place
+from soundstage_replicas.services.box.text import store_words
+from soundstage_replicas.store import service
+from soundstage_replicas.store.contents import Contents
+from soundstage_replicas.store.schema import Schema
+from soundstage_replicas.store.values import Moment, encode
+from soundstage_replicas.wire.http import Json
+
+API_HOST, UPLOAD_HOST, DOWNLOAD_HOST = "api.box.com", "upload.box.com", "dl.boxcloud.com"
+ROOT = "0"
+ITEM_TABLES = {"folder": "box_folders", "file": "box_files", "web_link": "box_web_links"}  # in the order of a listing
+SIGNATURE_KEYS = {"primary": "BOX_WEBHOOK_PRIMARY_KEY", "secondary": "BOX_WEBHOOK_SECONDARY_KEY"}  # and their variables
+
+
+class Settings(Document):
+    pass
+
+
+Call = service.Call[Settings]
+
+
+def _index_content(row: Mapping[str, Any], contents: Contents) -> Json:
+    return {"words": store_words(contents, contents.get(row["content"])) if row["content"] else None}
+
+
+class _SeededLock(Document):
+    id: str
+    created_by_id: str
+    created_at: Moment
+    expires_at: Moment | None = None
+    is_download_prevented: bool = False
+
+
+def _complete_lock(file: Mapping[str, Any], contents: Contents) -> Json:
+    if file["lock"] is None:
+        return {}
+    with place("lock"):
+        return {"lock": {name: encode(value) for name, value in _SeededLock.parse(file["lock"])}}
+
+
+SCHEMA = Schema(
+    ddl=Path(__file__).with_suffix(".sql").read_text(encoding="utf-8"),
+    bookkeeping={
+        *("events", "upload_sessions", "upload_parts", "box_file_contents.words"),
+        *(f"{table}.link_password" for table in ITEM_TABLES.values()),
+    },
+    stamps={
+        *("etag", "sequence_id", "created_at", "modified_at", "modified_by_id", "content_modified_at", "updated_at"),
+        *("updated_by_id", "trashed_by_id", "restored_at", "restored_by_id", "completed_at", "acknowledged_at"),
+    },
+    soft_deleted={
+        **dict.fromkeys(ITEM_TABLES.values(), lambda item: item["item_status"] != "active"),
+        "box_file_versions": lambda version: version["trashed_at"] is not None,
+        "box_users": lambda user: user["status"] == "deleted",
+    },
+    on_seed_row={"box_file_contents": _index_content, "box_files": _complete_lock},
+)

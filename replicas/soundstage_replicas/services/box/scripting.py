@@ -1,0 +1,53 @@
+"""A task's calls to Box: an operation, with its parameters and the fields of its body side by side."""
+
+import hashlib
+
+from pydantic_core import to_json
+
+from soundstage_replicas.services.box.api import ROUTER
+from soundstage_replicas.services.box.dispatch import HUBS_VERSION, OPERATIONS
+from soundstage_replicas.services.box.schema import API_HOST, UPLOAD_HOST
+from soundstage_replicas.store.service import Scripting
+from soundstage_replicas.wire.http import Json, Request
+
+_UPLOADS = ("uploads.file", "uploads.version")
+
+
+def _request_for(operation: str, arguments: Json) -> Request:
+    route = ROUTER.named(operation)
+    if operation in _UPLOADS:
+        in_path = {name: arguments[name] for name in route.path_names if name in arguments}
+        return _upload(route.write(f"https://{UPLOAD_HOST}/api/2.0/", in_path).url, arguments)
+    # Files and folders share handlers, so our name for either's id is not Box's.
+    if "item_id" in route.path_names:
+        arguments = {("item_id" if name in ("file_id", "folder_id") else name): it for name, it in arguments.items()}
+    request = route.write(f"https://{API_HOST}/2.0/", arguments)
+    if operation.startswith("hubs."):
+        request.headers["box-version"] = HUBS_VERSION
+    return request
+
+
+def _upload(url: str, arguments: Json) -> Request:
+    """`content` is the file's text, and the other arguments are its attributes."""
+    content = str(arguments.get("content", "")).encode()
+    attributes = to_json({name: value for name, value in arguments.items() if name not in ("content", "file_id")})
+    boundary = hashlib.sha256(attributes + content).hexdigest()  # cannot occur in what it is the hash of
+    parts = (
+        f'--{boundary}\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n'.encode() + data + b"\r\n"
+        for name, data in (("attributes", attributes), ("file", content))
+    )
+    headers = {"content-type": f"multipart/form-data; boundary={boundary}"}
+    return Request("POST", url, headers, b"".join(parts) + f"--{boundary}--\r\n".encode())
+
+
+def _result_of(reply: Json) -> Json:
+    """An upload answers with a list of one file."""
+    return {**reply["entries"][0], **reply} if len(reply.get("entries", ())) == 1 else reply
+
+
+SCRIPTING = Scripting(
+    _request_for,
+    [*OPERATIONS, "download"],
+    ("folders.create", {"name": "A stray folder", "parent": {"id": "0"}}),
+    _result_of,
+)

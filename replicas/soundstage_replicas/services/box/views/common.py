@@ -1,0 +1,44 @@
+"""What all of Box's resources share: times, people, and the `fields` parameter."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from zoneinfo import ZoneInfo
+
+from soundstage_replicas.services.box.schema import Call
+from soundstage_replicas.store.values import parse_time
+from soundstage_replicas.wire.bodies import parse_form
+from soundstage_replicas.wire.http import Json
+
+_ZONE = ZoneInfo("America/Los_Angeles")
+NOBODY = {"type": "user", "id": "", "name": "", "login": ""}
+
+
+def when(stored: str | None) -> str | None:
+    return parse_time(stored).astimezone(_ZONE).isoformat(timespec="seconds") if stored else None
+
+
+class Views:
+    """A view lists all of a resource's fields. One that costs something is a function, called only if it is wanted."""
+
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self._people: dict[str | None, Json] = {None: NOBODY}
+
+    @cached_property
+    def requested(self) -> list[str]:
+        written = ",".join(value for key, value in parse_form(self.call.request.target.query) if key == "fields")
+        return [name.strip().partition(".")[0] for name in written.split(",") if name.strip()]
+
+    def pick(self, fields: Json, mini: Iterable[str], standard: Iterable[str]) -> Json:
+        """The mini fields, and either those that the request names or else the standard ones."""
+        return take(fields, (*mini, *(self.requested or standard)))
+
+    def person(self, user_id: str | None) -> Json:
+        if user_id not in self._people:
+            ((name, login),) = self.call.db.query("SELECT name, login FROM box_users WHERE id = ?", user_id)
+            self._people[user_id] = {"type": "user", "id": user_id, "name": name, "login": login}
+        return self._people[user_id]
+
+
+def take(fields: Json, names: Iterable[str]) -> Json:
+    return {name: fields[name]() if callable(fields[name]) else fields[name] for name in names if name in fields}

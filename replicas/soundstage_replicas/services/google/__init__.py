@@ -1,0 +1,1 @@
+"""Google's APIs, a folder for each, and what they share."""

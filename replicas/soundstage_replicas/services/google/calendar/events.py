@@ -1,0 +1,93 @@
+"""Push notifications: what a step sends to the watch channels. Each says only that something changed."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+from email.utils import format_datetime
+from string import punctuation
+from urllib.parse import quote
+
+from soundstage_replicas.services.google.calendar.access import Opened, role_on
+from soundstage_replicas.services.google.calendar.methods.channels import resource_url
+from soundstage_replicas.services.google.calendar.schema import Call
+from soundstage_replicas.store.database import Row
+from soundstage_replicas.store.service import Event
+from soundstage_replicas.store.step import Effect
+from soundstage_replicas.wire.http import Json
+
+_USER_AGENT = "APIs-Google; (+https://developers.google.com/webmasters/APIs-Google.html)"
+
+
+def events_of(call: Call, step: Effect) -> Iterator[Event]:
+    channels = call.db.select("calendar_channels", "WHERE expiration > ?", int(step.clock.timestamp() * 1000))
+    if not channels:
+        return
+    changes = step.rows
+    opened = {it.rowid for it in changes if it.table == "calendar_channels" and it.before is None}
+    images = [(it.table, row) for it in changes for row in (it.before, it.after) if row]
+    changed = {resource for table, row in images for resource in _resources_with(call, table, row)}
+    for channel in (it for it in channels if it["address"] and it["user_id"]):
+        if channel.rowid in opened:
+            yield _notification(call, channel, "sync", 1)
+        if state := _state(replace(call, user_id=channel["user_id"]), channel["resource_uri"], changed):
+            yield _notification(call, channel, state, step.number + 1)  # Google's numbers rise with gaps too
+
+
+def _resources_with(call: Call, table: str, row: Json) -> list[str]:
+    """The lists that show this row. A user's own are named by their id, where the API says `me`."""
+    match table:
+        case "calendar_events":
+            return _event_lists(call, row)
+        case "calendar_event_attendees":
+            event = call.db.get("calendar_events", row["event_id"])
+            return [f"/calendars/{row['email'].lower()}/events", *(_event_lists(call, event) if event else ())]
+        case "calendar_acl_rules":
+            return [f"/calendars/{row['calendar_id']}/acl"]
+        case "calendar_list_entries":
+            return [f"/users/{row['user_id']}/calendarList"]
+        case "calendar_settings":
+            return [f"/users/{row['user_id']}/settings"]
+        case "calendars":
+            entries = call.db.find("calendar_list_entries", calendar_id=row["id"], deleted=False)
+            gone = [f"/calendars/{row['id']}/{part}" for part in ("events", "acl") if row["deleted"]]
+            return [*gone, *(f"/users/{entry['user_id']}/calendarList" for entry in entries)]
+    return []
+
+
+def _event_lists(call: Call, event: Json) -> list[str]:
+    guests = call.db.find("calendar_event_attendees", event_id=event["id"], removed_own_copy=False)
+    return [f"/calendars/{it}/events" for it in (event["calendar_id"], *(it["email"].lower() for it in guests))]
+
+
+def _state(owner: Call, resource: str, changed: set[str]) -> str | None:
+    """What the channel's owner is told, if anything."""
+    if resource.replace("/users/me/", f"/users/{owner.user_id}/") not in changed:
+        return None
+    if resource.startswith("/users/"):
+        return "exists"
+    calendar_id, _, part = resource.removeprefix("/calendars/").rpartition("/")
+    calendar = owner.db.get("calendars", calendar_id)
+    role = role_on(owner, Row(calendar, deleted=False)) if calendar else "none"  # as it was, if the calendar has gone
+    if calendar is None or not Opened(calendar, role).allows("writer" if part == "acl" else "freeBusyReader"):
+        return None
+    return "not_exists" if calendar["deleted"] else "exists"
+
+
+def _notification(call: Call, channel: Row, state: str, number: int) -> Event:
+    expires = datetime.fromtimestamp(channel["expiration"] // 1000, UTC)
+    headers = {
+        "X-Goog-Channel-ID": channel["id"],
+        "X-Goog-Channel-Expiration": format_datetime(expires, usegmt=True),
+        "X-Goog-Resource-State": state,
+        "X-Goog-Message-Number": str(number),
+        "X-Goog-Resource-ID": channel["resource_id"],
+        "X-Goog-Resource-URI": resource_url(channel),
+    }
+    token = channel["token"] or ""
+    sent = {**headers, **_token_header(call.secrets.restored(token)), "User-Agent": _USER_AGENT}
+    return Event(state, channel["address"], {**headers, **_token_header(token)}, lambda now, attempt: (sent, b""))
+
+
+def _token_header(token: str) -> dict[str, str]:
+    """It encodes only what a header cannot hold."""
+    return {"X-Goog-Channel-Token": quote(token.strip(), safe=f" {punctuation}")} if token.strip() else {}

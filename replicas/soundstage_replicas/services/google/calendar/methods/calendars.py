@@ -1,0 +1,92 @@
+"""calendars.*"""
+
+from soundstage_replicas.services.google.calendar import api
+from soundstage_replicas.services.google.calendar.access import (
+    found_calendar,
+    is_primary,
+    me,
+    open_calendar,
+    resolve_id,
+)
+from soundstage_replicas.services.google.calendar.api import InCalendar, edit
+from soundstage_replicas.services.google.calendar.methods.acl import grant
+from soundstage_replicas.services.google.calendar.resources import Calendar
+from soundstage_replicas.services.google.calendar.schema import Call
+from soundstage_replicas.services.google.calendar.times import zone_named
+from soundstage_replicas.services.google.calendar.views.calendars import calendar_view
+from soundstage_replicas.services.google.common.errors import forbidden, invalid, not_found, required
+from soundstage_replicas.wire.http import Json
+
+
+@api.route("calendars.get", "GET calendars/{calendarId}", Calendar)
+def get(call: Call, args: InCalendar) -> Json:
+    return calendar_view(open_calendar(call, args.calendar_id).row)
+
+
+@api.route("calendars.insert", "POST calendars", Calendar)
+def insert(call: Call, body: Calendar) -> Json:
+    calendar_id = f"c_{call.ids.text('0123456789abcdef', 32)}@group.calendar.google.com"
+    return calendar_view(found_calendar(call, calendar_id, **_columns(call, body, "UTC")))
+
+
+@api.route("calendars.update", "PUT calendars/{calendarId}", Calendar)
+@api.route("calendars.patch", "PATCH calendars/{calendarId}", Calendar)
+def update(call: Call, args: InCalendar, body: Calendar) -> Json:
+    calendar = open_calendar(call, args.calendar_id, "owner").row
+    api.check_precondition(call, calendar_view(calendar))
+    body = api.written(call, calendar_view(calendar), Calendar, body)
+    return calendar_view(edit(call, calendar, **_columns(call, body, calendar["time_zone"])))
+
+
+def _columns(call: Call, body: Calendar, default_zone: str) -> Json:
+    if not body.summary:
+        raise required("Missing title.")
+    if body.label_properties or body.working_hours:
+        call.gap = "A calendar's labels and working hours are not replicated"
+        raise invalid("Invalid Value")
+    try:
+        zone_named(body.time_zone or default_zone)
+    except ValueError:
+        raise invalid("Invalid time zone.") from None
+    texts = {"summary": body.summary, "description": body.description or None, "location": body.location or None}
+    return {**texts, "time_zone": body.time_zone or default_zone}
+
+
+@api.route("calendars.delete", "DELETE calendars/{calendarId}")
+def delete(call: Call, args: InCalendar) -> None:
+    calendar = open_calendar(call, args.calendar_id, "owner").row
+    if is_primary(call, calendar):
+        raise invalid("Cannot delete primary calendar.")
+    api.check_precondition(call, calendar_view(calendar))
+    edit(call, calendar, deleted=True)
+
+
+@api.route("calendars.clear", "POST calendars/{calendarId}/clear")
+def clear(call: Call, args: InCalendar) -> None:
+    calendar = open_calendar(call, args.calendar_id, "owner").row
+    if not (is_primary(call, calendar) or call.settings.clear_any_calendar):
+        raise invalid("Cannot clear a calendar that is not a primary calendar.")
+    for event in call.db.find("calendar_events", calendar_id=calendar["id"]):
+        edit(call, event, status="cancelled")
+
+
+class Transfer(InCalendar):
+    new_data_owner: str
+    use_admin_access: bool
+
+
+@api.route("calendars.transferOwnership", "POST calendars/{calendarId}/transferOwnership")
+def transfer_ownership(call: Call, args: Transfer) -> None:
+    if not args.use_admin_access:
+        raise invalid("useAdminAccess must be true.")
+    if not me(call)["is_admin"]:
+        raise forbidden()
+    calendar = call.db.first("calendars", id=resolve_id(call, args.calendar_id), deleted=False)
+    if calendar is None:
+        raise not_found()
+    owner = call.db.first("calendar_users", email=args.new_data_owner.lower())
+    if owner is None or is_primary(call, calendar):
+        raise invalid("Only a secondary calendar can be transferred, and only to a user of the organization.")
+    edit(call, calendar, owner_id=owner["id"], data_owner=owner["email"])
+    with call.db.automatic():
+        grant(call, calendar["id"], "user", owner["email"], "owner")

@@ -1,0 +1,213 @@
+"""events.list and events.instances"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import timedelta
+from functools import lru_cache
+from typing import Literal
+
+from pydantic import Field
+from pydantic_core import to_json
+
+from soundstage_replicas.services.google.calendar import api
+from soundstage_replicas.services.google.calendar.access import open_calendar
+from soundstage_replicas.services.google.calendar.api import Bound, InCalendar, Positive, ZoneName
+from soundstage_replicas.services.google.calendar.listing import Listing, Paged, Synced
+from soundstage_replicas.services.google.calendar.occurrences import Agenda, Entry, Window, by_start
+from soundstage_replicas.services.google.calendar.resources import Events, EventType
+from soundstage_replicas.services.google.calendar.schema import Call
+from soundstage_replicas.services.google.calendar.times import EARLIEST, LATEST, parse_bound, parse_date
+from soundstage_replicas.services.google.calendar.views.events import EventViews, ical_uid
+from soundstage_replicas.services.google.common.errors import bad_request, empty_range, invalid, not_found
+from soundstage_replicas.store.values import format_stamp, format_time
+from soundstage_replicas.wire.http import Json
+
+DEFAULT_PAGE, MAX_PAGE = 250, 2500
+_KEYWORDS = {"outOfOffice": "out of office", "focusTime": "focus time"}
+_CHANGED = "updated_at >= :since"
+# An exception comes and goes with its series, without a change to its own row.
+_SERIES_CHANGED = f"(SELECT {_CHANGED} FROM calendar_events AS series WHERE id = calendar_events.recurring_event_id)"
+
+
+class Viewed(InCalendar):
+    always_include_email: bool = False  # Google ignores it too
+    max_attendees: Positive | None = None
+
+
+class Bounded(Viewed, Paged):
+    time_min: Bound | None = None
+    time_max: Bound | None = None
+    time_zone: ZoneName | None = None
+    show_deleted: bool | None = None
+
+    def window(self) -> Window:
+        if self.time_min and self.time_max and self.time_max <= self.time_min:
+            raise empty_range(parameter="timeMax")
+        return Window(self.time_min or EARLIEST, self.time_max or LATEST)
+
+
+class ListEvents(Bounded, Synced):
+    event_types: list[EventType] = []
+    ical_uid: str | None = Field(None, alias="iCalUID")
+    order_by: Literal["startTime", "updated"] | None = None
+    private_extended_property: list[str] = []
+    shared_extended_property: list[str] = []
+    q: str = Field("", max_length=4000)
+    show_hidden_invitations: bool = False  # no invitation is hidden
+    single_events: bool = False
+    updated_min: Bound | None = None
+
+    @property
+    def is_restricted(self) -> bool:
+        """Whether it has a parameter that cannot go with a sync token."""
+        properties = self.private_extended_property or self.shared_extended_property
+        return any((self.ical_uid, self.order_by, properties, self.q, self.time_min, self.time_max, self.updated_min))
+
+
+@api.route("events.list", "GET calendars/{calendarId}/events", Events)
+def list_events(call: Call, args: ListEvents) -> Json:
+    calendar = open_calendar(call, args.calendar_id)
+    views, agenda = EventViews(call, calendar, args.time_zone, args.max_attendees), Agenda(call, calendar)
+    listing = Listing(call, f"events {calendar.id}", args, DEFAULT_PAGE, MAX_PAGE)
+    since = _since(listing, args)
+    changed = f"({_CHANGED} OR {_SERIES_CHANGED})" if args.sync_token and args.single_events else _CHANGED
+    stored = agenda.stored(args.window(), changed, since=since)
+    entries = _entries(agenda, [it for it in stored if _matches(it, args, views)], args, with_deleted=bool(since))
+    if since and not args.is_restricted:
+        entries = sorted([*entries, *_departed(call, agenda, calendar.id, since)], key=by_start)
+    key = _by_update if args.order_by == "updated" else by_start
+    page, tokens = listing.page(entries, key, syncable=not (args.order_by or args.q))
+    return _reply(views, page, tokens, with_details=bool(args.show_deleted))
+
+
+def _since(listing: Listing, args: ListEvents) -> str:
+    if args.order_by == "startTime" and not args.single_events:
+        raise bad_request("The requested ordering is not available for the particular query.")
+    if args.sync_token and (args.is_restricted or args.show_deleted is False):
+        raise invalid("Sync token cannot be used with other request restrictions.")
+    return format_time(args.updated_min) if args.updated_min else listing.changed_since(args.sync_token)
+
+
+def _entries(agenda: Agenda, stored: list[Entry], args: ListEvents, *, with_deleted: bool) -> Iterable[Entry]:
+    window, with_deleted = args.window(), with_deleted or bool(args.show_deleted)
+    if args.single_events:
+        expanded = agenda.expanded((it for it in stored if with_deleted or not it.is_cancelled), window)
+        entries: Iterable[Entry] = (it for it in expanded if with_deleted or not it.is_cancelled)
+    else:
+        settled = (agenda.settled(it) for it in stored if agenda.occurs_in(it, window))
+        entries = sorted((it for it in settled if with_deleted or _is_listed(agenda, it)), key=by_start)
+    return sorted(entries, key=_by_update) if args.order_by == "updated" else entries
+
+
+def _is_listed(agenda: Agenda, entry: Entry) -> bool:
+    """A live series comes with its cancelled instances, since they change what it means."""
+    series = agenda.find(entry.event["recurring_event_id"]) if entry.event["recurring_event_id"] else None
+    return not entry.is_cancelled or bool(series and not series.is_cancelled and entry.source["status"] == "cancelled")
+
+
+def _departed(call: Call, agenda: Agenda, calendar_id: str, since: str) -> Iterator[Entry]:
+    clauses = "WHERE id IN (SELECT event_id FROM departed_events WHERE calendar_id = ?) AND updated_at >= ?"
+    for event in call.db.select("calendar_events", clauses, calendar_id, since):
+        if agenda.find(event["id"]) is None:
+            yield replace(agenda.entry(event, []).cancelled(), has_departed=True)
+
+
+def _by_update(entry: Entry) -> str:
+    return f"{entry.event['updated_at']} {by_start(entry)}"
+
+
+def _matches(entry: Entry, args: ListEvents, views: EventViews) -> bool:
+    event = entry.event
+    if (args.event_types and event["event_type"] not in args.event_types) or args.ical_uid not in (
+        None,
+        ical_uid(event),
+    ):
+        return False
+    wanted = {"private": args.private_extended_property, "shared": args.shared_extended_property}
+    if not (args.q or any(wanted.values())):
+        return True
+    properties = event["extended_properties"] or {}
+    held = {kind: {f"{name}={value}" for name, value in properties.get(kind, {}).items()} for kind in wanted}
+    # A filter must not tell what the event itself would not.
+    return (
+        views.shows_details(entry)
+        and all(held[it].issuperset(wanted[it]) for it in wanted)
+        and _has_terms(entry, args.q)
+    )
+
+
+def _has_terms(entry: Entry, query: str) -> bool:
+    """Each word or quoted phrase starts a word of the event, and none that has a minus does."""
+    event = entry.event
+    texts = [
+        event[name] for name in ("summary", "description", "location", "organizer_email", "organizer_display_name")
+    ]
+    texts += [text for it in entry.attendees for text in (it.email, it.display_name)]
+    texts += [_KEYWORDS.get(event["event_type"]), to_json(event["working_location_properties"] or "").decode()]
+    text = _words(" ".join(filter(None, texts)))
+    return all((words in text) != is_excluded for words, is_excluded in _terms(query))
+
+
+@lru_cache(maxsize=16)  # it is asked for each event
+def _terms(query: str) -> set[tuple[str, bool]]:
+    terms = re.findall(r'(-?)(?:"([^"]*)"|(\S+))', query)
+    return {(words, bool(minus)) for minus, phrase, word in terms if (words := _words(phrase or word)).strip()}
+
+
+def _words(text: str) -> str:
+    return " " + " ".join(re.findall(r"\w+", text.casefold()))
+
+
+class ListInstances(Bounded):
+    event_id: str
+    original_start: str | None = None
+
+
+@api.route("events.instances", "GET calendars/{calendarId}/events/{eventId}/instances", Events)
+def instances(call: Call, args: ListInstances) -> Json:
+    calendar = open_calendar(call, args.calendar_id)
+    agenda = Agenda(call, calendar)
+    series = agenda.find(args.event_id)
+    if series is None:
+        raise not_found()
+    window = args.window()
+    window = replace(window, start=window.start - timedelta(seconds=1))  # here alone, timeMin is inclusive
+    if args.original_start:
+        found = agenda.find(agenda.instance_id(series, _original_start(args.original_start)))
+        entries: Iterable[Entry] = [found] if found and found.overlaps(window) else []
+    else:
+        entries = agenda.expanded([series, *agenda.exceptions(series)], window)
+    listing = Listing(call, f"instances {series.id}", args, DEFAULT_PAGE, MAX_PAGE)
+    page, tokens = listing.page(
+        (it for it in entries if args.show_deleted or not it.is_cancelled), by_start, syncable=False
+    )
+    return _reply(EventViews(call, calendar, args.time_zone, args.max_attendees), page, tokens, with_details=True)
+
+
+def _original_start(text: str) -> Json:
+    try:
+        return {"dateTime": parse_bound(text).isoformat()} if "T" in text else {"date": parse_date(text).isoformat()}
+    except ValueError:
+        raise bad_request() from None
+
+
+def _reply(views: EventViews, page: list[Entry], tokens: Json, *, with_details: bool) -> Json:
+    call, calendar = views.call, views.calendar
+    items = [
+        views.tombstone(it) if it.has_departed or (it.is_cancelled and not with_details) else views.view(it)
+        for it in page
+    ]
+    own = call.db.first("calendar_list_entries", user_id=call.user_id, calendar_id=calendar.id)
+    return api.without_nulls(
+        kind="calendar#events",
+        etag=api.etag_of([(item["id"], item["etag"], item["status"]) for item in items]),
+        summary=calendar.row["summary"],
+        description=calendar.row["description"],
+        updated=format_stamp(max([calendar.row["updated_at"], *(it.event["updated_at"] for it in page)])),
+        timeZone=views.time_zone or calendar.row["time_zone"],
+        accessRole=calendar.role,
+        defaultReminders=(own and own["default_reminders"]) or [],
+        **tokens,
+        items=items,
+    )

@@ -1,0 +1,236 @@
+"""Which events a calendar holds, and when. Lists, instances and free/busy all come from here, and so agree."""
+
+import heapq
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta, tzinfo
+from itertools import islice
+from typing import NamedTuple
+
+from pydantic_core import to_json
+
+from soundstage_replicas.services.google.calendar.access import Opened
+from soundstage_replicas.services.google.calendar.recurrence import MAX_OCCURRENCES, duration, series_of
+from soundstage_replicas.services.google.calendar.rules import OutOfWork
+from soundstage_replicas.services.google.calendar.schema import ENDS, IS_SPANNING, LONG_DAYS, STARTS, Call
+from soundstage_replicas.services.google.calendar.times import EARLIEST, LATEST, format_in, instant, zone_named, zone_of
+from soundstage_replicas.services.google.common.cpu_limit import check_time_left
+from soundstage_replicas.store.database import Row
+from soundstage_replicas.wire.http import Json
+
+ENDLESS_INSTANCES = 730
+DAY = timedelta(days=1)
+
+_INSTANCE_ID = re.compile(r"(.+)_(\d{8}(?:T\d{6}Z)?)", re.ASCII)
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_GUEST = "SELECT 1 FROM calendar_event_attendees WHERE event_id = calendar_events.id AND email = :calendar"
+_HELD = f"(calendar_id = :calendar OR (NOT is_imported AND EXISTS ({_GUEST})))"  # an import is a private copy
+
+
+@dataclass(frozen=True)
+class Window:
+    start: datetime = EARLIEST
+    end: datetime = LATEST
+
+
+class Attendee(NamedTuple):
+    """The columns that reading needs. A list loads hundreds, and whole rows cost twice as much."""
+
+    event_id: str
+    email: str
+    display_name: str | None
+    resource: bool
+    optional: bool
+    response_status: str
+    comment: str | None
+    additional_guests: int
+    removed_own_copy: bool
+
+
+@dataclass
+class Entry:
+    """An event, a series or an instance, as one calendar has it."""
+
+    event: Json
+    source: Row  # the stored row; for an instance that was never edited, its series
+    attendees: list[Attendee]
+    start: datetime
+    end: datetime
+    own: Attendee | None = None  # this calendar among the attendees
+    has_departed: bool = False  # it is no longer in this calendar
+
+    @property
+    def id(self) -> str:
+        return str(self.event["id"])
+
+    @property
+    def is_cancelled(self) -> bool:
+        return bool(self.event["status"] == "cancelled" or (self.own and self.own.removed_own_copy))
+
+    def overlaps(self, window: Window) -> bool:
+        return self.end > window.start and self.start < window.end
+
+    def cancelled(self) -> "Entry":
+        return replace(self, event={**self.event, "status": "cancelled"})
+
+
+class Agenda:
+    """The events of one calendar: those that it organizes, and those that it is invited to."""
+
+    def __init__(self, call: Call, calendar: Opened) -> None:
+        self._call = call
+        self._calendar = calendar
+
+    def stored(self, window: Window, condition: str = "1", **parameters: object) -> list[Entry]:
+        """The rows that may matter in a window. Series among them are not expanded, nor checked against it."""
+        near = f"""rowid IN (
+            SELECT rowid FROM calendar_events
+                WHERE {ENDS} BETWEEN :start - 1 AND :end + {LONG_DAYS + 1} AND {STARTS} < :end + 1
+            UNION ALL SELECT rowid FROM calendar_events INDEXED BY spanning_events
+                WHERE {IS_SPANNING} AND over_by IS NULL
+            UNION ALL SELECT rowid FROM calendar_events INDEXED BY spanning_events
+                WHERE {IS_SPANNING} AND over_by > :opens
+        ) AND (recurrence IS NOT NULL OR {STARTS} < :end + 1)"""
+        days = {"start": _julian_day(window.start), "end": _julian_day(window.end), "opens": window.start}
+        return self._select(f"{near} AND {condition}", **days, **parameters)
+
+    def exceptions(self, series: Entry) -> list[Entry]:
+        return self._select("recurring_event_id = :series", series=series.id)
+
+    def find(self, event_id: str) -> Entry | None:
+        """A stored event, or an instance of a series."""
+        for entry in self._select("id = :id", id=event_id):
+            return self.settled(entry)
+        parts = _INSTANCE_ID.fullmatch(event_id)
+        if parts is None or self._call.db.get("calendar_events", event_id):
+            return None
+        series = self._select("id = :id AND recurrence IS NOT NULL", id=parts[1])
+        return self._instance_named(series[0], event_id) if series else None
+
+    def settled(self, entry: Entry, series: Entry | None = None) -> Entry:
+        """An exception counts as cancelled once its series is, or no longer has its occurrence."""
+        if not entry.event["recurring_event_id"] or entry.is_cancelled:
+            return entry
+        if series is None:
+            series = self.entry(self._call.db.find("calendar_events", id=entry.event["recurring_event_id"])[0], [])
+        original = self.instance_id(series, entry.event["original_start_time"])
+        lives = series.event["recurrence"] and not series.is_cancelled and self._instance_named(series, original)
+        return entry if lives else entry.cancelled()
+
+    def expanded(self, entries: Iterable[Entry], window: Window) -> Iterator[Entry]:
+        """Single events and instances in the window, by their start, cancelled ones too."""
+        entries = list(entries)
+        series = {it.id: it for it in entries if it.event["recurrence"]}
+        singles = [
+            self.settled(it, series.get(it.event["recurring_event_id"]))
+            for it in entries
+            if not it.event["recurrence"] and it.overlaps(window)
+        ]
+        edited = self._edited_ids(series)
+        instances = (self._unedited(it, window, edited) for it in series.values())
+        return heapq.merge(sorted(singles, key=by_start), *instances, key=by_start)
+
+    def occurs_in(self, entry: Entry, window: Window) -> bool:
+        if not entry.event["recurrence"]:
+            return entry.overlaps(window)
+        return window == Window() or next(self._instances(entry, window), None) is not None
+
+    def instance_id(self, series: Entry, start: Json) -> str:
+        stamp = start["date"] if "date" in start else instant(start, self._calendar.zone).isoformat()[:19] + "Z"
+        return f"{series.id}_{stamp.replace('-', '').replace(':', '')}"
+
+    def _edited_ids(self, series: dict[str, Entry]) -> set[str]:
+        originals = (
+            f"SELECT recurring_event_id, original_start_time FROM calendar_events WHERE recurring_event_id {_AMONG}"
+        )
+        rows = self._call.db.query(originals, to_json(list(series)).decode())
+        return {self.instance_id(series[series_id], start) for series_id, start in rows}
+
+    def _unedited(self, series: Entry, window: Window, edited: set[str]) -> Iterator[Entry]:
+        instances = islice(self._instances(series, window), ENDLESS_INSTANCES if window.end == LATEST else None)
+        return (instance for instance in instances if instance.id not in edited)
+
+    def _instance_named(self, series: Entry, instance_id: str) -> Entry | None:
+        try:
+            moment = datetime.fromisoformat(instance_id.rpartition("_")[2]).replace(tzinfo=UTC)
+        except ValueError:
+            return None
+        if not EARLIEST < moment < LATEST:
+            return None
+        margin = DAY if "date" in series.event["start"] else timedelta(seconds=1)
+        around = self._instances(series, Window(moment - margin, moment + margin))
+        return next((instance for instance in around if instance.id == instance_id), None)
+
+    def _instances(self, series: Entry, window: Window) -> Iterator[Entry]:
+        zone = self._organizers_zone(series)
+        rule, length = series_of(series.event, zone), duration(series.event, zone)
+        earliest = window.start - min(length, window.start - EARLIEST) - DAY
+        last_start = EARLIEST
+        try:
+            for count, wall_time in enumerate(rule.starts_from(earliest.replace(tzinfo=None))):
+                if count % 16 == 0:  # reading the time is a system call
+                    check_time_left()
+                start = wall_time.replace(tzinfo=rule.zone).astimezone(UTC)
+                if start - DAY > window.end or length > LATEST - start:
+                    return
+                # In the hour that summer time skips, a wall time names an instant that comes again.
+                if start > last_start and _may_overlap(series, start, length, window):
+                    instance = self._instance(series, start, start + length, rule.zone)
+                    if instance.overlaps(window):
+                        yield instance
+                last_start = max(start, last_start)
+        except OutOfWork:
+            if window.end < LATEST:
+                self._call.gap = f"A series is expanded to at most {MAX_OCCURRENCES} occurrences, in bounded work"
+
+    def _instance(self, series: Entry, start: datetime, end: datetime, zone: tzinfo) -> Entry:
+        moments = {"start": _moved(series.event["start"], start, zone), "end": _moved(series.event["end"], end, zone)}
+        event = {**series.event, **moments, "recurrence": None, "over_by": None, "recurring_event_id": series.id}
+        event.update(id=self.instance_id(series, moments["start"]), original_start_time=moments["start"])
+        if "date" in moments["start"]:
+            start, end = (instant(moment, self._calendar.zone) for moment in moments.values())
+        return Entry(event, series.source, series.attendees, start, end, series.own)
+
+    def _organizers_zone(self, entry: Entry) -> tzinfo:
+        if "timeZone" in entry.event["start"]:
+            return self._calendar.zone
+        return zone_named(
+            self._call.db.value("SELECT time_zone FROM calendars WHERE id = ?", entry.event["calendar_id"])
+        )
+
+    def _select(self, condition: str, **parameters: object) -> list[Entry]:
+        alive = "NOT (SELECT deleted FROM calendars WHERE id = calendar_id)"
+        clauses = f"WHERE {condition} AND {_HELD} AND {alive}"
+        return self._entries(self._call.db.select("calendar_events", clauses, calendar=self._calendar.id, **parameters))
+
+    def _entries(self, events: list[Row]) -> list[Entry]:
+        attendees: dict[str, list[Attendee]] = {event["id"]: [] for event in events}
+        sql = f"SELECT {', '.join(Attendee._fields)} FROM calendar_event_attendees WHERE event_id {_AMONG} ORDER BY id"
+        for attendee in map(Attendee._make, self._call.db.query(sql, to_json(list(attendees)).decode())):
+            attendees[attendee.event_id].append(attendee)
+        return [self.entry(event, attendees[event["id"]]) for event in events]
+
+    def entry(self, event: Row, attendees: list[Attendee]) -> Entry:
+        zone, address = self._calendar.zone, self._calendar.id.lower()
+        own = next((it for it in attendees if it.email.lower() == address), None)
+        return Entry(event, event, attendees, instant(event["start"], zone), instant(event["end"], zone), own)
+
+
+def by_start(entry: Entry) -> str:
+    return f"{entry.start.isoformat()} {entry.id}"
+
+
+def _may_overlap(series: Entry, start: datetime, length: timedelta, window: Window) -> bool:
+    """A cheap test before making an instance. An all-day one is placed by the calendar's zone only then."""
+    return "date" in series.event["start"] or (start + length > window.start and start < window.end)
+
+
+def _moved(moment: Json, when: datetime, zone: tzinfo) -> Json:
+    if "date" in moment:
+        return {**moment, "date": when.date().isoformat()}
+    return {**moment, "dateTime": format_in(when, zone_of(moment, zone))}
+
+
+def _julian_day(when: datetime) -> float:
+    return when.timestamp() / 86400 + 2440587.5

@@ -1,0 +1,67 @@
+"""Calendar's tables, and the settings that a template may choose."""
+
+from collections.abc import Mapping
+from datetime import UTC
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from pydantic import Field
+
+from soundstage_replicas.documents import Document
+from soundstage_replicas.services.google.calendar.recurrence import over_by
+from soundstage_replicas.services.google.calendar.times import check_moment, zone_named
+from soundstage_replicas.store import service
+from soundstage_replicas.store.contents import Contents
+from soundstage_replicas.store.schema import Schema
+from soundstage_replicas.wire.http import Json
+
+Role = Literal["none", "freeBusyReader", "reader", "writerWithoutPrivateAccess", "writer", "owner"]
+ROLES: tuple[str, ...] = get_args(Role)
+
+
+class Settings(Document):
+    role_without_rule: Role = Field("none", description="The role on a calendar that has no rule for the user.")
+    clear_any_calendar: bool = Field(False, description="`calendars.clear` works on secondary calendars too.")
+    quick_add_keeps_text: bool = Field(False, description="`events.quickAdd` leaves the date and time in the title.")
+
+
+Call = service.Call[Settings]
+
+
+def _rough_time(column: str) -> str:
+    """In days. It is up to a day out for a time without an offset, such as an all-day event's."""
+    return f"""julianday(coalesce(json_extract("{column}", '$.dateTime'), json_extract("{column}", '$.date')))"""
+
+
+STARTS, ENDS = _rough_time("start"), _rough_time("end")
+LONG_DAYS = 7
+# A window finds the short events by their end, and looks at all of the few others.
+IS_SPANNING = f"(recurrence IS NOT NULL OR {ENDS} - {STARTS} > {LONG_DAYS})"
+
+
+def _complete_event(event: Mapping[str, Any], contents: Contents) -> Json:
+    for column in ("start", "end", *(["original_start_time"] if event["recurring_event_id"] else [])):
+        check_moment(column, event[column])
+    return {"over_by": over_by(event, UTC)}
+
+
+def _check_calendar(calendar: Mapping[str, Any], contents: Contents) -> Json:
+    zone_named(calendar["time_zone"])
+    return {}
+
+
+SCHEMA = Schema(
+    ddl=f"""{Path(__file__).with_suffix(".sql").read_text(encoding="utf-8")}
+        CREATE INDEX events_by_end ON calendar_events ({ENDS}, {STARTS});
+        CREATE INDEX spanning_events ON calendar_events (over_by) WHERE {IS_SPANNING};""",
+    bookkeeping={
+        "calendar_event_attendees.removed_own_copy",
+        "calendar_events.is_imported",
+        "calendar_events.over_by",
+        "departed_events",
+    },
+    stamps={"created_at", "updated_at", "etag", "sequence", "start_datetime", "end_datetime", "start_date", "end_date"},
+    soft_deleted=dict.fromkeys(("calendars", "calendar_list_entries", "calendar_acl_rules"), lambda row: row["deleted"])
+    | {"calendar_events": lambda event: event["status"] == "cancelled"},
+    on_seed_row={"calendar_events": _complete_event, "calendars": _check_calendar},
+)

@@ -1,0 +1,86 @@
+"""Batch requests: several HTTP requests in one multipart/mixed body."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from email.parser import BytesParser
+from http import HTTPStatus
+
+from python_multipart.multipart import parse_options_header
+
+from soundstage_replicas.services.google.calendar.schema import Call
+from soundstage_replicas.services.google.common.cpu_limit import check_time_left
+from soundstage_replicas.services.google.common.errors import bad_request, rate_limited
+from soundstage_replicas.wire.http import Malformed, Refusal, Reply, Request, join_headers, quote_target
+from soundstage_replicas.wire.limits import MAX_TEXT_BYTES
+
+MAX_PARTS = 1000
+MAX_LINES = 100_000
+MAX_REPLY_BYTES = 16 * 1024 * 1024
+
+_BOUNDARY = re.compile(rb"[\w'()+,./:=? -]{1,200}")
+_NESTED = re.compile(rb"(?i)[\r\n]content-type:\W*(multipart|message)/")
+_REQUEST_LINE = re.compile(rb"([A-Z]+) (?:https?://[^/\s]+)?(/\S*)(?: HTTP/[\d.]+)?\s*")
+
+
+def run(call: Call, answer: Callable[[Call], Reply]) -> Reply:
+    """Each part succeeds or fails alone."""
+    call.operation = "batch"
+    boundary = f"batch_{call.ids.text('0123456789abcdef', 24)}"
+    pieces, size = [], 0
+    for content_id, message in _parts(call.request):
+        # Google too refuses the later parts of a heavy batch, and its clients know to send those again.
+        reply = rate_limited().reply if size > MAX_REPLY_BYTES else _answer_part(call, message, answer)
+        size += len(reply.body)
+        head = [f"--{boundary}", "Content-Type: application/http"]
+        head += [f"Content-ID: <response-{content_id}>"] if content_id else []
+        head += ["", f"HTTP/1.1 {reply.status} {HTTPStatus(reply.status).phrase}"]
+        head += [f"{name}: {value}" for name, value in {**reply.headers, "content-length": len(reply.body)}.items()]
+        pieces.append("\r\n".join([*head, "", ""]).encode() + reply.body + b"\r\n")
+    body = b"".join(pieces) + f"--{boundary}--\r\n".encode()
+    return Reply(200, {"content-type": f"multipart/mixed; boundary={boundary}"}, body)
+
+
+def _parts(request: Request) -> list[tuple[str, bytes]]:
+    if len(request.body) > MAX_TEXT_BYTES or max(map(request.body.count, b"\r\n")) > MAX_LINES:
+        raise bad_request(f"A batch may have at most {MAX_TEXT_BYTES >> 20} MiB and {MAX_LINES} lines.")
+    if request.media_type != "multipart/mixed" or _NESTED.search(request.body):
+        raise bad_request("A batch must be multipart/mixed, and cannot be nested.")
+    # The e-mail parser fails on some encoded parameters, so it is given the plain boundary alone.
+    boundary = parse_options_header(request.headers["content-type"])[1].get(b"boundary", b"")
+    if not _BOUNDARY.fullmatch(boundary):
+        raise bad_request("A batch must have a boundary.")
+    head = b'Content-Type: multipart/mixed; boundary="%s"\r\n\r\n' % boundary
+    parts = list(BytesParser().parsebytes(head + request.body).walk())[1:]
+    if not 1 <= len(parts) <= MAX_PARTS:
+        raise bad_request(f"A batch must have 1 to {MAX_PARTS} parts.")
+    ids = (" ".join(str(part.get("content-id", "")).split()).strip("<>") for part in parts)
+    payloads = (part.get_payload(decode=True) for part in parts)
+    return [(name, data if isinstance(data, bytes) else b"") for name, data in zip(ids, payloads, strict=True)]
+
+
+def _answer_part(call: Call, message: bytes, answer: Callable[[Call], Reply]) -> Reply:
+    inner = replace(call)
+    try:
+        check_time_left()
+        with call.db.savepoint():
+            inner.request = _request(call.request, message)
+            return answer(inner)
+    except Refusal as refusal:
+        return refusal.reply
+    except Malformed as error:
+        return bad_request(f"Bad Request: {error}").reply
+    finally:
+        call.gap = call.gap or inner.gap
+
+
+def _request(outer: Request, message: bytes) -> Request:
+    head, body = (*re.split(rb"\r?\n\r?\n", message.lstrip(), maxsplit=1), b"")[:2]
+    first, *lines = head.splitlines() or [b""]
+    parts = _REQUEST_LINE.fullmatch(first)
+    if parts is None:
+        raise Malformed("a part of the batch is no HTTP request")
+    own = join_headers((name.strip(), value.strip()) for name, _, value in (line.partition(b":") for line in lines))
+    inherited = {name: value for name, value in outer.headers.items() if not name.startswith("content-")}
+    url = f"https://{outer.target.hostname}{quote_target(parts[2])}"
+    return Request(parts[1].decode(), url, {**inherited, **own}, body.strip())

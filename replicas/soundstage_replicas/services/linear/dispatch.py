@@ -1,0 +1,108 @@
+"""From an HTTP request to the fields that answer it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import graphql as gql
+
+from soundstage_replicas.services.linear.errors import InvalidRequest, LinearError, error_reply, too_complex
+from soundstage_replicas.services.linear.graph.documents import MAX_ERRORS, check, describe, find_gap
+from soundstage_replicas.services.linear.graph.execute import Execution
+from soundstage_replicas.services.linear.graph.fields import Context
+from soundstage_replicas.services.linear.graph.introspection import Introspection
+from soundstage_replicas.services.linear.graph.plan import INTROSPECTION, Planner, Selection, complexity, walk
+from soundstage_replicas.services.linear.graph.types import build_schema
+from soundstage_replicas.services.linear.operations import MUTATIONS, QUERIES
+from soundstage_replicas.services.linear.operations.workspace import authenticate
+from soundstage_replicas.services.linear.rate_limits import rate_limit_headers
+from soundstage_replicas.services.linear.requests import Posted, read_request
+from soundstage_replicas.services.linear.schema import Call
+from soundstage_replicas.wire.bodies import check_storable
+from soundstage_replicas.wire.http import Json, Malformed, Refusal, Reply, json_reply
+from soundstage_replicas.wire.limits import MAX_TEXT_BYTES, check_head
+
+GRAPH = build_schema(QUERIES, MUTATIONS)
+OPERATIONS = [*(f"Query.{name}" for name in sorted(QUERIES)), *(f"Mutation.{name}" for name in sorted(MUTATIONS))]
+
+
+def handle(call: Call) -> Reply:
+    check_head(call.request)
+    path = call.request.target.path.rstrip("/")
+    if path != "/graphql":
+        call.gap = "Linear's OAuth is not replicated" if path.startswith("/oauth/") else None
+        raise Refusal(Reply(404, {"content-type": "text/plain; charset=utf-8"}, b"Not Found"))
+    try:
+        return _answer(call, read_request(call.request))
+    except InvalidRequest as error:
+        reply = error.reply
+    except LinearError as error:
+        reply = error_reply([error.entry], error.status)
+    except Malformed as error:
+        reply = InvalidRequest("BAD_REQUEST", {"message": f"Invalid request: {error}"}).reply
+    except RecursionError:
+        reply = error_reply([too_complex("The query is nested too deeply.").entry], 400)
+    raise Refusal(replace(reply, headers={**reply.headers, **rate_limit_headers(call, 0)}))
+
+
+def _answer(call: Call, posted: Posted) -> Reply:
+    checked = check(GRAPH, posted.query)
+    operation = gql.get_operation_ast(checked.document, posted.operation_name)
+    if operation:
+        roots = operation.selection_set.selections
+        call.operation = ",".join(dict.fromkeys(it.name.value for it in roots if isinstance(it, gql.FieldNode)))[:200]
+    _refuse_errors(call, "GRAPHQL_VALIDATION_FAILED", checked.errors)
+    if operation is None:
+        raise InvalidRequest("OPERATION_RESOLUTION_FAILURE", {"message": "Must provide the name of one operation."})
+    root = GRAPH.get_root_type(operation.operation)
+    if root is GRAPH.mutation_type and call.request.method == "GET":
+        raise InvalidRequest("BAD_REQUEST", {"message": "GET requests only support query operations."}, status=405)
+    selections = _plan(call, root, checked.document, operation, posted)
+    cost = complexity(selections)
+    authenticate(call)
+    reply = _run(call, root, selections, Introspection(GRAPH, checked.document, operation, posted.variables).field)
+    reply.headers.update(rate_limit_headers(call, cost))
+    return reply
+
+
+def _plan(
+    call: Call, root: Any, document: gql.DocumentNode, operation: gql.OperationDefinitionNode, posted: Posted
+) -> list[Selection]:
+    variables = gql.get_variable_values(GRAPH, operation.variable_definitions or (), posted.variables, MAX_ERRORS)
+    _refuse_errors(call, "BAD_USER_INPUT", variables if isinstance(variables, list) else [])
+    try:
+        selections = Planner(GRAPH, document, variables).plan(root, [operation.selection_set])
+    except gql.GraphQLError as error:
+        raise InvalidRequest("BAD_USER_INPUT", describe(error)) from None
+    size = 0
+    for selection in walk(selections):
+        if (size := size + len(repr(selection.args))) > MAX_TEXT_BYTES:  # a variable counts each time that it is used
+            raise too_complex(f"A query's arguments may hold at most {MAX_TEXT_BYTES} characters.")
+        check_storable(selection.args)
+        for name in selection.field.extensions.get("refused", ()):
+            if selection.args.pop(name, None):
+                call.gap = f"The argument {name} of Linear's {selection.name} is not replicated"
+                message = f'Unknown argument "{name}" on field "{selection.name}".'
+                raise InvalidRequest("GRAPHQL_VALIDATION_FAILED", {"message": message})
+    return selections
+
+
+def _refuse_errors(call: Call, code: str, errors: list[gql.GraphQLError]) -> None:
+    if errors:
+        call.gap = find_gap(errors)
+        raise InvalidRequest(code, *map(describe, errors))
+
+
+def _run(call: Call, root: Any, selections: list[Selection], introspect: Callable[[Selection], Any]) -> Reply:
+    """Each root field stands or falls alone. As on Linear, a failure stops the rest and undoes none of the earlier."""
+    execution = Execution(Context(call))
+    data: Json = {}
+    for selection in selections:
+        try:
+            with call.db.savepoint():
+                is_meta = selection.name in INTROSPECTION
+                data[selection.key] = introspect(selection) if is_meta else execution.field(root, selection, [{}])[0]
+        except LinearError as error:
+            entry = describe(gql.GraphQLError("", selection.nodes, path=[selection.key]))
+            return error_reply([{**entry, **error.entry}], error.status)
+    return json_reply({"data": data})

@@ -1,0 +1,129 @@
+"""An entity's filter: its keys with their types, and the SQL for a value of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+from soundstage_replicas.services.linear.entities import ENTITIES
+from soundstage_replicas.services.linear.errors import invalid, too_complex
+from soundstage_replicas.services.linear.graph.comparators import COMPARATORS, as_stored, comparator_for
+from soundstage_replicas.services.linear.graph.sql import Query, on_row
+from soundstage_replicas.services.linear.lookup import UUID, look_up
+from soundstage_replicas.services.linear.model.entity import Computed, Entity, Many, One
+from soundstage_replicas.services.linear.model.notation import Typed, typed_names
+from soundstage_replicas.wire.http import Json
+
+MAX_DEPTH = 12
+MAX_KEYS = 500
+
+
+@dataclass(frozen=True)
+class Key:
+    type: str
+    field: One | Many | Computed
+
+
+@cache
+def filter_keys(entity_name: str) -> dict[str, Key]:
+    entity = ENTITIES[entity_name]
+    keys = {}
+    for name, written in typed_names(f"id createdAt updatedAt {entity.filters}").items():
+        field = entity.filter_only.get(name) or entity.fields.get(name)
+        if not isinstance(field, One | Many | Computed):
+            field = Computed(entity.columns[name].type, f'@."{name}"')
+        keys[name] = Key(_key_type(field) if written.type == "String" else written.type, field)
+    return keys
+
+
+def _key_type(field: One | Many | Computed) -> str:
+    if isinstance(field, One):
+        return f"{'' if field.type.endswith('!') else 'Nullable'}{field.target}Filter"
+    return f"{field.target}CollectionFilter" if isinstance(field, Many) else comparator_for(Typed(field.type))
+
+
+def filter_sql(query: Query, entity: Entity, given: Json | None) -> str:
+    """The condition that a filter puts on the row `@`."""
+    if _count_keys(given, depth=0) > MAX_KEYS:
+        raise too_complex(f"A filter may have at most {MAX_KEYS} conditions.")
+    return _entity_sql(query, entity, given or {})
+
+
+def _count_keys(value: Any, depth: int) -> int:
+    if isinstance(value, list):
+        return sum(_count_keys(item, depth) for item in value)
+    if not isinstance(value, dict):
+        return 0
+    if depth > MAX_DEPTH:
+        raise too_complex(f"A filter may be nested at most {MAX_DEPTH} deep.")
+    return 1 + sum(_count_keys(item, depth + 1) for item in value.values())
+
+
+def _combined(given: Json, tests: Callable[[Json], list[str]]) -> str:
+    """The SQL for any level of a filter. `tests` gives it for the keys other than `and` and `or`."""
+    parts = tests({key: value for key, value in given.items() if key not in ("and", "or")})
+    for key in ("and", "or"):
+        if given.get(key):
+            parts.append(f"({f' {key} '.join(_combined(item, tests) for item in given[key])})")
+    return " AND ".join(parts) or "1"
+
+
+def _entity_sql(query: Query, entity: Entity, given: Json) -> str:
+    def tests(keys: Json) -> list[str]:
+        return [_key_sql(query, entity, name, value) for name, value in keys.items() if value is not None]
+
+    return _combined(given, tests)
+
+
+def _key_sql(query: Query, entity: Entity, name: str, given: Json) -> str:
+    key = filter_keys(entity.name)[name]
+    if isinstance(key.field, One):
+        return _combined(given, partial(_one_tests, query, ENTITIES[key.field.target], f'@."{name}Id"'))
+    if isinstance(key.field, Many):
+        return _combined(given, partial(_many_tests, query, key.field))
+    scalar = Typed(key.field.type).base
+    convert = partial(_known_id, query, entity) if name == "id" else partial(as_stored, query, scalar)
+    return _combined(given, partial(COMPARATORS[key.type].tests, query, f"({key.field.sql})", convert=convert))
+
+
+def _known_id(query: Query, entity: Entity, name: str) -> str:
+    if UUID.fullmatch(name) or query.call.db.get(entity.table, name):
+        return name
+    if entity.name != "Issue":
+        raise invalid("id must be a UUID.")
+    issue = look_up(query.call, entity, name)
+    return issue["id"] if issue else name
+
+
+def _one_tests(query: Query, target: Entity, column: str, given: Json) -> list[str]:
+    tests = []
+    if (null := given.pop("null", None)) is not None:
+        tests.append(f"{column} IS {'' if null else 'NOT '}NULL")
+    if given := {key: value for key, value in given.items() if value is not None}:
+        tests.append(f"{column} IN {query.ids_where(target, _entity_sql(query, target, given))}")
+    return tests
+
+
+def _many_tests(query: Query, field: Many, given: Json) -> list[str]:
+    target, alias = ENTITIES[field.target], query.alias()
+    where = on_row(f"{field.on} AND {target.shown} AND @.archivedAt IS NULL", alias, parent="@")
+    members = f"FROM {target.table} {alias} WHERE {where}"
+
+    def exists(inner: Json, operator: str) -> str:
+        matching = query.ids_where(target, _entity_sql(query, target, inner))
+        return f"EXISTS (SELECT 1 {members} AND +{alias}.id {operator} {matching})"
+
+    given = {key: value for key, value in given.items() if value is not None}
+    tests = []
+    if "null" in given:
+        tests.append(f"{'NOT ' if given.pop('null') else ''}EXISTS (SELECT 1 {members})")
+    if "length" in given:
+        tests += COMPARATORS["NumberComparator"].tests(
+            query, f"(SELECT count(*) {members})", given.pop("length"), float
+        )
+    if "every" in given:
+        tests.append(f"NOT {exists(given.pop('every'), 'NOT IN')}")
+    if "some" in given:
+        tests.append(exists(given.pop("some"), "IN"))
+    # The entity's own keys, written straight on the collection, mean `some`.
+    return [*tests, exists(given, "IN")] if given else tests

@@ -1,0 +1,49 @@
+"""Finding the entity that an id names."""
+
+import re
+
+from soundstage_replicas.services.linear.errors import invalid, not_found
+from soundstage_replicas.services.linear.graph.sql import Query
+from soundstage_replicas.services.linear.model.entity import Entity
+from soundstage_replicas.services.linear.schema import Call
+from soundstage_replicas.store.database import Row
+
+UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+
+_BY_SLUG = "@.slugId != '' AND (@.slugId = :name OR substr(:name, -length(@.slugId) - 1) = '-' || @.slugId)"
+# What else may stand for an id, in the order in which it is tried.
+_OTHER_NAMES = {
+    "Issue": ("@.identifier = upper(:name)", "instr(@.previousIdentifiers, json_quote(upper(:name)))"),
+    "Team": ("@.key = upper(:name)",),
+    "User": ("@.id = :me AND :name = 'me'",),
+    "Project": (_BY_SLUG,),
+    "Document": (_BY_SLUG,),
+}
+
+
+def look_up(call: Call, entity: Entity, name: str) -> Row | None:
+    for condition in ("@.id = :name", *_OTHER_NAMES.get(entity.name, ())):
+        if rows := Query(call, name=name).rows(entity, condition):
+            return rows[0]
+    return None
+
+
+def find(call: Call, entity: Entity, name: str) -> Row:
+    """The entity that an `id` argument names."""
+    row = look_up(call, entity, name)
+    if row is None:
+        raise not_found(entity.name)
+    return row
+
+
+def referenced(call: Call, entity: Entity, key: str, name: str) -> Row:
+    """The entity that an input such as `teamId` names. Only an issue may be named by anything but its id.
+
+    Linear wants UUIDs, but seeds hold other ids too, so the form matters only for an id that does not exist.
+    """
+    row = look_up(call, entity, name)
+    if row is not None and (row["id"] == name or entity.name == "Issue"):
+        return row
+    if entity.name == "Issue" or UUID.fullmatch(name):
+        raise not_found(entity.name)
+    raise invalid(f"{'each value in ' if key.endswith('Ids') else ''}{key} must be a UUID.")

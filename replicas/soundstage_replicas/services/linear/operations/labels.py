@@ -1,0 +1,74 @@
+"""Labels and label groups, which work alike for issues and for projects."""
+
+from collections.abc import Collection
+from functools import partial
+
+from soundstage_replicas.services.linear.entities.common import ISSUE_LABELS, PROJECT_LABELS
+from soundstage_replicas.services.linear.entities.issues import LABEL
+from soundstage_replicas.services.linear.entities.projects import PROJECT_LABEL
+from soundstage_replicas.services.linear.errors import LinearError
+from soundstage_replicas.services.linear.model.entity import Entity, Link
+from soundstage_replicas.services.linear.operations import api, rows
+from soundstage_replicas.services.linear.operations.rows import edit, follow_up, live, stored
+from soundstage_replicas.services.linear.schema import Call
+from soundstage_replicas.store.database import Row
+from soundstage_replicas.wire.http import Json
+
+
+def applicable_labels(call: Call, entity: Entity, ids: list[str], already: Collection[str] = ()) -> list[Row]:
+    """Check that these labels can be on one thing together. Gives those that are new to it."""
+    new = rows.all_referenced(call, entity, "labelIds", [it for it in ids if it not in already])
+    groups = [stored(call, entity.table, label_id)["parentId"] for label_id in dict.fromkeys(ids)]
+    for label in new:
+        if label["isGroup"] or label["retiredAt"]:
+            raise LinearError("Invalid label", f'"{label["name"]}" is a group or is retired, and cannot be applied.')
+        if label["parentId"] and groups.count(label["parentId"]) > 1:
+            raise LinearError("LabelIds not exclusive child labels", "Only one label of a group can be applied.")
+    return new
+
+
+def _create(entity: Entity, call: Call, values: Json) -> Row:
+    label = rows.add(call, entity, values, creatorId=call.user_id)
+    _check(call, label, values)
+    return label
+
+
+def _update(call: Call, label: Row, values: Json) -> Row:
+    label = edit(call, label, **values)
+    _check(call, label, values)
+    return label
+
+
+def _check(call: Call, label: Row, given: Json) -> None:
+    team_id = label.get("teamId")
+    if "name" in given:
+        # A workspace's label is offered in every team, so it clashes with those of any.
+        others = [it for it in live(call, label.table) if team_id is None or it.get("teamId") in (None, team_id)]
+        rows.refuse_taken_name("label", label["name"], others, label)
+    if label["parentId"] and given.keys() & {"parentId", "isGroup"}:
+        parent = stored(call, label.table, label["parentId"])
+        if label["isGroup"] or not parent["isGroup"] or parent.get("teamId") != team_id:
+            raise LinearError(
+                "Invalid parent label", "The parent must be a group of the same team, and groups do not nest."
+            )
+    if given.get("isGroup") is False and live(call, label.table, parentId=label["id"]):
+        raise LinearError("Label group is not empty", "A group that has labels cannot become a label.")
+
+
+def _delete(link: Link, call: Call, label: Row) -> None:
+    rows.archive(call, label)
+    with call.db.automatic():
+        for use in call.db.find(link.table, **{link.other: label["id"]}):
+            call.db.delete(use)
+            if issue := link is ISSUE_LABELS and stored(call, "issues", use[link.own]):
+                follow_up(call, issue, labelIds=rows.linked(call, link, issue))
+        for child in live(call, label.table, parentId=label["id"]):
+            _delete(link, call, child)
+
+
+for _entity, _link in ((LABEL, ISSUE_LABELS), (PROJECT_LABEL, PROJECT_LABELS)):
+    api.create(_entity)(partial(_create, _entity))
+    api.update(_entity)(_update)
+    api.action(_entity, "Delete", payload="DeletePayload")(partial(_delete, _link))
+    api.action(_entity, "Retire")(lambda call, label: edit(call, label, retiredAt=label["retiredAt"] or call.now))
+    api.action(_entity, "Restore")(lambda call, label: edit(call, label, retiredAt=None))

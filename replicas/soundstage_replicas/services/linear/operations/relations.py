@@ -1,0 +1,58 @@
+"""Relations between issues. One row holds a relation: `issue` blocks, or is a duplicate of, `relatedIssue`."""
+
+from soundstage_replicas.services.linear.entities.issues import RELATION
+from soundstage_replicas.services.linear.errors import LinearError, invalid
+from soundstage_replicas.services.linear.operations import api, history, rows
+from soundstage_replicas.services.linear.operations.issues import update_issue
+from soundstage_replicas.services.linear.operations.rows import live, stored
+from soundstage_replicas.services.linear.schema import Call
+from soundstage_replicas.store.database import Row
+from soundstage_replicas.wire.http import Json
+
+TYPES = ("blocks", "duplicate", "related", "similar")
+
+
+@api.create(RELATION)
+def create_relation(call: Call, values: Json) -> Row:
+    if existing := live(call, RELATION.table, **{key: values[key] for key in ("issueId", "relatedIssueId", "type")}):
+        return existing[0]
+    relation = rows.add(call, RELATION, values, **_titles(call, values))
+    _take_effect(call, relation)
+    return relation
+
+
+@api.update(RELATION)
+def update_relation(call: Call, relation: Row, values: Json) -> Row:
+    if values.get("type", relation["type"]) not in TYPES:
+        raise invalid(f"type must be one of the following values: {', '.join(TYPES)}.")
+    changed = rows.edit(call, relation, **values)
+    if changed != relation:
+        changed = rows.follow_up(call, changed, **_titles(call, changed))
+        _take_effect(call, changed)
+    return changed
+
+
+api.action(RELATION, "Delete", payload="DeletePayload")(rows.archive)
+
+
+def _titles(call: Call, relation: Json) -> Json:
+    if relation["issueId"] == relation["relatedIssueId"]:
+        raise LinearError("Invalid relation", "An issue cannot be related to itself.")
+    return {
+        f"{side}Title": stored(call, "issues", relation[f"{side}Id"])["title"] for side in ("issue", "relatedIssue")
+    }
+
+
+def _take_effect(call: Call, relation: Row) -> None:
+    issue, related = (stored(call, "issues", relation[side]) for side in ("issueId", "relatedIssueId"))
+    history.record(
+        call, issue["id"], {"relationChanges": [{"identifier": related["identifier"], "type": relation["type"]}]}
+    )
+    if relation["type"] != "duplicate":
+        return
+    team = stored(call, "teams", issue["teamId"])
+    for state in live(call, "workflow_states", teamId=team["id"]):
+        if state["id"] == team["markedAsDuplicateWorkflowStateId"] or state["name"] == "Duplicate":
+            with call.db.automatic():
+                update_issue(call, issue, {"stateId": state["id"]})
+            return

@@ -1,0 +1,77 @@
+"""Webhooks, which only admins may read or change. What they are sent is in linear/events.py."""
+
+import re
+from string import ascii_letters, digits
+
+from soundstage_replicas.services.linear.entities.teams import TEAM
+from soundstage_replicas.services.linear.entities.workspace import WEBHOOK
+from soundstage_replicas.services.linear.errors import LinearError, invalid
+from soundstage_replicas.services.linear.graph.connections import connections
+from soundstage_replicas.services.linear.graph.sql import Query
+from soundstage_replicas.services.linear.lookup import find
+from soundstage_replicas.services.linear.model.entity import Many
+from soundstage_replicas.services.linear.operations import api, rows
+from soundstage_replicas.services.linear.operations.inputs import read_input
+from soundstage_replicas.services.linear.schema import Call
+from soundstage_replicas.services.linear.webhook_data import FIELDS
+from soundstage_replicas.store.database import Row
+from soundstage_replicas.wire.http import Json
+
+# Linear's other resource types. Nothing in the replica changes one, so they are accepted and stay silent.
+_SILENT_TYPES = (
+    *("AgentSessionEvent", "AppUserNotification", "Customer", "CustomerNeed", "Initiative", "InitiativeUpdate"),
+    *("IssueSLA", "OAuthAuthorization", "PermissionChange", "Release", "ReleaseNote"),
+)
+_PUBLIC_HTTPS = re.compile(r"https://(?!(localhost|127\.[\d.]+|\[::1\])([:/?#]|$))[^\s/?#]\S*", re.IGNORECASE)
+
+
+@api.paged_query("webhooks:WebhookConnection!")
+def list_webhooks(call: Call, args: Json) -> Json:
+    _require_admin(call)
+    return connections(Query(call), Many(WEBHOOK.name, "1"), None, args)[0]
+
+
+@api.query("webhook(id!):Webhook!")
+def webhook(call: Call, id: str) -> Row:
+    _require_admin(call)
+    return find(call, WEBHOOK, id)
+
+
+@api.mutation("webhookCreate(input:WebhookCreateInput!):WebhookPayload!")
+def create_webhook(call: Call, input: Json) -> Row:
+    _require_admin(call)
+    team = input.get("teamId")  # here a team's key will do
+    if bool(team) == bool(input.get("allPublicTeams")):
+        raise invalid("Exactly one of teamId and allPublicTeams must be given.")
+    values = read_input(
+        call, WEBHOOK, {**input, "teamId": find(call, TEAM, team)["id"] if team else None}, creating=True
+    )
+    secret = f"lin_wh_{call.ids.text(ascii_letters + digits, 44)}"
+    return _checked(rows.add(call, WEBHOOK, values, secret=secret, creatorId=call.user_id))
+
+
+@api.mutation("webhookUpdate(id!,input:WebhookUpdateInput!):WebhookPayload!")
+def update_webhook(call: Call, id: str, input: Json) -> Row:
+    return _checked(rows.edit(call, webhook(call, id), **read_input(call, WEBHOOK, input)))
+
+
+@api.mutation("webhookDelete(id!):DeletePayload!")
+def delete_webhook(call: Call, id: str) -> Row:
+    return rows.archive(call, webhook(call, id))
+
+
+def _require_admin(call: Call) -> None:
+    if not rows.me(call)["admin"]:
+        detail = "Only workspace admins can read and manage webhooks."
+        raise LinearError("Invalid role: admin required", detail, kind="forbidden", code="FORBIDDEN")
+
+
+def _checked(row: Row) -> Row:
+    if not _PUBLIC_HTTPS.fullmatch(row["url"] or ""):
+        raise invalid("url must be an HTTPS URL that is not localhost.")
+    if not row["secret"]:
+        raise invalid("secret must not be empty.")
+    known = sorted([*FIELDS, *_SILENT_TYPES])
+    if not row["resourceTypes"] or not set(row["resourceTypes"]) <= set(known):
+        raise invalid(f"resourceTypes must hold one or more of: {', '.join(known)}.")
+    return row

@@ -1,0 +1,102 @@
+"""An entity as a webhook's payload holds it: flatter than in the API, with ids and small copies of its neighbours."""
+
+from functools import cache
+from typing import Any
+
+from soundstage_replicas.services.linear.entities import ENTITIES, common
+from soundstage_replicas.services.linear.graph.connections import lists
+from soundstage_replicas.services.linear.graph.fields import Context, Served, served_fields
+from soundstage_replicas.services.linear.graph.scalars import WRITERS
+from soundstage_replicas.services.linear.graph.sql import Query
+from soundstage_replicas.services.linear.model.entity import Entity, Many, One
+from soundstage_replicas.services.linear.model.notation import empty_value, typed_names
+from soundstage_replicas.store.database import Row
+from soundstage_replicas.wire.http import Json
+
+# In the notation of model/notation.py. A type is written only for a name that the entity lacks, which stays empty.
+_HISTORIES = " ".join(
+    f"{name}History:[Float!]!"
+    for name in ("issueCount", "completedIssueCount", "scope", "completedScope", "inProgressScope")
+)
+_LABEL = "name description color isGroup parentId creatorId"
+_WRITTEN = {
+    "Issue": """identifier number title description url priority priorityLabel estimate dueDate sortOrder
+        prioritySortOrder subIssueSortOrder previousIdentifiers trashed startedAt completedAt canceledAt
+        startedTriageAt triagedAt addedToTeamAt addedToProjectAt addedToCycleAt snoozedUntilAt teamId team stateId state
+        assigneeId assignee delegateId delegate creatorId creator projectId project projectMilestoneId projectMilestone
+        cycleId cycle parentId sourceCommentId labelIds labels subscriberIds reactionData:[JSON!]!""",
+    "Comment": """body quotedText editedAt resolvedAt resolvingUserId resolvingCommentId userId user issueId issue
+        parentId parent projectId projectUpdateId projectUpdate reactionData:[JSON!]!""",
+    "IssueLabel": f"{_LABEL} teamId",
+    "ProjectLabel": _LABEL,
+    "Project": f"""name description content icon color slugId url priority sortOrder prioritySortOrder startDate
+        targetDate startDateResolution targetDateResolution startedAt completedAt canceledAt trashed health
+        healthUpdatedAt statusId status leadId lead creatorId teamIds memberIds labelIds {_HISTORIES}""",
+    "ProjectUpdate": "body bodyData health slugId url editedAt projectId project userId user reactionData:[JSON!]!",
+    "Cycle": f"""number name description startsAt endsAt completedAt teamId {_HISTORIES}
+        uncompletedIssuesUponCloseIds:[String!]!""",
+    "Reaction": "emoji userId user issueId issue commentId comment projectUpdateId projectUpdate",
+    "Attachment": "title subtitle url metadata sourceType groupBySource issueId creatorId",
+    "Document": """title content icon color slugId sortOrder hiddenAt trashed projectId creatorId updatedById
+        subscriberIds""",
+    "User": "name displayName email description timezone avatarUrl url active admin guest app owner",
+}
+FIELDS = {name: typed_names(f"id createdAt updatedAt archivedAt {text}") for name, text in _WRITTEN.items()}
+_NEIGHBOUR_FIELDS = {
+    "User": "name email avatarUrl url",
+    "Team": "key name",
+    "WorkflowState": "name type color",
+    "Issue": "identifier title url teamId team",
+    "IssueLabel": "name color parentId",
+    "Comment": "body userId issueId projectId projectUpdateId",
+    "Project": "name url",
+    "ProjectStatus": "name type color",
+    "ProjectMilestone": "name targetDate",
+    "ProjectUpdate": "body userId project",
+    "Cycle": "number name startsAt endsAt",
+}
+ID_LISTS = {
+    ("Issue", "labelIds"): common.ISSUE_LABELS,
+    ("Issue", "subscriberIds"): common.ISSUE_SUBSCRIBERS,
+    ("Project", "teamIds"): common.PROJECT_TEAMS,
+    ("Project", "memberIds"): common.PROJECT_MEMBERS,
+    ("Project", "labelIds"): common.PROJECT_LABELS,
+    ("Document", "subscriberIds"): common.DOCUMENT_SUBSCRIBERS,
+}
+
+
+def data_of(context: Context, entity: Entity, row: Row) -> Json:
+    """A neighbour that is absent, or hidden from the context's user, is left out."""
+    data = {
+        name: empty_value(typed) if typed.required else value_of(context, entity, row, name)
+        for name, typed in FIELDS[entity.name].items()
+    }
+    if entity.name == "ProjectUpdate":
+        data["editedAt"] = data["editedAt"] or data["createdAt"]  # a payload requires it
+    return {name: value for name, value in data.items() if value or not isinstance(entity.fields.get(name), One)}
+
+
+def neighbour(context: Context, entity: Entity, row: Row) -> Json:
+    return {name: value_of(context, entity, row, name) for name in ("id", *_NEIGHBOUR_FIELDS[entity.name].split())}
+
+
+def value_of(context: Context, entity: Entity, row: Row, name: str) -> Any:
+    field, served = entity.fields.get(name), _served(entity.name).get(name)
+    if isinstance(field, Many):
+        others = lists(Query(context.call), field, [row])[0]
+        return [neighbour(context, ENTITIES[field.target], it) for it in others]
+    if served is None:
+        link = ID_LISTS.get((entity.name, name))
+        return (
+            [it[link.other] for it in context.call.db.find(link.table, **{link.own: row["id"]})] if link else row[name]
+        )
+    value = served.resolve(context, [row], {})[0] if served.resolve else row[name]
+    if value is not None and isinstance(field, One):
+        return neighbour(context, ENTITIES[field.target], value)
+    write = WRITERS.get(served.typed.base)
+    return write(value) if write and value is not None else value
+
+
+@cache
+def _served(entity_name: str) -> dict[str, Served]:
+    return served_fields(ENTITIES[entity_name])

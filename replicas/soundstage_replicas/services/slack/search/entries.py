@@ -1,0 +1,76 @@
+"""Messages and files in the one shape that a query is tried on."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from soundstage_replicas.services.slack.channels import VISIBLE_IDS
+from soundstage_replicas.services.slack.files import IS_VISIBLE, SHARES, file_bytes, is_snippet, type_name
+from soundstage_replicas.services.slack.messages import is_notice
+from soundstage_replicas.services.slack.schema import Call
+from soundstage_replicas.services.slack.search.words import fold, words
+from soundstage_replicas.services.slack.times import format_ts, seconds
+from soundstage_replicas.services.slack.views.rich_text import readable_text
+from soundstage_replicas.store.database import Row
+
+MAX_SEARCHED_BYTES = 1024 * 1024
+
+_LINK = re.compile(r"https?://")
+
+
+@dataclass
+class Entry:
+    row: Row
+    text: str
+    ts: str
+    channel_ids: list[str]
+    message_ids: list[str]  # the message itself, or those that share the file
+    file_type: str | None = None
+
+    @cached_property
+    def words(self) -> list[str]:
+        return words(self.text)
+
+    @cached_property
+    def folded(self) -> str:
+        return fold(self.text)
+
+    @property
+    def has_link(self) -> bool:
+        return bool(_LINK.search(self.text))
+
+
+def message_entries(call: Call) -> list[Entry]:
+    messages = call.db.select("messages", f"WHERE channel_id IN ({VISIBLE_IDS})", call.user_id)
+    return [
+        Entry(message, _message_text(message), message["message_id"], [message["channel_id"]], [message["message_id"]])
+        for message in messages
+        if not is_notice(message)
+    ]
+
+
+def _message_text(message: Row) -> str:
+    text: str = message["linked_text"] or message["message_text"] or ""
+    if message["blocks"] or message["attachments"]:
+        return f"{text}\n{readable_text([message['blocks'], message['attachments']])}"
+    return text
+
+
+def file_entries(call: Call) -> list[Entry]:
+    files = call.db.select("files", f"WHERE {IS_VISIBLE} ORDER BY rowid", call.user_id, call.user_id)
+    entries = {
+        file["file_id"]: Entry(
+            file, _file_text(call, file), format_ts(seconds(file["created_at"]) * 10**6), [], [], type_name(file)
+        )
+        for file in files
+    }
+    shares = f"SELECT file_id, channel_id, message_id FROM {SHARES} WHERE channel_id IN ({VISIBLE_IDS})"
+    for file_id, channel_id, message_id in call.db.query(shares, call.user_id):
+        entries[file_id].channel_ids.append(channel_id)
+        entries[file_id].message_ids.append(message_id)
+    return list(entries.values())
+
+
+def _file_text(call: Call, file: Row) -> str:
+    content = file_bytes(call, file)[:MAX_SEARCHED_BYTES].decode(errors="replace") if is_snippet(file) else ""
+    return "\n".join(filter(None, (file["file_name"], file["title"], content)))

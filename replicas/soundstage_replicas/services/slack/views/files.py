@@ -1,0 +1,75 @@
+"""Files, with the places where the caller can see them shared."""
+
+import json
+from collections import defaultdict
+
+from soundstage_replicas.services.slack.channels import VISIBLE_IDS
+from soundstage_replicas.services.slack.files import SHARES, file_type, is_snippet, private_folder, type_name, url_name
+from soundstage_replicas.services.slack.schema import Call
+from soundstage_replicas.services.slack.times import seconds
+from soundstage_replicas.services.slack.views.related import AMONG
+from soundstage_replicas.services.slack.workspace import team_id, team_url
+from soundstage_replicas.store.database import Row
+from soundstage_replicas.wire.http import Json
+
+
+def file_views(call: Call, files: list[Row]) -> list[Json]:
+    team, url = team_id(call), team_url(call)
+    places = _places(call, files, team)
+    return [{**_own_fields(file, team, url), **places[file["file_id"]]} for file in files]
+
+
+def _own_fields(file: Row, team: str, url: str) -> Json:
+    folder, name = private_folder(team, file["file_id"]), url_name(file["file_name"])
+    return {
+        "id": file["file_id"],
+        "created": seconds(file["created_at"]),
+        "timestamp": seconds(file["created_at"]),
+        "name": file["file_name"] or "",
+        "title": file["title"] or file["file_name"] or "",
+        "mimetype": file_type(file).mimetype,
+        "filetype": type_name(file),
+        "pretty_type": file_type(file).label,
+        "user": file["user_id"],
+        "user_team": team,
+        "editable": is_snippet(file),
+        "size": file["file_size"] or 0,
+        "mode": "snippet" if is_snippet(file) else "hosted",
+        "is_external": False,
+        "external_type": "",
+        "public_url_shared": False,
+        "display_as_bot": False,
+        "username": "",
+        "url_private": f"{folder}/{name}",
+        "url_private_download": f"{folder}/download/{name}",
+        "permalink": f"{url}files/{file['user_id']}/{file['file_id']}/{name}",
+        "comments_count": 0,
+        "is_starred": False,
+        "has_more_shares": False,
+        "has_rich_preview": False,
+        "file_access": "visible",
+        **({"alt_txt": file["alt_text"]} if file["alt_text"] else {}),
+    }
+
+
+def _places(call: Call, files: list[Row], team: str) -> dict[str, Json]:
+    places: dict[str, Json] = defaultdict(
+        lambda: {"is_public": False, "shares": {}, "channels": [], "groups": [], "ims": []}
+    )
+    shares = call.db.query(
+        f"""SELECT file_id, channel_id, channel_name, message_id, parent_id, user_id,
+            CASE WHEN is_dm THEN 'ims' WHEN is_private OR is_gc THEN 'groups' ELSE 'channels' END
+        FROM {SHARES} JOIN channels USING (channel_id)
+        WHERE file_id {AMONG} AND channel_id IN ({VISIBLE_IDS}) ORDER BY message_id""",
+        json.dumps([file["file_id"] for file in files]),
+        call.user_id,
+    )
+    for file_id, channel_id, channel_name, ts, thread_ts, user_id, kind in shares:
+        place = places[file_id]
+        place["is_public"] |= kind == "channels"
+        if channel_id not in place[kind]:
+            place[kind].append(channel_id)
+        share = {"ts": ts, "channel_name": channel_name, "team_id": team, "share_user_id": user_id}
+        by_channel = place["shares"].setdefault("public" if kind == "channels" else "private", {})
+        by_channel.setdefault(channel_id, []).append({**share, "thread_ts": thread_ts} if thread_ts else share)
+    return places

@@ -1,0 +1,98 @@
+"""The team, its people and their roles."""
+
+import re
+from string import ascii_uppercase, digits
+
+from soundstage_replicas.services.slack.app import APP_TOKEN_OWNER, FIRST_TEAM_ID
+from soundstage_replicas.services.slack.errors import SlackError
+from soundstage_replicas.services.slack.schema import Call
+from soundstage_replicas.store.database import Row
+from soundstage_replicas.wire.http import Json
+
+FILES_HOST = "files.slack.com"
+ADMIN_ROLES = ("owner", "admin")
+
+_FIRST_USER_ID = "U0000000001"
+_FIRST_TEAM = {"team_id": FIRST_TEAM_ID, "team_name": "Workspace", "domain": "workspace", "email_domain": None}
+
+
+def authenticate(call: Call, token: str | None) -> None:
+    if not call.sign_in(token):
+        raise SlackError("invalid_auth" if token else "not_authed")
+    _check_token_type(call, token)
+    call.user_id = call.user_id or _FIRST_USER_ID
+    is_active = call.db.value("SELECT is_active IS NOT 0 FROM users WHERE user_id = ?", call.user_id)
+    if is_active is None:
+        _add_first_user(call)
+    elif not is_active:
+        raise SlackError("account_inactive")
+
+
+def _check_token_type(call: Call, token: str | None) -> None:
+    """Socket Mode takes the app-level token, and nothing else does. A token that we did not issue passes as either."""
+    is_app_token, needs_app_token = call.user_id == APP_TOKEN_OWNER, call.operation == "apps.connections.open"
+    if is_app_token:
+        call.user_id = call.app_user_id
+    if is_app_token != needs_app_token and call.tokens.owner(token or "") is not None:
+        raise SlackError("not_allowed_token_type")
+
+
+def _add_first_user(call: Call) -> None:
+    """An empty template has nobody to act as, so its first caller founds the workspace."""
+    if call.db.value("SELECT 1 FROM users"):
+        raise SlackError("invalid_auth")
+    with call.db.automatic():
+        home = call.db.first("teams") or call.db.insert("teams", **_FIRST_TEAM, created_at=call.now)
+        call.db.insert(
+            "users",
+            user_id=call.user_id,
+            username="agent",
+            email="agent@example.com",
+            real_name="Agent",
+            created_at=call.now,
+        )
+        call.db.insert("user_teams", user_id=call.user_id, team_id=home["team_id"], role="owner")
+
+
+def team(call: Call) -> Json:
+    return call.db.first("teams") or _FIRST_TEAM
+
+
+def team_id(call: Call) -> str:
+    return str(call.db.value("SELECT team_id FROM teams ORDER BY rowid") or _FIRST_TEAM["team_id"])
+
+
+def team_domain(home: Json) -> str:
+    return home["domain"] or "-".join(re.findall(r"[a-z0-9]+", home["team_name"].lower())) or "workspace"
+
+
+def team_url(call: Call) -> str:
+    return f"https://{team_domain(team(call))}.slack.com/"
+
+
+def find_user(call: Call, user_id: str) -> Row:
+    user = call.db.get("users", user_id)
+    if user is None:
+        raise SlackError("user_not_found")
+    return user
+
+
+def caller(call: Call) -> Row:
+    return find_user(call, call.user_id)
+
+
+def role(call: Call, user_id: str) -> str:
+    return str(call.db.value("SELECT role FROM user_teams WHERE user_id = ?", user_id) or "member")
+
+
+def is_admin(call: Call) -> bool:
+    return role(call, call.user_id) in ADMIN_ROLES
+
+
+def refuse_guest(call: Call, error: str) -> None:
+    if role(call, call.user_id) == "guest":
+        raise SlackError(error)
+
+
+def new_id(call: Call, prefix: str) -> str:
+    return f"{prefix}0{call.ids.text(digits + ascii_uppercase, 9)}"
