@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 from filelock import FileLock
 
-from soundstage_certs.files import replace_file
+from soundstage_replicas.files import write_atomically
 
 CA_LIFETIME = timedelta(days=3650)
 LEAF_LIFETIME = timedelta(days=365)  # Apple's clients refuse much longer ones
@@ -25,7 +25,7 @@ class Authority:
         path = folder / "authority.pem"
         with FileLock(folder / "authority.lock"):
             if not path.exists():
-                replace_file(path, _new_authority(), 0o600)
+                write_atomically(path, _new_authority(), 0o600)
         pem = path.read_bytes()
         key = serialization.load_pem_private_key(pem, password=None)
         if not isinstance(key, ec.EllipticCurvePrivateKey):

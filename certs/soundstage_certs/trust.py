@@ -11,7 +11,6 @@ from pathlib import Path, PurePath
 
 from filelock import FileLock
 
-from soundstage_certs.files import replace_file
 from soundstage_certs.roots import (
     BUNDLE_VARIABLES,
     JAVA_PASSWORD,
@@ -20,6 +19,7 @@ from soundstage_certs.roots import (
     as_java_store,
     trusted_roots,
 )
+from soundstage_replicas.files import write_atomically
 
 PROXY_VARIABLES = (
     "HTTPS_PROXY",
@@ -123,4 +123,4 @@ def _write(folder: Path, files: Mapping[str, bytes], seen_at: PurePath) -> None:
     for name, data in {**files, "wgetrc": b"ca_certificate=%b\n" % bytes(seen_at / "bundle.pem")}.items():
         path = folder / name
         if not path.exists() or path.read_bytes() != data:
-            replace_file(path, data, 0o755 if name == DATE_SHIM else 0o644)
+            write_atomically(path, data, 0o755 if name == DATE_SHIM else 0o644)

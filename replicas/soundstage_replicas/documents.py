@@ -27,6 +27,12 @@ _YAML_FAILURES = (YAMLError, ValueError, LookupError, TypeError, AttributeError,
 _SURROGATE = re.compile("[\\ud800-\\udfff]")
 
 
+class _UnknownKey(ValueError):
+    def __init__(self, key: object, known: Iterable[str]) -> None:
+        super().__init__(unknown_name("key", key, known))
+        self.key = str(key)
+
+
 class Document(BaseModel):
     """A mapping that refuses unknown keys."""
 
@@ -37,8 +43,12 @@ class Document(BaseModel):
     def _refuse_unknown_keys(cls, data: Any) -> Any:
         for key in data if isinstance(data, dict) else ():
             if key not in _spellings(cls):
-                raise ValueError(unknown_name("key", key, set(_spellings(cls).values())))
+                raise cls.unknown_key(key)
         return data
+
+    @classmethod
+    def unknown_key(cls, key: object) -> ValueError:
+        return _UnknownKey(key, set(_spellings(cls).values()))
 
     @classmethod
     def parse(cls, data: object) -> Self:
@@ -64,7 +74,10 @@ def validating() -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        raise BadInput(describe_errors(error.errors())) from None
+        errors = error.errors()
+        cause = errors[0].get("ctx", {}).get("error")
+        culprit = cause.key if isinstance(cause, _UnknownKey) else None
+        raise BadInput(describe_errors(errors), place=errors[0]["loc"], culprit=culprit) from None
 
 
 def describe_errors(errors: Iterable[Any]) -> str:
@@ -83,23 +96,32 @@ def _describe_error(error: Any) -> str:
 
 
 @contextmanager
-def place(name: object) -> Iterator[None]:
-    """Prefix any refusal with where it happened."""
+def place(key: str, *index: int) -> Iterator[None]:
+    """Around checking the part of a document under that key, so that any refusal knows where it is."""
     try:
         yield
     except BadInput as error:
-        raise type(error)(f"{name}: {error}") from None
+        raise error.at(key, *index) from None
+
+
+@contextmanager
+def labelled(source: object) -> Iterator[None]:
+    """Start any refusal with what it is about, such as a file or an option."""
+    try:
+        yield
+    except BadInput as error:
+        raise type(error)(f"{source}: {error}", place=error.place, culprit=error.culprit) from None
 
 
 def read_document(path: Path) -> Any:
     """The content of a YAML file (by its suffix) or a JSON file, as JSON values."""
-    with place(path):
+    with labelled(path):
         try:
             if path.stat().st_size > MAX_FILE_BYTES:
                 raise BadInput(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
             return parse_document(path.read_bytes(), yaml=path.suffix.lower() in (".yaml", ".yml"))
         except OSError as error:
-            raise BadInput(error.strerror) from None
+            raise BadInput(str(error.strerror)) from None
 
 
 def parse_document(data: bytes, *, yaml: bool = False) -> Any:

@@ -1,7 +1,8 @@
 """Errors for the people who use Soundstage. An agent gets the vendor's errors instead: see wire/http.py."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from typing import Self
 
 
 class SoundstageError(Exception):
@@ -9,7 +10,27 @@ class SoundstageError(Exception):
 
 
 class BadInput(SoundstageError):
-    """A seed, spec or argument was refused."""
+    """A seed, spec or argument was refused.
+
+    Attributes:
+        place: The keys and indexes that lead to the fault, if it is in a document.
+        culprit: The name or text at that place which is wrong, if one is.
+    """
+
+    def __init__(self, message: str, *, place: Sequence[str | int] = (), culprit: str | None = None) -> None:
+        super().__init__(message)
+        self.place = tuple(place)
+        self.culprit = culprit
+
+    @classmethod
+    def unknown(cls, kind: str, name: object, known: Iterable[str], advice: str = "") -> Self:
+        """Say that `name` is no `kind`, suggest the nearest of the `known` ones, and add any `advice`."""
+        return cls(unknown_name(kind, name, known) + (advice and f". {advice}"), culprit=str(name))
+
+    def at(self, key: str, *index: int) -> Self:
+        """The same refusal, as seen from the mapping that holds it under `key`, or in a list there at `index`."""
+        label = f"{key}{''.join(f'[{it}]' for it in index)}"
+        return type(self)(f"{label}: {self}", place=(key, *index, *self.place), culprit=self.culprit)
 
 
 class NotFound(SoundstageError):

@@ -1,6 +1,5 @@
 """Finding the line of a file that a refusal is about."""
 
-import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,13 +13,10 @@ from soundstage_replicas.errors import BadInput
 
 MAX_BYTES_SEARCHED = 1024 * 1024  # the YAML parser is slow
 
-_PLACE = re.compile(r"[\w.\[\]-]+")
-_CULPRIT = re.compile(r"'([^']+)'|(\$\{[^}]+\})")
-
 
 @contextmanager
 def locating(path: Path) -> Iterator[None]:
-    """Prefix any refusal with the file and, where its message shows one, the line."""
+    """Prefix any refusal with the file and, where that can be found, the line."""
     try:
         yield
     except BadInput as error:
@@ -28,21 +24,20 @@ def locating(path: Path) -> Iterator[None]:
         with suppress(OSError, RecursionError, YAMLError, ValueError, LookupError, AssertionError, OverflowError):
             if path.stat().st_size <= MAX_BYTES_SEARCHED:  # JSON is YAML, apart from some tabs
                 root = YAML(typ="safe", pure=True).compose(path.read_bytes().replace(b"\t", b" "))
-                line = root and _line_of(root, str(error))
-        raise BadInput(f"{path}: line {line}: {error}" if line else f"{path}: {error}") from None
+                line = root and _line_of(root, error)
+        source = f"{path}: line {line}" if line else path
+        raise BadInput(f"{source}: {error}", place=error.place, culprit=error.culprit) from None
 
 
-def _line_of(node: Node, message: str) -> int:
-    """A message starts with its place, as `assertions[0]: where: `, and then quotes the name that is wrong."""
-    parts, line = message.split(": "), node.start_mark.line
-    while len(parts) > 1 and _PLACE.fullmatch(parts[0]):
-        place = parts.pop(0)
-        for key in [place] if place in _children(node) else re.findall(r"[\w-]+", place):
-            if key in (children := _children(node)):
-                start, node = children[key]
-                line = start.start_mark.line
-    if culprit := _CULPRIT.search(": ".join(parts)):
-        line = next((it.start_mark.line for it in _scalars(node) if _names(it, culprit[1] or culprit[2])), line)
+def _line_of(node: Node, error: BadInput) -> int:
+    """A key that the file lacks is passed over: it may have one item in place of a list."""
+    line = node.start_mark.line
+    for key in map(str, error.place):
+        if key in (children := _children(node)):
+            start, node = children[key]
+            line = start.start_mark.line
+    if error.culprit:
+        line = next((it.start_mark.line for it in _scalars(node) if _names(it, error.culprit)), line)
     return int(line) + 1
 
 

@@ -15,6 +15,7 @@ from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.direct import direct_route
 from soundstage_proxy.control.guard import Guard
 from soundstage_proxy.control.handlers import HANDLERS
+from soundstage_proxy.control.messages.common import Refused
 from soundstage_proxy.control.state import Platform
 from soundstage_proxy.network.statuses import OWN_STATUSES
 from soundstage_replicas.documents import describe_errors
@@ -78,7 +79,8 @@ async def _posted(request: Request) -> Json:
 
 async def _refused(request: Request, error: Any) -> Response:
     status = 404 if isinstance(error, NotFound) else OWN_STATUSES.get(type(error), 400)
-    return JSONResponse({"detail": str(error)}, status)
+    refused = Refused(detail=str(error), **(vars(error) if isinstance(error, BadInput) else {}))
+    return JSONResponse(refused.model_dump(exclude_defaults=True), status)
 
 
 async def _invalid(request: Request, error: Any) -> Response:

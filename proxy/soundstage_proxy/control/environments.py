@@ -23,7 +23,7 @@ from soundstage_proxy.control.suites import chosen_task
 from soundstage_proxy.control.templates import find_template
 from soundstage_proxy.network.addresses import authority
 from soundstage_replicas.documents import place
-from soundstage_replicas.errors import BadInput, NotFound, unknown_name
+from soundstage_replicas.errors import BadInput, NotFound
 from soundstage_replicas.grading.references import REFERENCE
 from soundstage_replicas.oldservices import SERVICES
 from soundstage_replicas.runtime.environment import LiveEnvironment
@@ -99,7 +99,7 @@ async def _set_the_scene(platform: Platform, environment: LiveEnvironment, task:
 def _check_people_exist(environment: LiveEnvironment, task: TaskDocument) -> None:
     for index, person in enumerate(task.people):
         for call in person.do:
-            with place(f"people[{index}]"):
+            with place("people", index):
                 environment.check_has(call.service)
                 if call.user and not REFERENCE.search(call.user):
                     acting_user(environment, call.service, call.user)
@@ -128,7 +128,7 @@ async def issue_token(platform: Platform, args: IssueToken) -> Token:
     """Make a token that acts as a user, who is named by id, e-mail address or name."""
     environment = await own_environment(platform, args.env_id)
     if args.service not in environment.templates:
-        raise BadInput(unknown_name("service", args.service, environment.templates))
+        raise BadInput.unknown("service", args.service, environment.templates)
     template = environment.templates[args.service]
     owner = user_id(find_user(template.service, template.db, args.user))
     return Token(token=environment.tokens(args.service).issue(owner), user_id=owner)

@@ -5,7 +5,7 @@ from soundstage_proxy.control.messages.environments import EnvRef
 from soundstage_proxy.control.messages.events import Activity, AddReceiver, DeliveriesQuery, DeliveryPage, ReceiverInfo
 from soundstage_proxy.control.state import Platform
 from soundstage_proxy.events.dialling import check_receiver
-from soundstage_replicas.errors import BadInput, unknown_name
+from soundstage_replicas.errors import BadInput
 from soundstage_replicas.store.records import Receiver
 
 MAX_RECEIVERS = 20
@@ -15,7 +15,7 @@ async def add_receiver(platform: Platform, args: AddReceiver) -> ReceiverInfo:
     """Name a URL that gets a service's events. Naming the same one again changes nothing."""
     record = (await own_environment(platform, args.env_id)).record
     if args.service not in record.digests:
-        raise BadInput(unknown_name("service", args.service, record.digests))
+        raise BadInput.unknown("service", args.service, record.digests)
     if args.inside and not platform.is_embedded:
         raise BadInput(
             "a server that runs elsewhere cannot reach into the sandbox: "

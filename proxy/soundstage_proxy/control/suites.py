@@ -21,7 +21,7 @@ from soundstage_proxy.control.messages.suites import (
 from soundstage_proxy.control.state import Platform
 from soundstage_proxy.control.templates import find_template
 from soundstage_replicas.documents import as_list, parse_document, place
-from soundstage_replicas.errors import BadInput, NotFound, unknown_name
+from soundstage_replicas.errors import BadInput, NotFound
 from soundstage_replicas.grading.rules import bind
 from soundstage_replicas.oldservices import schemas_of
 from soundstage_replicas.store.records import SuiteRecord, TaskRecord, named_id
@@ -111,7 +111,7 @@ async def find_task(platform: Platform, id_or_name: str) -> TaskRecord:
     if given_id:
         raise NotFound("test not found")
     names = [task.name for suite in await suites.all(key_name()) for task in await suites.tasks(suite)]
-    raise BadInput(f"{unknown_name('task', id_or_name, names)}. {_IMPORT_HINT}")
+    raise BadInput.unknown("task", id_or_name, names, _IMPORT_HINT)
 
 
 async def _find_suite(platform: Platform, id_or_name: str) -> SuiteRecord:
@@ -124,7 +124,7 @@ async def _find_suite(platform: Platform, id_or_name: str) -> SuiteRecord:
         return found[0]
     if given_id:
         raise NotFound("test suite not found")
-    raise BadInput(f"{unknown_name('suite', id_or_name, (it.name for it in suites))}. {_IMPORT_HINT}")
+    raise BadInput.unknown("suite", id_or_name, (it.name for it in suites), _IMPORT_HINT)
 
 
 async def _new_tasks(
@@ -132,7 +132,7 @@ async def _new_tasks(
 ) -> list[TaskRecord]:
     tasks = []
     for index, item in enumerate(items):
-        with place(f"tests[{index}]"):
+        with place("tests", index):
             template = await _template_name(platform, item.environment_template or default_template)
             spec = item.expected_output
             with place("expected_output"):

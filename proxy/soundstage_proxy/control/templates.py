@@ -16,7 +16,7 @@ from soundstage_proxy.control.messages.templates import (
     TemplateSeed,
 )
 from soundstage_proxy.control.state import Platform
-from soundstage_replicas.errors import BadInput, NotFound, unknown_name
+from soundstage_replicas.errors import BadInput, NotFound
 from soundstage_replicas.oldservices import SCHEMAS
 from soundstage_replicas.runs.snapshot import embed_contents, snapshot
 from soundstage_replicas.store.claims import Claim
@@ -48,7 +48,7 @@ async def save_template(platform: Platform, args: SaveTemplate) -> TemplateSaved
     """Save an environment, as it stands, as a template."""
     environment = await own_environment(platform, args.environment_id)
     if args.service and args.service not in environment.templates:
-        raise BadInput(unknown_name("service", args.service, environment.templates))
+        raise BadInput.unknown("service", args.service, environment.templates)
     services = [args.service] if args.service else list(environment.templates)
     async with environment.lock:
         seeds = [snapshot(environment, service) for service in services]

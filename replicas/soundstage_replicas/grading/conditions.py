@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from soundstage_replicas.documents import place
-from soundstage_replicas.errors import BadInput, unknown_name
+from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.files import StoredFile
 from soundstage_replicas.grading.operators import OPERATORS, check_operand
 from soundstage_replicas.grading.references import as_text
@@ -73,7 +73,7 @@ def parse_where(where: Any, columns: Mapping[str, Column], depth: int = 0) -> Wh
         elif key == "or":
             conditions.append(Alternatives(_parse_list(key, value, columns, depth)))
         elif value == {}:
-            raise BadInput(f"{key}: the predicate is empty")
+            raise BadInput("the predicate is empty").at(key)
         else:
             conditions += parse_predicate(key, value, columns).conditions
     return Where(conditions)
@@ -84,7 +84,7 @@ def _parse_list(key: str, items: Any, columns: Mapping[str, Column], depth: int)
         raise BadInput(f"`{key}` takes a list of conditions")
     parsed = []
     for index, item in enumerate(items):
-        with place(f"{key}[{index}]"):
+        with place(key, index):
             parsed.append(parse_where(item, columns, depth + 1))
     return parsed
 
@@ -118,7 +118,7 @@ def parse_answer(predicate: Any, depth: int = 0) -> Where:
             # An answer is always text, so `contains: 63` means its digits.
             text = [*map(as_text, operand)] if isinstance(operand, list) else as_text(operand)
             if name not in _ON_ANSWERS:
-                raise BadInput(unknown_name("operator for an answer", name, _ON_ANSWERS))
+                raise BadInput.unknown("operator for an answer", name, _ON_ANSWERS)
             check_operand(name, text)
             conditions.append(Comparison("answer", name, text))
     return Where(conditions)
@@ -127,9 +127,9 @@ def parse_answer(predicate: Any, depth: int = 0) -> Where:
 def check_path(path: str, columns: Mapping[str, Column]) -> None:
     column, dot, _ = str(path).partition(".")
     if column not in columns:
-        raise BadInput(unknown_name("column", column, columns))
+        raise BadInput.unknown("column", column, columns)
     if dot and columns[column].type != "JSON_TEXT":
-        raise BadInput(f"{path}: the column {column!r} does not hold JSON")
+        raise BadInput(f"the column {column!r} does not hold JSON", culprit=column).at(path)
 
 
 def read_path(row: Json, path: str) -> Any:

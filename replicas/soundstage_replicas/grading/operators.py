@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from soundstage_replicas.errors import BadInput, unknown_name
+from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.patterns import compile_pattern, search
 from soundstage_replicas.grading.references import REFERENCE
 from soundstage_replicas.store.values import parse_time
@@ -104,15 +104,17 @@ OPERATORS = {
 
 def check_operand(name: str, operand: Any) -> None:
     if name not in OPERATORS:
-        raise BadInput(unknown_name("operator", name, OPERATORS))
+        raise BadInput.unknown("operator", name, OPERATORS)
     if isinstance(operand, str) and REFERENCE.search(operand):
         return  # checked again once it is filled
     if not isinstance(operand, OPERATORS[name].operand):
-        raise BadInput(f"{name} takes {OPERATORS[name].operand_name}, not {operand!r}")
+        raise BadInput(f"{name} takes {OPERATORS[name].operand_name}, not {operand!r}", culprit=str(operand))
     if name == "at":
         try:
             parse_time(str(operand))
         except ValueError:
-            raise BadInput(f"at takes an ISO time such as 2026-03-03T10:00:00-08:00, not {operand!r}") from None
+            raise BadInput(
+                f"at takes an ISO time such as 2026-03-03T10:00:00-08:00, not {operand!r}", culprit=str(operand)
+            ) from None
     if name.endswith("regex"):
         compile_pattern(str(operand))

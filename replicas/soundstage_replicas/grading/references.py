@@ -49,7 +49,8 @@ def look_up(reference: re.Match[str], known: Mapping[str, Any]) -> Any:
     for key in reference[2].split(".")[1:]:
         fields = {str(index): item for index, item in enumerate(value)} if isinstance(value, list) else value
         if not isinstance(fields, dict) or key not in fields:
-            raise BadInput(f"{reference[0]}: {unknown_name('field', key, fields if isinstance(fields, dict) else ())}")
+            problem = unknown_name("field", key, fields if isinstance(fields, dict) else ())
+            raise BadInput(f"{reference[0]}: {problem}", culprit=reference[0])
         value = fields[key]
     return value
 

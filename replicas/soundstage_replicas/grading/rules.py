@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from soundstage_replicas.documents import check_values, place
-from soundstage_replicas.errors import BadInput, unknown_name
+from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.aggregates import check_aggregate
 from soundstage_replicas.grading.conditions import Where, check_path, parse_answer, parse_predicate, parse_where
 from soundstage_replicas.grading.references import references
@@ -65,12 +65,12 @@ def bind(document: object, schemas: Mapping[str, Schema], events: Iterable[str] 
     rules: list[Rule] = []
     allowances = []
     for index, assertion in enumerate(spec.assertions):
-        with place(f"assertions[{index}]"):
+        with place("assertions", index):
             _check_references(written(assertion), rules, spec)
             _check_follows(assertion, [*events, *(it.assertion.name for it in rules if it.assertion.name)])
             rules.append(bind_assertion(index + 1, assertion, spec, schemas))
     for index, allowance in enumerate(spec.allow):
-        with place(f"allow[{index}]"):
+        with place("allow", index):
             _check_references(written(allowance), rules, spec)
             allowances.append((allowance, bind_target(allowance, schemas)))
     if spec.answer is not None:
@@ -89,16 +89,19 @@ def _check_references(value: object, earlier: list[Rule], spec: Spec) -> None:
     targets = {it.assertion.name: it.target for it in earlier}
     for name, path in references(value):
         if target := targets.get(name):
-            with place(f"${{{'.'.join((name, *path))}}}"):
+            try:
                 check_path(".".join(path), target.schema.graded[target.table])
+            except BadInput as error:
+                reference = f"${{{'.'.join((name, *path))}}}"
+                raise BadInput(f"{reference}: {error}", culprit=reference) from None
         elif any(it.name == name for it in spec.assertions):
-            raise BadInput(f"${{{name}}} refers to an assertion that does not come earlier")
+            raise BadInput(f"${{{name}}} refers to an assertion that does not come earlier", culprit=name)
 
 
 def _check_follows(assertion: Assertion, known: list[str]) -> None:
     for name in assertion.follows:
         if name not in known:
-            raise BadInput(f"follows: {unknown_name('earlier assertion or person', name, known)}")
+            raise BadInput.unknown("earlier assertion or person", name, known).at("follows")
 
 
 def ignored_columns(spec: Spec, service: str, table: str) -> set[str]:
@@ -114,7 +117,7 @@ def bind_assertion(number: int, assertion: Assertion, spec: Spec, schemas: Mappi
             for path, transition in assertion.expected_changes.items()
         }
     for index, aggregate in enumerate(assertion.aggregates):
-        with place(f"aggregates[{index}]"):
+        with place("aggregates", index):
             check_aggregate(aggregate, columns)
     ignored = ignored_columns(spec, target.service, target.table).union(assertion.ignore)
     return Rule(number, assertion, target, ignored, transitions)
@@ -131,7 +134,7 @@ def _find_table(entity: str, schemas: Mapping[str, Schema]) -> tuple[str, str]:
     tables = {f"{service}.{table}": (service, table) for service, schema in schemas.items() for table in schema.graded}
     found = [name for name, (_, table) in tables.items() if entity in (name, table)]
     if len(found) > 1:
-        raise BadInput(f"{entity!r} is ambiguous: write {' or '.join(found)}")
+        raise BadInput(f"{entity!r} is ambiguous: write {' or '.join(found)}", culprit=entity)
     if not found:
-        raise BadInput(unknown_name("table", entity, tables if "." in entity else (it for _, it in tables.values())))
+        raise BadInput.unknown("table", entity, tables if "." in entity else (it for _, it in tables.values()))
     return tables[found[0]]

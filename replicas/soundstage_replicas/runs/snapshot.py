@@ -1,6 +1,5 @@
 """Seeds made from what is stored: an environment as it stands, or a template with its files inside."""
 
-from base64 import b64encode
 from collections.abc import Callable
 
 from soundstage_replicas.runtime.environment import LiveEnvironment
@@ -8,6 +7,7 @@ from soundstage_replicas.store.contents import Contents
 from soundstage_replicas.store.schema import Schema
 from soundstage_replicas.store.seed import Seed
 from soundstage_replicas.wire.http import Json
+from soundstage_replicas.wire.text_or_base64 import to_text
 
 
 def snapshot(environment: LiveEnvironment, service: str) -> Seed:
@@ -39,8 +39,5 @@ def _replace_contents(seed: Seed, schema: Schema, replacement: Callable[..., Jso
 def _inline(contents: Contents, content: Json) -> Json:
     if "sha256" not in content:
         return content
-    data = contents.get(content["sha256"])
-    try:
-        return {"text": data.decode()}
-    except UnicodeDecodeError:
-        return {"base64": b64encode(data).decode()}
+    text, encoding = to_text(contents.get(content["sha256"]))
+    return {"base64" if encoding == "base64" else "text": text}

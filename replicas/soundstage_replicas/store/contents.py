@@ -3,13 +3,13 @@
 import hashlib
 import os
 import re
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from soundstage_replicas.errors import StorageFailed
+from soundstage_replicas.files import PRIVATE, write_atomically
 from soundstage_replicas.store.claims import note_storing
 
 DIGEST = re.compile(rb"[0-9a-f]{64}")
@@ -26,11 +26,11 @@ class Contents:
         with writing_to(self._folder):
             note_storing(self.claims)
             if not self._path(digest).exists():
-                write_whole(self._path(digest), data)
+                write_stored(self._path(digest), data)
             try:
                 os.utime(self._path(digest), (now := time.time(), now))  # pruning spares what was stored lately
             except FileNotFoundError:  # it has just been pruned
-                write_whole(self._path(digest), data)
+                write_stored(self._path(digest), data)
         return digest
 
     def get(self, digest: str) -> bytes:
@@ -59,18 +59,10 @@ class Contents:
         return self._folder / digest[:2] / digest
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    """Write a file so that other processes see all of it or none."""
+def write_stored(path: Path, data: bytes) -> None:
+    """Write a file of the data folder, where a failure is the disk's and no fault of the input."""
     with writing_to(path.parent):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=path.parent)
-        try:
-            with os.fdopen(descriptor, "wb") as file:
-                file.write(data)
-            Path(draft).replace(path)
-        except BaseException:
-            Path(draft).unlink(missing_ok=True)
-            raise
+        write_atomically(path, data, PRIVATE)
 
 
 @contextmanager

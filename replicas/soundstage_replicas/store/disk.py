@@ -12,9 +12,8 @@ from filelock import FileLock
 
 from soundstage_replicas.errors import SoundstageError, StorageFailed
 
-# Entry N takes a file from format N to N + 1. A released entry never changes.
-MIGRATIONS = [
-    """
+FORMAT = 3  # the first that was released. A later one needs a migration from it
+_TABLES = """
     CREATE TABLE records (kind TEXT NOT NULL, id TEXT NOT NULL, document TEXT NOT NULL, PRIMARY KEY (kind, id));
     CREATE TABLE steps (
         environment_id TEXT NOT NULL,
@@ -29,19 +28,14 @@ MIGRATIONS = [
         heads BLOB NOT NULL,
         request_body BLOB NOT NULL,
         reply_body BLOB NOT NULL,
+        origin TEXT NOT NULL DEFAULT 'agent',
+        rule TEXT,
+        fault TEXT,
         PRIMARY KEY (environment_id, number)
     );
-    """,
-    """
-    ALTER TABLE steps ADD COLUMN origin TEXT NOT NULL DEFAULT 'agent';
-    ALTER TABLE steps ADD COLUMN rule TEXT;
-    ALTER TABLE steps ADD COLUMN fault TEXT;
-    """,
-    """
     CREATE TABLE deliveries (position INTEGER PRIMARY KEY, environment_id TEXT NOT NULL, document TEXT NOT NULL);
     CREATE INDEX deliveries_by_environment ON deliveries (environment_id);
-    """,
-]
+"""
 BUSY_SECONDS = 60
 WRITES_PER_CHECKPOINT = 256
 _STORAGE_FAULTS = "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_BUSY"
@@ -95,7 +89,7 @@ async def open_disk(home: Path) -> AsyncIterator[Disk]:
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
             # Switching to WAL does not wait for other processes, so those that start together take turns.
             with FileLock(home / "journal.lock"):
-                _migrate(path)
+                _prepare(path)
             direct = stack.enter_context(closing(sqlite3.connect(path, isolation_level=None, timeout=BUSY_SECONDS)))
             direct.executescript("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0; PRAGMA busy_timeout = 0")
             threaded = await stack.enter_async_context(
@@ -112,13 +106,15 @@ def _room_hint(error: Exception) -> str:
     return "; the disk may be full" if getattr(error, "sqlite_errorname", "") == "SQLITE_IOERR_SHMSIZE" else ""
 
 
-def _migrate(path: Path) -> None:
+def _prepare(path: Path) -> None:
     with closing(sqlite3.connect(path, isolation_level=None, timeout=BUSY_SECONDS)) as connection:
         (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if version > len(MIGRATIONS):
+        if version > FORMAT:
             raise SoundstageError(
-                f"{path} has format {version}, and this release reads up to {len(MIGRATIONS)}; upgrade Soundstage"
+                f"{path} has format {version}, and this release reads up to {FORMAT}; upgrade Soundstage"
             )
+        if 0 < version < FORMAT:
+            raise SoundstageError(f"{path} has format {version}, which no release wrote; use another data folder")
         connection.execute("PRAGMA journal_mode = WAL")
-        for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
-            connection.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;")
+        if not version:
+            connection.executescript(f"BEGIN; {_TABLES}; PRAGMA user_version = {FORMAT}; COMMIT;")

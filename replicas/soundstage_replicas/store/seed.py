@@ -1,19 +1,19 @@
 """The seed format, and the database that a seed describes."""
 
 import sqlite3
-from base64 import b64decode
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field, FiniteFloat, StrictBool, StringConstraints, TypeAdapter, ValidationError, field_validator
 
 from soundstage_replicas.documents import Document, place
-from soundstage_replicas.errors import BadInput, unknown_name
+from soundstage_replicas.errors import BadInput
 from soundstage_replicas.store.contents import Contents
 from soundstage_replicas.store.database import Database
 from soundstage_replicas.store.schema import Schema, Table
 from soundstage_replicas.store.values import Moment, parse_time
 from soundstage_replicas.wire.http import Json
+from soundstage_replicas.wire.text_or_base64 import from_text
 
 SEED_FORMAT = 1
 LFS_POINTER = b"version https://git-lfs.github.com/spec/"
@@ -60,9 +60,9 @@ class Content(Document):
 
     def _read(self, folder: Path) -> bytes:
         if self.text is not None:
-            return self.text.encode()
+            return from_text(self.text, "utf-8")
         if self.base64 is not None:
-            return b64decode(self.base64, validate=True)
+            return from_text(self.base64, "base64")
         if self.path is not None:
             return (folder / self.path).read_bytes()
         raise BadInput("give the content as text, base64 or path")
@@ -74,9 +74,9 @@ def build_database(seed: Seed, schema: Schema, contents: Contents, folder: Path 
     db.begin()
     for name, rows in seed.tables.items():
         if name not in schema.tables:
-            raise BadInput(unknown_name("table", name, schema.tables))
+            raise BadInput.unknown("table", name, schema.tables)
         for index, row in enumerate(rows):
-            with place(f"{name}[{index}]"):
+            with place(name, index):
                 _load_row(db, schema.tables[name], row, contents, folder)
     _check_references(db)
     db.commit()
@@ -87,7 +87,7 @@ def _load_row(db: Database, table: Table, row: Json, contents: Contents, folder:
     values = {}
     for name, value in row.items():
         if name not in table.columns:
-            raise BadInput(unknown_name("column", name, table.columns))
+            raise BadInput.unknown("column", name, table.columns)
         if value is not None:
             with place(name):
                 values[name] = _column_value(table.columns[name].type, value, contents, folder)
@@ -127,4 +127,4 @@ def _check_references(db: Database) -> None:
         (row,) = db.select(name, "WHERE rowid = ?", rowid)
         keys = [str(other[db.schema.tables[parent].key[0]]) for other in db.find(parent)]
         index = db.value(f'SELECT count(*) FROM "{name}" WHERE rowid < ?', rowid)
-        raise BadInput(f"{name}[{index}]: {column}: {unknown_name(f'{parent} row', row[column], keys)}")
+        raise BadInput.unknown(f"{parent} row", row[column], keys).at(column).at(name, index)

@@ -11,7 +11,7 @@ from pathlib import Path
 from soundstage_replicas.documents import Document, place
 from soundstage_replicas.errors import BadInput, taken_name, unknown_name
 from soundstage_replicas.store.connections import Pool
-from soundstage_replicas.store.contents import Contents, write_whole
+from soundstage_replicas.store.contents import Contents, write_stored
 from soundstage_replicas.store.copies import Budget, Copy
 from soundstage_replicas.store.database import Database
 from soundstage_replicas.store.records import Record, Records, TemplateRecord
@@ -136,7 +136,7 @@ class Templates:
         if any(_is_within(bundled, name.partition("/")[0]) for bundled in self._bundled_files):
             raise BadInput(f"the name {name!r} belongs to a bundled template")
         if seed.service not in self._services:
-            raise BadInput(unknown_name("service", seed.service, self._services))
+            raise BadInput.unknown("service", seed.service, self._services)
         service = self._services[seed.service]
         with place("settings"):
             service.settings.parse(seed.settings)
@@ -147,7 +147,7 @@ class Templates:
             warn(f"{name}: {warning}")
         seed.now = seed.now or _start_after(service.newest_time(db))
         digest = self._contents.put(seed.model_dump_json().encode())
-        write_whole(self._image_path(digest, service), db.image())
+        write_stored(self._image_path(digest, service), db.image())
         return TemplateRecord(id=name, service=service.name, digest=digest, description=seed.description)
 
     async def _stored(self, group: str) -> list[TemplateRecord]:
@@ -168,7 +168,7 @@ class Templates:
         service = self._services[seed.service]
         path = self._image_path(digest, service)
         if not path.exists():
-            write_whole(path, build_database(seed, service.schema, self._contents).image())
+            write_stored(path, build_database(seed, service.schema, self._contents).image())
         return Template(
             digest,
             service,

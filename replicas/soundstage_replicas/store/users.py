@@ -1,6 +1,6 @@
 """Finding a service's user by id, e-mail address or name."""
 
-from soundstage_replicas.errors import BadInput, unknown_name
+from soundstage_replicas.errors import BadInput
 from soundstage_replicas.store.database import Database, Row
 from soundstage_replicas.store.service import Service
 
@@ -19,11 +19,13 @@ def matching_users(service: Service, db: Database, reference: str) -> list[Row]:
 def find_user(service: Service, db: Database, reference: str) -> Row:
     found = matching_users(service, db, reference)
     if len(found) > 1:
-        raise BadInput(f"{reference!r} names several {service.name} users: {', '.join(map(user_id, found))}")
+        raise BadInput(
+            f"{reference!r} names several {service.name} users: {', '.join(map(user_id, found))}", culprit=reference
+        )
     if not found:
         columns = (service.users.email, *service.users.names)
         known = [name for row in db.find(service.users.table) for name in (user_id(row), *map(row.get, columns))]
-        raise BadInput(unknown_name(f"{service.name} user", reference, filter(None, known)))
+        raise BadInput.unknown(f"{service.name} user", reference, filter(None, known))
     return found[0]
 
 

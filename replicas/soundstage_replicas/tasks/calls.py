@@ -19,7 +19,7 @@ async def make_given_calls(environment: LiveEnvironment, calls: list[ScriptedCal
     """Make them in order, and raise at one that is refused. Gives the results of those with a name."""
     results: Json = {}
     for index, call in enumerate(calls):
-        with place(f"given[{index}]"):
+        with place("given", index):
             async with environment.lock:
                 step = await make_call(environment, call, results, Cause("given"))
             check_accepted(step)

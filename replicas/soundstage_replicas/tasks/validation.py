@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 
 from soundstage_replicas.documents import check_values, place
-from soundstage_replicas.errors import BadInput, unknown_name
+from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.conditions import check_path
 from soundstage_replicas.grading.references import references
 from soundstage_replicas.grading.rules import bind
@@ -32,7 +32,7 @@ async def validate(document: object, templates: Templates, key_name: str | None)
         _check_calls("given", task.given, services)
         schemas = schemas_of(services)
         for index, person in enumerate(task.people):
-            with place(f"people[{index}]"):
+            with place("people", index):
                 _check_person(person, task.people[:index], schemas)
         check_faults(task.faults, services)
         bind(spec_of(chosen), schemas, event_names(chosen))
@@ -40,23 +40,23 @@ async def validate(document: object, templates: Templates, key_name: str | None)
 
 def check_faults(faults: Iterable[Fault], services: Collection[str]) -> None:
     for index, fault in enumerate(faults):
-        with place(f"faults[{index}]"):
+        with place("faults", index):
             _check_operations(fault.service, fault.operation, services)
 
 
 def _check_operations(service: str, patterns: Iterable[str], services: Collection[str]) -> None:
     if service not in services:
-        raise BadInput(unknown_name("service of this environment", service, services))
+        raise BadInput.unknown("service of this environment", service, services)
     known = SERVICES[service].scripting.operations
     for pattern in patterns:
         if not fnmatch.filter(known, pattern):
-            raise BadInput(unknown_name(f"{service} operation", pattern, known))
+            raise BadInput.unknown(f"{service} operation", pattern, known)
 
 
 def _check_person(person: Person, earlier: list[Person], schemas: dict[str, Schema]) -> None:
     names = [it.name for it in earlier if it.name]
     if person.after and person.after not in names:
-        raise BadInput(f"after: {unknown_name('earlier person', person.after, names)}")
+        raise BadInput.unknown("earlier person", person.after, names).at("after")
     columns: dict[str, Column] = {}
     with place("when"):
         if person.when and person.when.service:
@@ -75,31 +75,31 @@ def _check_names(task: TaskDocument, document: Json) -> None:
     """Each part may refer only to what is known by the time that it is needed."""
     known = list(task.vars)
     for index, call in enumerate(task.given):
-        _check_references(f"given[{index}]", document["given"][index], known)
+        _check_references(document["given"][index], known, "given", index)
         known += filter(None, [call.name])
-    _check_references("prompt", task.prompt, known)
+    _check_references(task.prompt, known, "prompt")
     for index, person in enumerate(task.people):
         own = ["when", *(call.name for call in person.do if call.name)]
-        _check_references(f"people[{index}]", document["people"][index], [*known, *own])
+        _check_references(document["people"][index], [*known, *own], "people", index)
     asserted = [it.name for it in task.assertions if it.name]
     for key in ("assertions", "allow"):
         for index, item in enumerate(document.get(key, ())):
-            _check_references(f"{key}[{index}]", item, [*known, *asserted])
-    _check_references("answer", task.answer, [*known, *asserted])
+            _check_references(item, [*known, *asserted], key, index)
+    _check_references(task.answer, [*known, *asserted], "answer")
     for name, count in Counter([*task.vars, *event_names(document), *asserted]).items():
         if count > 1:
-            raise BadInput(f"the name {name!r} is used {count} times")
+            raise BadInput(f"the name {name!r} is used {count} times", culprit=name)
 
 
-def _check_references(where: str, value: object, known: Iterable[str]) -> None:
+def _check_references(value: object, known: Iterable[str], key: str, *index: int) -> None:
     for name, _ in references(value):
         if name not in known:
-            raise BadInput(f"{where}: {unknown_name('reference', name, known)}. For a plain ${{, write $${{")
+            raise BadInput.unknown("reference", name, known, "For a plain ${, write $${").at(key, *index)
 
 
 def _check_calls(where: str, calls: list[ScriptedCall], services: Collection[str]) -> None:
     for index, call in enumerate(calls):
-        with place(f"{where}[{index}]"):
+        with place(where, index):
             if call.service not in services:
                 raise BadInput(f"the task has no {call.service} template")
             SERVICES[call.service].scripting.request_for(call.operation, call.arguments)

@@ -48,12 +48,12 @@ def filled(document: Json, known: Mapping[str, Any]) -> Json:
 def _options(document: Json) -> dict[str, list[Any]]:
     variables = document.get("vars", {})
     if not isinstance(variables, dict):
-        raise BadInput("vars: give a mapping of names to lists of values")
+        raise BadInput("give a mapping of names to lists of values").at("vars")
     options = {name: as_list(values) for name, values in variables.items()}
     if empty := [name for name, values in options.items() if not values]:
-        raise BadInput(f"vars: {empty[0]}: give at least one value")
+        raise BadInput("give at least one value").at(empty[0]).at("vars")
     if math.prod(map(len, options.values())) >= 2**63:
-        raise BadInput("vars: there are more combinations than seeds")
+        raise BadInput("there are more combinations than seeds").at("vars")
     return options
 
 

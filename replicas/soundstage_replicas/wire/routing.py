@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote, urlencode
 
 from pydantic import BaseModel, ValidationError
 
-from soundstage_replicas.errors import BadInput, unknown_name
+from soundstage_replicas.errors import BadInput
 from soundstage_replicas.wire.bodies import check_storable
 from soundstage_replicas.wire.http import Json, Request, json_request
 
@@ -125,7 +125,7 @@ class Router:
     def named(self, name: str) -> Route:
         routes = {route.name: route for route in self.routes}
         if name not in routes:
-            raise BadInput(unknown_name("operation", name, routes))
+            raise BadInput.unknown("operation", name, routes)
         return routes[name]
 
     def has_path(self, path: str) -> bool:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 TIMEOUT_SECONDS = 120
 CLOCK_POLL_SECONDS = 0.5
-_ERRORS: dict[int, type[SoundstageError]] = {400: BadInput, 413: BadInput, **OWN_ERRORS}
+_ERRORS: dict[int, type[SoundstageError]] = {413: BadInput, **OWN_ERRORS}
 
 
 class Remote:
@@ -128,6 +128,9 @@ def _error(response: httpx.Response) -> SoundstageError:
         return Unreachable(f"{response.url} answered with status {response.status_code}, and is no Soundstage server")
     if response.status_code in (401, 403):
         return KeyRefused(f"{response.json().get('detail')}; give a key of this server, or set SOUNDSTAGE_API_KEY")
+    if response.status_code == 400:
+        refused = response.json()
+        return BadInput(refused.get("detail"), place=refused.get("place", ()), culprit=refused.get("culprit"))
     kind = _not_found if response.status_code == 404 else _ERRORS.get(response.status_code, SoundstageError)
     return kind(response.json().get("detail"))
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, field_validator
 
-from soundstage_replicas.documents import place, read_document, validating
+from soundstage_replicas.documents import labelled, read_document, validating
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.endings import UNSCORED
 from soundstage_replicas.store.records import Ending
@@ -86,13 +86,13 @@ def edited(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
 def read_results(folder: Path) -> tuple[Settings, list[Outcome]]:
     """Of several outcomes for one trial the last counts. A last line that an interruption cut short is left out."""
     document = read_document(folder / SETTINGS_FILE)
-    with place(folder / SETTINGS_FILE), validating():
+    with labelled(folder / SETTINGS_FILE), validating():
         settings = Settings.model_validate(document)
         if settings.format > RESULTS_FORMAT:
             raise BadInput(f"this release reads results up to format {RESULTS_FORMAT}; upgrade Soundstage")
     path, outcomes = folder / OUTCOMES_FILE, {}
     for number, line in enumerate(path.read_bytes().split(b"\n")[:-1] if path.exists() else (), start=1):
-        with place(f"{path}: line {number}"), validating():
+        with labelled(f"{path}: line {number}"), validating():
             outcome = Outcome.model_validate_json(line)
         outcomes[outcome.task, outcome.trial] = outcome
     return settings, list(outcomes.values())

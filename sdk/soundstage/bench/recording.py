@@ -23,7 +23,7 @@ from soundstage.bench.outcomes import (
     read_results,
 )
 from soundstage_replicas.errors import BadInput
-from soundstage_replicas.store.contents import write_whole
+from soundstage_replicas.store.contents import write_stored
 
 LOCK_FILE = ".lock"
 
@@ -47,7 +47,7 @@ def recording(folder: Path, settings: Settings, earlier: Earlier) -> Iterator[Re
             folder.mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(folder / LOCK_FILE, timeout=0))
             done = _already_done(folder, settings, earlier)
-            write_whole(folder / SETTINGS_FILE, settings.model_dump_json(indent=2).encode())
+            write_stored(folder / SETTINGS_FILE, settings.model_dump_json(indent=2).encode())
             file = stack.enter_context((folder / OUTCOMES_FILE).open("a+b"))
             for stale in SUMMARY_FILE, REPORT_FILE:  # they would pass for the results of an interrupted bench
                 (folder / stale).unlink(missing_ok=True)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from soundstage.bench.outcomes import REPORT_FILE, SUMMARY_FILE, read_results
 from soundstage.bench.summary import Summary, summarise
-from soundstage.client.user_files import write_users_file
 from soundstage_replicas.errors import BadInput
+from soundstage_replicas.files import write_atomically
 
 
 def write_report(folder: Path) -> Summary:
@@ -15,8 +15,8 @@ def write_report(folder: Path) -> Summary:
     summary = summarise(settings, outcomes)
     pages = {outcome.page for outcome in outcomes if (folder / outcome.page).is_file()}
     try:
-        write_users_file(folder / SUMMARY_FILE, summary.model_dump_json(indent=2).encode() + b"\n")
-        write_users_file(folder / REPORT_FILE, render_results(summary, outcomes, pages).encode())
+        write_atomically(folder / SUMMARY_FILE, summary.model_dump_json(indent=2).encode() + b"\n")
+        write_atomically(folder / REPORT_FILE, render_results(summary, outcomes, pages).encode())
     except OSError as error:
         raise BadInput(f"cannot write the report in {folder}: {error.strerror}") from None
     return summary

@@ -19,10 +19,10 @@ def select(
     """A task must match one of the patterns, use one of the services, and be in the split."""
     for pattern in patterns:
         if not any(_matches(task, pattern) for task in tasks):
-            raise BadInput(unknown_name("task", pattern, (task.name for task in tasks)))
+            raise BadInput.unknown("task", pattern, (task.name for task in tasks))
     for service in services:
         if service not in SERVICES:
-            raise BadInput(unknown_name("service", service, SERVICES))
+            raise BadInput.unknown("service", service, SERVICES)
     splits = {str(task.metadata["split"]) for task in tasks if "split" in task.metadata}
     if split and split not in splits:
         raise BadInput(unknown_name("split", split, splits) if splits else "no task here has a `metadata.split`")

@@ -10,7 +10,6 @@ from soundstage.cli import options
 from soundstage.cli.output import local_time, print_json, print_table
 from soundstage_proxy.control.messages.common import MAX_PAGE
 from soundstage_proxy.control.messages.runs import RunSummary
-from soundstage_replicas.errors import unknown_name
 from soundstage_replicas.store.schema import Column
 
 
@@ -45,7 +44,7 @@ def schema(
     chosen = {table: columns for table, columns in tables.items() if name in (None, table, *table.split("."))}
     if not chosen:
         known = {part for table in tables for part in (table, *table.split("."))}
-        raise BadInput(unknown_name("service or table", name, known))
+        raise BadInput.unknown("service or table", name, known)
     if as_json:
         print_json({table: {key: it.kind for key, it in columns.items()} for table, columns in chosen.items()})
     else:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from soundstage import BadInput, Task
-from soundstage.client.user_files import write_users_file
 from soundstage.sandbox.answers import bundled, data_folders, own_packages, remember_source
+from soundstage_replicas.files import write_atomically
 
 _STORED = ("journal.sqlite", "ca/", "contents/", "images/", "sources/", "clients/")  # in a data folder
 
@@ -35,7 +35,7 @@ class OutFile:
             if self._is_stream:
                 self._write_stream(data)
             else:
-                write_users_file(self._real, data)
+                write_atomically(self._real, data)
                 remember_source(self._home, self._real)
         except OSError as error:
             raise BadInput(f"cannot write {self._path}: {error.strerror}") from None

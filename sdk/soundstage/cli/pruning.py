@@ -8,7 +8,7 @@ from typer import Option
 from soundstage import Soundstage
 from soundstage.cli import options
 from soundstage.cli.output import output, print_json
-from soundstage_replicas.documents import place
+from soundstage_replicas.documents import labelled
 from soundstage_replicas.store.values import parse_duration
 
 
@@ -20,7 +20,7 @@ def prune(
     home: options.Home = None,
 ) -> None:
     """Remove old runs and unused content. Open environments, and all that they and templates need, stay."""
-    with place("--older-than"):
+    with labelled("--older-than"):
         age = parse_duration(older_than)
     with Soundstage(home=home) as stage:
         pruned = stage.prune(age, keep=keep, dry_run=dry_run)

@@ -12,9 +12,8 @@ from typer import Argument, Option
 from soundstage import BadInput, Soundstage, Task
 from soundstage.cli import options
 from soundstage.cli.output import errors, output, print_json, print_table
-from soundstage.client.user_files import write_users_file
 from soundstage.pages.text import plain
-from soundstage_replicas.errors import unknown_name
+from soundstage_replicas.files import write_atomically
 
 if TYPE_CHECKING:
     from soundstage.authoring.checking import TaskReport
@@ -44,7 +43,7 @@ def new(
         text = (files("soundstage.authoring") / "starter.yaml").read_text(encoding="utf-8")
     if path:
         try:
-            write_users_file(path, text.encode())
+            write_atomically(path, text.encode())
         except OSError as error:
             raise BadInput(f"cannot write {path}: {error.strerror}") from None
         errors.print(plain(f"Wrote {path}. Next: soundstage task check {path}"), soft_wrap=True)
@@ -105,7 +104,7 @@ def list_tasks(
     from soundstage_replicas.oldservices import SERVICES
 
     if service and service not in SERVICES:
-        raise BadInput(unknown_name("service", service, SERVICES))
+        raise BadInput.unknown("service", service, SERVICES)
     with Soundstage(url, home=home) as stage:
         suites = [(suite, suite)] if suite else [(it.id, it.suite_name) for it in stage.suites()]
         found = [(name, it) for key, name in suites for it in stage.tasks(key) if service in (None, *it.services)]

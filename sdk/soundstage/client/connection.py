@@ -19,7 +19,7 @@ from soundstage_proxy.control.messages.runs import RunRef, RunsQuery, RunSummary
 from soundstage_proxy.control.messages.suites import SuiteInfo, SuitesQuery
 from soundstage_proxy.control.messages.templates import TemplateInfo, TemplateRef
 from soundstage_replicas.documents import validating
-from soundstage_replicas.errors import BadInput, unknown_name
+from soundstage_replicas.errors import BadInput
 from soundstage_replicas.line_numbers import locating
 from soundstage_replicas.store.home import default_home
 
@@ -168,7 +168,7 @@ class Connection:
         if parts := [known for known in ids if known.startswith(f"{name}/")]:
             raise BadInput(f"a seed holds one service, so name one of {', '.join(parts)}")
         if name not in ids:
-            raise BadInput(unknown_name("template", name, ids))
+            raise BadInput.unknown("template", name, ids)
         return self._backend.call(endpoints.EXPORT_TEMPLATE, TemplateRef(template_id=ids[name])).seed
 
     def suites(self) -> list[SuiteInfo]:

@@ -20,7 +20,7 @@ from soundstage.sandbox.answers import remember_source
 from soundstage_replicas.errors import SoundstageError
 from soundstage_replicas.runs.data_folder import Store
 from soundstage_replicas.runs.run_archive import RunArchive, pack
-from soundstage_replicas.store.contents import Contents, write_whole
+from soundstage_replicas.store.contents import Contents, write_stored
 from soundstage_replicas.store.home import default_home
 from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, TaskRecord, TemplateRecord, TranscriptRecord
 
@@ -105,7 +105,7 @@ async def _install(store: Store, bundle: TaskBundle) -> None:
 
 def _write_folder(folder: Path, files: tuple[File, ...], contents: Contents) -> None:
     for file in files:
-        write_whole(folder / file.path, contents.get(file.digest))
+        write_stored(folder / file.path, contents.get(file.digest))
         (folder / file.path).chmod(file.mode)
 
 

@@ -1,8 +1,7 @@
 """A model's call to a vendor's API: from a tool's arguments to a request, and from the reply to bounded text."""
 
 import json
-from base64 import b64decode, b64encode
-from typing import Any, Literal
+from typing import Any
 
 import httpx
 from pydantic import BaseModel, ConfigDict, Field
@@ -10,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from soundstage.client.environment import Environment
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.oldservices import SERVICES, service_for_host
+from soundstage_replicas.wire.text_or_base64 import Encoding, from_text, to_text
 
 SHOWN_HEADERS = ("content-type", "content-range", "etag", "location", "retry-after")
 
@@ -19,14 +19,14 @@ class Upload(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     content: str
-    encoding: Literal["utf-8", "base64"] = "utf-8"
+    encoding: Encoding = "utf-8"
     filename: str = "file"
     field: str | None = Field("file", description="Its name in a multipart form. Null sends it as the whole body.")
 
     @property
     def data(self) -> bytes:
         try:
-            return b64decode(self.content, validate=True) if self.encoding == "base64" else self.content.encode()
+            return from_text(self.content, self.encoding)
         except ValueError as error:
             raise BadInput(f"the file's content is not valid {self.encoding}: {error}") from None
 
@@ -71,11 +71,9 @@ def _signed(env: Environment, url: httpx.URL, headers: dict[str, str]) -> httpx.
 def describe(response: httpx.Response, offset: int, limit: int) -> str:
     lines = [f"HTTP {response.status_code}"]
     lines += [f"{name}: {response.headers[name]}" for name in SHOWN_HEADERS if name in response.headers]
-    try:
-        body = response.content.decode()
-    except UnicodeDecodeError:
+    body, encoding = to_text(response.content)
+    if encoding == "base64":
         lines.append(f"The body is {len(response.content)} bytes of binary data, shown as base64.")
-        body = b64encode(response.content).decode()
     return "\n".join((*lines, "", excerpt(body, offset, limit, repeatable=response.request.method == "GET")))
 
 

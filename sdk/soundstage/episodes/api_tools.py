@@ -9,7 +9,7 @@ from soundstage.client.environment import Environment
 from soundstage.episodes.api_calls import Upload, body_options, describe, excerpt, send
 from soundstage.episodes.api_lookup import APIS, look_up
 from soundstage.episodes.tools import Tool
-from soundstage_replicas.errors import BadInput, unknown_name
+from soundstage_replicas.errors import BadInput
 
 MAX_OUTPUT = 20_000  # characters of a body
 
@@ -55,5 +55,5 @@ class _Api:
         offset: Offset = 0,
     ) -> str:
         if service not in self._env.info.users:
-            raise BadInput(unknown_name("service", service, self._env.info.users))
+            raise BadInput.unknown("service", service, self._env.info.users)
         return excerpt(look_up(service, query.strip()), offset, self._max_output)

@@ -32,7 +32,6 @@ from soundstage_replicas.errors import (
     TimedOut,
     Unreachable,
     Unscored,
-    unknown_name,
 )
 from soundstage_replicas.grading.endings import UNSCORED, ending_of
 from soundstage_replicas.store.records import Ending
@@ -161,7 +160,7 @@ class Episode:
 
             tools = api_tools(self.env, **options)
         else:
-            raise BadInput(unknown_name("kind of tools", kind, ("shell", "api")))
+            raise BadInput.unknown("kind of tools", kind, ("shell", "api"))
         self._tools, self.tools = {it.name: it for it in tools}, [it.schema for it in tools]
 
     def _open_shell(self, **options: Any) -> BashExecutor:

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from soundstage.importers.agent_diff_tasks import FoundTask, read_tasks
 from soundstage.importers.seed import read_seed
-from soundstage_replicas.documents import place, read_document
-from soundstage_replicas.errors import BadInput, unknown_name
+from soundstage_replicas.documents import labelled, read_document
+from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.rules import bind
 from soundstage_replicas.oldservices import SERVICES, schemas_of
 from soundstage_replicas.runs.data_folder import Store
 from soundstage_replicas.store.claims import Claim
-from soundstage_replicas.store.contents import write_whole
+from soundstage_replicas.store.contents import write_stored
 from soundstage_replicas.store.records import TemplateRecord
 from soundstage_replicas.store.seed import Seed
 from soundstage_replicas.tasks.model import spec_of
@@ -47,7 +47,7 @@ async def import_checkout(
         templates = {f"{name}_base": _base_template(store, name) for name in SERVICES}
         for service, path in files:
             seed = _seed(checkout, path, service, found)
-            with place(path):
+            with labelled(path):
                 templates[path.stem] = store.templates.prepare(path.stem, seed, path.parent, imported.warnings.append)
             note_progress()
         tasks = []
@@ -60,7 +60,7 @@ async def import_checkout(
         suites = {task.suite.id: task.suite for task in found}
         await store.templates.add(list(templates.values()), replace=replace, beside=[*suites.values(), *tasks])
     for service, summary in api_docs.items():
-        write_whole(api_docs_path(store.home, service), json.dumps(summary).encode())
+        write_stored(api_docs_path(store.home, service), json.dumps(summary).encode())
     imported.templates, imported.tasks = sorted(templates), [task.name for task in tasks]
     return imported
 
@@ -104,8 +104,8 @@ def _seed(checkout: Path, path: Path, service: str, tasks: list[FoundTask]) -> S
 
 
 def _check_task(task: FoundTask, templates: dict[str, TemplateRecord]) -> None:
-    with place(task.source):
+    with labelled(task.source):
         for name in task.record.document["templates"]:
             if name not in templates:
-                raise BadInput(unknown_name("template", name, templates))
+                raise BadInput.unknown("template", name, templates)
         bind(spec_of(task.record.document), schemas_of([task.service]))

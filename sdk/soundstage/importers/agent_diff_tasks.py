@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict
 from pydantic import Json as JsonText
 
-from soundstage_replicas.documents import parse_document, place, read_document, validating
+from soundstage_replicas.documents import labelled, parse_document, read_document, validating
 from soundstage_replicas.store.records import SuiteRecord, TaskRecord
 from soundstage_replicas.tasks.suites import named_suite, named_task
 from soundstage_replicas.wire.http import Json
@@ -76,7 +76,7 @@ def _read_dataset(path: Path) -> Iterator[FoundTask]:
         if not line.strip():
             continue
         source = f"{path}: line {number}"
-        with place(source), validating():
+        with labelled(source), validating():
             row = _DatasetRow.model_validate(parse_document(line))
         metadata = {**(row.model_extra or {}), **(row.info.model_extra or {}), "split": path.stem}
         document = _document(row.test_name, row.question, row.info, row.answer, metadata)
@@ -85,7 +85,7 @@ def _read_dataset(path: Path) -> Iterator[FoundTask]:
 
 def read_suite(path: Path, name: str | None = None) -> Iterator[FoundTask]:
     document = read_document(path)
-    with place(path), validating():
+    with labelled(path), validating():
         suite = _Suite.model_validate(document)
     stored = named_suite(name or suite.id or path.stem, title=suite.name, description=suite.description)
     for index, test in enumerate(suite.tests):

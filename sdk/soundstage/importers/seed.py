@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from soundstage_replicas.documents import place, read_document
+from soundstage_replicas.documents import labelled, read_document
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.oldservices import SCHEMAS
 from soundstage_replicas.runs.data_folder import Store
@@ -13,7 +13,7 @@ from soundstage_replicas.store.seed import Seed
 async def import_seed(store: Store, path: Path, name: str | None, service: str | None, replace: bool) -> str:
     seed = read_seed(path, service)
     with Claim():
-        with place(path):
+        with labelled(path):
             record = store.templates.prepare(name or path.stem, seed, path.parent)
         await store.templates.add([record], replace=replace)
     return record.id
@@ -22,7 +22,7 @@ async def import_seed(store: Store, path: Path, name: str | None, service: str |
 def read_seed(path: Path, service: str | None) -> Seed:
     """Read our format, or Agent-Diff's, which is the `tables` mapping alone."""
     document = read_document(path)
-    with place(path):
+    with labelled(path):
         if not isinstance(document, dict):
             raise BadInput("a seed is a mapping of tables to their rows")
         if not document.keys() & Seed.model_fields.keys() - {"settings"}:

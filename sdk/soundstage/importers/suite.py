@@ -5,7 +5,7 @@ from pathlib import Path
 
 from soundstage.importers.agent_diff_tasks import read_suite
 from soundstage.sandbox.solutions import solution_files
-from soundstage_replicas.documents import place, read_document
+from soundstage_replicas.documents import labelled, read_document
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.rules import bind
 from soundstage_replicas.line_numbers import locating
@@ -36,7 +36,7 @@ async def import_suite(store: Store, path: Path, name: str | None, replace: bool
 async def _from_agent_diff(store: Store, path: Path, name: str | None) -> tuple[SuiteRecord, list[TaskRecord]]:
     found = list(read_suite(path, name))
     for task in found:
-        with place(task.source):
+        with labelled(task.source):
             services = await store.templates.services(task.record.document["templates"], None)
             bind(spec_of(task.record.document), schemas_of(services))
     return found[0].suite if found else named_suite(path.stem), [task.record for task in found]

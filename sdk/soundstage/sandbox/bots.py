@@ -19,7 +19,7 @@ from soundstage.sandbox.launching import Launch
 from soundstage.sandbox.processes import Completed
 from soundstage_proxy.control.endpoints import GET_ACTIVITY
 from soundstage_proxy.control.messages.environments import EnvRef
-from soundstage_replicas.errors import BadInput, SoundstageError, TimedOut, unknown_name
+from soundstage_replicas.errors import BadInput, SoundstageError, TimedOut
 
 GRACE_SECONDS, POLL_SECONDS = 2.0, 0.02
 
@@ -129,7 +129,7 @@ class Bot:
     def _has_stream(self, service: str) -> bool:
         streams = self._backend.call(GET_ACTIVITY, EnvRef(env_id=self._launch.info.environment_id)).streams
         if service not in streams:
-            raise BadInput(unknown_name("service", service, streams))
+            raise BadInput.unknown("service", service, streams)
         return streams[service] > 0
 
 

@@ -29,6 +29,8 @@ class Nothing(Arguments):
 
 class Refused(Message):
     detail: str
+    place: list[str | int] = Field([], description="The keys and indexes that lead to the fault in a task or a spec.")
+    culprit: str | None = Field(None, description="The name or text there which is wrong.")
 
 
 class Health(Message):

@@ -1,8 +1,7 @@
 """Messages that carry a vendor's requests and replies."""
 
-from base64 import b64decode, b64encode
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import Field
 
@@ -11,6 +10,7 @@ from soundstage_proxy.control.messages.environments import EnvRef
 from soundstage_replicas.store.database import Statement
 from soundstage_replicas.store.step import Origin
 from soundstage_replicas.wire.http import Json
+from soundstage_replicas.wire.text_or_base64 import Encoding, from_text, to_text
 
 
 class JournalQuery(EnvRef):
@@ -22,18 +22,16 @@ class JournalQuery(EnvRef):
 class Payload(Message):
     headers: dict[str, str]
     body: str
-    encoding: Literal["utf-8", "base64"]
+    encoding: Encoding
 
     @classmethod
     def carrying(cls, data: bytes, **fields: Any) -> Self:
-        try:
-            return cls(body=data.decode(), encoding="utf-8", **fields)
-        except UnicodeDecodeError:
-            return cls(body=b64encode(data).decode(), encoding="base64", **fields)
+        body, encoding = to_text(data)
+        return cls(body=body, encoding=encoding, **fields)
 
     @property
     def data(self) -> bytes:
-        return b64decode(self.body) if self.encoding == "base64" else self.body.encode()
+        return from_text(self.body, self.encoding)
 
 
 class RequestInfo(Payload):

@@ -35,7 +35,7 @@ def compile_pattern(pattern: str) -> Pattern:
     try:
         return parse(pattern)
     except (re.error, OverflowError, ValueError) as error:
-        raise BadInput(f"invalid regex {pattern!r}: {error}") from None
+        raise BadInput(f"invalid regex {pattern!r}: {error}", culprit=pattern) from None
 
 
 @lru_cache(maxsize=4096)

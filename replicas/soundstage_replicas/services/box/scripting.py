@@ -2,6 +2,7 @@
 
 import hashlib
 
+import httpx
 from pydantic_core import to_json
 
 from soundstage_replicas.services.box.api import ROUTER
@@ -32,12 +33,9 @@ def _upload(url: str, arguments: Json) -> Request:
     content = str(arguments.get("content", "")).encode()
     attributes = to_json({name: value for name, value in arguments.items() if name not in ("content", "file_id")})
     boundary = hashlib.sha256(attributes + content).hexdigest()  # cannot occur in what it is the hash of
-    parts = (
-        f'--{boundary}\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n'.encode() + data + b"\r\n"
-        for name, data in (("attributes", attributes), ("file", content))
-    )
-    headers = {"content-type": f"multipart/form-data; boundary={boundary}"}
-    return Request("POST", url, headers, b"".join(parts) + f"--{boundary}--\r\n".encode())
+    headers = {"content-type": f"multipart/form-data; boundary={boundary}"}  # httpx would draw a random one
+    parts = {"attributes": (None, attributes), "file": (None, content)}
+    return Request("POST", url, headers, httpx.Request("POST", url, headers=headers, files=parts).read())
 
 
 def _result_of(reply: Json) -> Json:

@@ -2,7 +2,7 @@
 
 import graphql as gql
 
-from soundstage_replicas.errors import BadInput, unknown_name
+from soundstage_replicas.errors import BadInput
 from soundstage_replicas.services.linear.dispatch import GRAPH, OPERATIONS
 from soundstage_replicas.store.service import Scripting
 from soundstage_replicas.wire.http import Json, Request, json_request
@@ -20,12 +20,12 @@ def _document(name: str, arguments: Json) -> tuple[str, Json]:
     roots = {"query": GRAPH.query_type, "mutation": GRAPH.mutation_type}
     fields = {key: (kind, field) for kind, root in roots.items() if root for key, field in root.fields.items()}
     if name not in fields:
-        raise BadInput(unknown_name("mutation or query", name, fields))
+        raise BadInput.unknown("mutation or query", name, fields)
     kind, field = fields[name]
     variables = {key: value for key, value in arguments.items() if key in field.args}
     if loose := {key: value for key, value in arguments.items() if key not in field.args}:
         if "input" not in field.args or "input" in variables:
-            raise BadInput(unknown_name("argument", next(iter(loose)), field.args))
+            raise BadInput.unknown("argument", next(iter(loose)), field.args)
         variables["input"] = loose
     declared = ", ".join(f"${key}: {field.args[key].type}" for key in variables)
     passed = ", ".join(f"{key}: ${key}" for key in variables)
