@@ -33,6 +33,14 @@ class BadInput(SoundstageError):
         return type(self)(f"{label}: {self}", place=(key, *index, *self.place), culprit=self.culprit)
 
 
+class MissingService(BadInput):
+    """A service is needed whose plug-in is not installed, is broken or is there twice."""
+
+
+class NoReplica(BadInput):
+    """No service of an environment answers for a URL."""
+
+
 class NotFound(SoundstageError):
     """An environment, run or task does not exist, or no longer does."""
 

@@ -249,6 +249,7 @@ class AsyncSoundstage(_Closing[Soundstage]):
     episode = _opening(Soundstage.episode, AsyncEpisode)
     environments = _threaded(Soundstage.environments)
     runs = _threaded(Soundstage.runs)
+    services = _threaded(Soundstage.services)
     templates = _threaded(Soundstage.templates)
     export_template = _threaded(Soundstage.export_template)
     suites = _threaded(Soundstage.suites)

@@ -2,5 +2,10 @@
 
 from pathlib import Path
 
-BUNDLED_TEMPLATES = sorted(Path(__file__).parent.glob("*/*.json"))
+# A task that names a group gets all of its members, so adding one changes that task.
+GROUPS = {"company": ("box", "calendar", "linear", "slack")}
+
+BUNDLED_TEMPLATES = [
+    Path(__file__).with_name(group) / f"{it}.json" for group, members in GROUPS.items() for it in members
+]
 BUNDLED_SUITES = sorted(Path(__file__).parent.glob("suites/*/"))

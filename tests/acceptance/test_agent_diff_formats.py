@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from soundstage_replicas.oldservices import SCHEMAS
+from tests.support.services import SCHEMAS
 
 
 @pytest.mark.parametrize("service", SCHEMAS)

@@ -5,8 +5,8 @@ import sys
 from importlib import import_module
 from importlib.metadata import version
 
-from soundstage_replicas.oldservices import SERVICES
 from tests.benchmarks.harness import open_bench
+from tests.support.services import SERVICES
 
 print(f"Python {platform.python_version()}, mitmproxy {version('mitmproxy')}\n")
 missed = False

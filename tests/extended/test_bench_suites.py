@@ -51,7 +51,7 @@ def test_the_reference_passes_every_company_task(stage, tmp_path):
 
 def test_react_gets_the_benchmarks_time_and_docs_even_after_pruning(benchmark_stage, shared, tmp_path):
     benchmark_stage.prune(timedelta(0))
-    docs = api_summaries(benchmark_stage.home)["calendar"]
+    docs = api_summaries(benchmark_stage)["calendar"]
     (source,) = shared.glob("agent-diff/examples/calendar/testsuites/*_docs/*.json")
     assert json.loads(docs) == json.loads(source.read_bytes())
     with model_server(["<done></done>"]) as server:

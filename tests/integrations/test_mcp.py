@@ -14,11 +14,10 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from soundstage import Soundstage
-from soundstage.episodes.api_lookup import APIS, look_up
-from soundstage_replicas.oldservices import SERVICES
 from tests.support import endings
 from tests.support.processes import SOUNDSTAGE, cli, started
 from tests.support.samples import all_samples
+from tests.support.services import SERVICES
 
 SLACK, BOX = "https://slack.com/api", "https://api.box.com/2.0"
 POST = {"method": "POST", "url": f"{SLACK}/chat.postMessage", "json_body": {"channel": "#random", "text": "Ahoy"}}
@@ -119,9 +118,11 @@ def test_it_offers_three_tools_and_nothing_else(agent):
 
 
 def test_it_is_signed_in_to_every_service(agent):
-    viewer = agent.json("POST", APIS["linear"].base_url, json_body={"query": "{ viewer { email } }"})["data"]["viewer"]
+    viewer = agent.json("POST", SERVICES["linear"].base_url, json_body={"query": "{ viewer { email } }"})["data"][
+        "viewer"
+    ]
     assert agent.json("GET", f"{BOX}/users/me")["login"] == viewer["email"]
-    assert agent.json("GET", f"{APIS['calendar'].base_url}/calendars/primary")["id"] == viewer["email"]
+    assert agent.json("GET", f"{SERVICES['calendar'].base_url}/calendars/primary")["id"] == viewer["email"]
     assert agent.json("POST", f"{SLACK}/users.lookupByEmail", form=viewer)["ok"]
     assert agent.json("GET", f"{SLACK}/auth.test", headers={"Authorization": "Bearer x"})["error"] == "invalid_auth"
 
@@ -193,14 +194,6 @@ def test_looking_up(agent, service, query, wanted):
 def test_a_misspelt_name_gets_the_nearest(agent):
     assert "'issueCreate'" in agent.use("look_up_operation", refused=True, service="linear", query="isueCreate")
     assert "'slack'" in agent.use("look_up_operation", refused=True, service="slak")
-
-
-@pytest.mark.parametrize("service", SERVICES)
-def test_every_listed_operation_can_be_looked_up(service):
-    listed = [line.split(": ") for line in look_up(service, "").partition("\n\n")[2].splitlines()]
-    assert len(listed) == len(list(APIS[service].operations())) > 0
-    for name, request in listed:
-        assert request in look_up(service, name).splitlines()
 
 
 def test_an_existing_environment_gets_a_run_and_stays_open(server, spec, tmp_path):

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 import pytest
 from ruamel.yaml import YAML
 
-from soundstage_replicas.oldservices import SERVICES, service_for_host
-from soundstage_replicas.services.slack.workspace import FILES_HOST
+from soundstage_replicas.services.slack.app import FILES_HOST
 from tests.support.paths import ROOT
+from tests.support.services import REGISTRY, exact_hosts
 
 COMPOSE = YAML(typ="safe").load(ROOT / "ops/compose.yaml")
 POLICY, _, POD = YAML(typ="safe").load_all(ROOT / "ops/pod.yaml")
@@ -19,9 +19,8 @@ ALIASES = COMPOSE["services"]["soundstage"]["networks"]["stage"]["aliases"]
 def test_the_names_cover_every_replica_and_nothing_else(names, stage):
     with stage.environment("company/slack") as env:
         workspace = urlsplit(env.request("POST", "https://slack.com/api/auth.test").json()["url"]).hostname
-    exact = {host for service in SERVICES.values() for host in service.hosts if "*" not in host}
-    assert {*exact, workspace, FILES_HOST, "hooks.slack.com"} <= set(names)
-    assert all(map(service_for_host, names))
+    assert {*exact_hosts(), workspace, FILES_HOST, "hooks.slack.com"} <= set(names), "run `make docs`"
+    assert all(map(REGISTRY.serving, names))
 
 
 def test_composes_agent_has_only_the_internal_network_and_the_public_files():

@@ -8,9 +8,9 @@ from functools import reduce
 import pytest
 
 from soundstage import Run, Verdict
-from soundstage_replicas.oldservices import SERVICES
 from tests.support.clients import http_client
 from tests.support.paths import SHARED
+from tests.support.services import SERVICES
 
 
 @dataclass

@@ -2,10 +2,7 @@
 
 import json
 
-from soundstage_replicas.documents import Document
-from soundstage_replicas.store.schema import Schema
-from soundstage_replicas.store.service import Service, Users
-from soundstage_replicas.wire.http import Refusal, Reply, Request, json_reply
+from soundstage_replicas.plugin import Api, Realm, Refusal, Reply, Request, Schema, Service, Users, json_reply
 
 SCHEMA = Schema(
     """
@@ -64,16 +61,10 @@ def request(*actions, token=None):
 
 SERVICE = Service(
     name="notes",
+    base_url="https://notes.example",
     hosts=("notes.example",),
+    realm=Realm("notes", "n-", ()),
     schema=SCHEMA,
-    settings=Document,
     users=Users("people", email="email", names=("name",)),
-    token_prefix="n-",
-    token_variables=(),
-    credential_fields=lambda url: set(),
-    handler=f"{__name__}:handle",
-    crash_reply=Reply(500),
-    direct_url=str,
-    newest_time=lambda db: None,
-    from_agent_diff=lambda seed, checkout: seed,
+    api=Api(handle=handle, operations=tuple, request_for=lambda name, arguments: request(*arguments["actions"])),
 )

@@ -20,8 +20,9 @@ from soundstage_proxy.control.state import Platform
 from soundstage_proxy.network.statuses import OWN_STATUSES
 from soundstage_replicas.documents import describe_errors
 from soundstage_replicas.errors import BadInput, NotFound, SoundstageError
-from soundstage_replicas.wire.bodies import parse_json
-from soundstage_replicas.wire.http import MAX_BODY_BYTES, Json, Malformed
+from soundstage_replicas.wire.bodies import Malformed, parse_json
+from soundstage_replicas.wire.http import Json
+from soundstage_replicas.wire.limits import MAX_BODY_BYTES
 
 JSON = "application/json"
 

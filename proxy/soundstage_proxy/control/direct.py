@@ -12,8 +12,8 @@ from soundstage_proxy.control.handlers import ReplyLost, call_replica
 from soundstage_proxy.control.ids import environment_id
 from soundstage_proxy.control.state import Platform
 from soundstage_proxy.network.statuses import OWN_PREFIX, OWN_STATUSES
-from soundstage_replicas.errors import NotFound, SoundstageError, unknown_name
-from soundstage_replicas.oldservices import SERVICES
+from soundstage_replicas.errors import MissingService, NotFound, SoundstageError
+from soundstage_replicas.store.service import Service
 from soundstage_replicas.wire import http
 
 METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
@@ -32,12 +32,13 @@ def with_dropping(app: ASGIApp) -> ASGIApp:
 
 def direct_route(platform: Platform) -> Route:
     async def answer(request: Request) -> Response:
-        service = request.path_params["service"]
-        if service not in SERVICES:
-            return _error(404, unknown_name("service", service, SERVICES))
+        try:
+            service = platform.store.registry.get(request.path_params["service"])
+        except MissingService as error:
+            return _error(404, str(error))
         try:
             environment = environment_id(request.path_params["environment"])
-            reply = await call_replica(platform, environment, service, await _vendor_request(request, service))
+            reply = await call_replica(platform, environment, service.name, await _vendor_request(request, service))
         except ReplyLost:
             request.scope[DROP_CONNECTION]()
             return Response()
@@ -50,11 +51,12 @@ def direct_route(platform: Platform) -> Route:
     return Route(PREFIX + "{path:path}", answer, methods=METHODS, include_in_schema=False)
 
 
-async def _vendor_request(request: Request, service: str) -> http.Request:
+async def _vendor_request(request: Request, service: Service) -> http.Request:
     # The raw path, because an id in it may hold an escaped slash.
     path = request.scope["raw_path"].split(b"/", PREFIX.count("/"))[-1]
     query = request.scope["query_string"]
-    url = SERVICES[service].direct_url(http.quote_target(path + b"?" + query if query else path))
+    target = http.quote_target(path + b"?" + query if query else path)
+    url = service.direct_url(target) if service.direct_url else f"{service.base_url}/{target}"
     return http.Request(request.method, url, http.join_headers(request.headers.raw), await request.body())
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from soundstage_proxy.control.messages import common, environments, events, runs, steps, suites, templates
+from soundstage_proxy.control.messages import common, environments, events, runs, services, steps, suites, templates
 
 BASE_PATH = "/api/platform"
 
@@ -23,6 +23,12 @@ class Endpoint(Generic[Args, Result]):
 
 
 HEALTH = Endpoint("GET", "/health", common.Nothing, common.Health)
+
+LIST_SERVICES = Endpoint("GET", "/services", common.Nothing, services.ServiceList)
+GET_TABLES = Endpoint("GET", "/services/{service}/tables", services.ServiceRef, services.Tables)
+SUMMARISE_API = Endpoint("GET", "/services/{service}/summary", services.ServiceRef, services.ApiText)
+LOOK_UP_OPERATION = Endpoint("GET", "/services/{service}/operations", services.OperationQuery, services.ApiText)
+
 LIST_TEMPLATES = Endpoint("GET", "/templates", common.Nothing, templates.TemplateList)
 GET_TEMPLATE = Endpoint("GET", "/templates/{templateId}", templates.TemplateRef, templates.TemplateDetail)
 EXPORT_TEMPLATE = Endpoint("GET", "/templates/{templateId}/seed", templates.TemplateRef, templates.TemplateSeed)

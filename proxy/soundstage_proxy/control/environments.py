@@ -1,14 +1,13 @@
 """Endpoints for environments."""
 
 import logging
+import os
 import shlex
-from datetime import timedelta
 from ipaddress import ip_address
 
 from soundstage_proxy.control.caller import caller, key_name, own_environment, own_record
 from soundstage_proxy.control.messages.common import Nothing
 from soundstage_proxy.control.messages.environments import (
-    DEFAULT_TTL_SECONDS,
     EnvDeleted,
     EnvInfo,
     EnvList,
@@ -18,6 +17,8 @@ from soundstage_proxy.control.messages.environments import (
     IssueToken,
     Token,
 )
+from soundstage_proxy.control.messages.services import PluginFiles
+from soundstage_proxy.control.services import service_info
 from soundstage_proxy.control.state import Platform
 from soundstage_proxy.control.suites import chosen_task
 from soundstage_proxy.control.templates import find_template
@@ -25,9 +26,10 @@ from soundstage_proxy.network.addresses import authority
 from soundstage_replicas.documents import place
 from soundstage_replicas.errors import BadInput, NotFound
 from soundstage_replicas.grading.references import REFERENCE
-from soundstage_replicas.oldservices import SERVICES
 from soundstage_replicas.runtime.environment import LiveEnvironment
 from soundstage_replicas.store.records import GatewayRecord, wall_time
+from soundstage_replicas.store.registry import Registry
+from soundstage_replicas.store.service import Service
 from soundstage_replicas.store.users import find_user, matching_users, user_id
 from soundstage_replicas.tasks.briefing import briefing
 from soundstage_replicas.tasks.calls import acting_user, make_given_calls
@@ -54,8 +56,8 @@ async def init_env(platform: Platform, args: InitEnv) -> EnvInfo:
         await _check_gateway_is_free(platform)
     environment = await platform.store.environments.create(
         names,
-        ttl=timedelta(seconds=args.ttl_seconds or DEFAULT_TTL_SECONDS),
-        renews=args.ttl_seconds is None if args.renew is None else args.renew,
+        ttl=args.ttl,
+        renews=args.renews,
         user=await _user(platform, args, names) or (task.user if task else None),
         seed=args.seed,
         now=args.now or (task.now if task else None),
@@ -131,12 +133,12 @@ async def issue_token(platform: Platform, args: IssueToken) -> Token:
         raise BadInput.unknown("service", args.service, environment.templates)
     template = environment.templates[args.service]
     owner = user_id(find_user(template.service, template.db, args.user))
-    return Token(token=environment.tokens(args.service).issue(owner), user_id=owner)
+    return Token(token=environment.tokens[args.service].issue(owner), user_id=owner)
 
 
 async def _check_gateway_is_free(platform: Platform) -> None:
     """Whoever holds the gateway gets the traffic of the agent behind it."""
-    if not platform.has_gateway:
+    if platform.gateway_port is None:
         raise BadInput("this server has no gateway: start it with `soundstage serve --gateway-port 443`")
     holder = await platform.store.environments.behind_gateway()
     if holder and holder.is_open and not holder.belongs_to(key_name()):
@@ -166,7 +168,7 @@ async def _template_names(platform: Platform, args: InitEnv, task: TaskDocument 
 
 
 def env_info(platform: Platform, environment: LiveEnvironment) -> EnvInfo:
-    record = environment.record
+    record, registry = environment.record, platform.store.registry
     service, solution = next(iter(record.digests)), (record.task or {}).get("solution")
     now = max(environment.clock, wall_time()) if record.wall_clock else environment.clock
     return EnvInfo(
@@ -178,7 +180,7 @@ def env_info(platform: Platform, environment: LiveEnvironment) -> EnvInfo:
         expires_at=record.expires_at,
         templates=record.names,
         users=record.users,
-        token_variables=_token_variables(environment),
+        token_variables=_token_variables(registry, environment),
         starts_at=record.start,
         now=now,
         data_folder=str(platform.store.home.absolute()),
@@ -186,24 +188,36 @@ def env_info(platform: Platform, environment: LiveEnvironment) -> EnvInfo:
         ca_certificate=platform.authority.certificate_pem,
         allowed_hosts=platform.egress.allow,
         briefing=briefing(environment, now),
-        addresses=[it.service.address for it in environment.templates.values()],
+        services=[service_info(registry, it.service) for it in environment.templates.values()],
+        tokens={name: _token(environment, it.service) for name, it in environment.templates.items()},
+        replicated_hosts=registry.hosts,
+        proxy_variables=[name for it in registry.services.values() for name in it.proxy_variables],
+        plugins=[
+            PluginFiles(
+                code=str(it.code), seeds=list(map(os.path.realpath, registry.services[name].templates.values()))
+            )
+            for name, it in registry.plugins.items()
+        ],
         prompt=prompt_of(record.task),
         solution=shlex.join(solution) if isinstance(solution, list) else solution,
     )
 
 
-def _token_variables(environment: LiveEnvironment) -> dict[str, str]:
-    """Every vendor's variables are replaced, so that a client that ignores the proxy holds no real token."""
+def _token(environment: LiveEnvironment, service: Service) -> str:
     record = environment.record
+    if record.strict_auth and service.name in record.users:
+        return environment.tokens[service.name].issue(record.users[service.name])
+    return f"{service.realm.token_prefix}placeholder"
+
+
+def _token_variables(registry: Registry, environment: LiveEnvironment) -> dict[str, str]:
+    """Every vendor's variables are replaced, so that a client that ignores the proxy holds no real token."""
     variables: dict[str, str] = {}
-    for name, service in SERVICES.items():
-        needs_own = record.strict_auth and name in record.users
-        token = (
-            environment.tokens(name).issue(record.users[name]) if needs_own else f"{service.token_prefix}placeholder"
-        )
-        variables.update(dict.fromkeys(service.token_variables, token))
+    # Those of the environment come last, since a realm's services share their variables.
+    for service in sorted(registry.services.values(), key=lambda it: it.name in environment.templates):
+        variables.update(dict.fromkeys(service.realm.token_variables, _token(environment, service)))
     for name, template in environment.templates.items():
-        variables.update(template.service.variables(environment.tokens(name), template.db))
+        variables.update(template.service.variables(environment.tokens[name], template.db))
     return variables
 
 

@@ -46,9 +46,9 @@ async def read_deliveries(platform: Platform, args: DeliveriesQuery) -> Delivery
 
 async def get_activity(platform: Platform, args: EnvRef) -> Activity:
     """What to poll in order to learn that a bot has connected, or that all is quiet."""
-    environment, deliveries = await own_environment(platform, args.env_id), platform.deliveries
+    environment = await own_environment(platform, args.env_id)
     return Activity(
         steps=environment.length,
-        delivering=deliveries.is_busy(environment.record.id),
-        streams={it: deliveries.stream_count(environment.record.id, it) for it in environment.templates},
+        delivering=platform.deliveries.is_busy(environment.record.id),
+        streams={it: len(platform.streams.of(environment.record.id, it)) for it in environment.templates},
     )

@@ -1,12 +1,11 @@
 """Endpoints that go back in a journal: forking, trying a request, replaying and auditing."""
 
 import uuid
-from datetime import timedelta
 
 from soundstage_proxy.control.caller import own_record
 from soundstage_proxy.control.environments import env_info
 from soundstage_proxy.control.journal import addressed, step_info
-from soundstage_proxy.control.messages.environments import DEFAULT_TTL_SECONDS, ForkEnv, ForkInfo
+from soundstage_proxy.control.messages.environments import ForkEnv, ForkInfo
 from soundstage_proxy.control.messages.runs import Divergence, ReplayResult, RunAudit, RunRef
 from soundstage_proxy.control.messages.steps import StepInfo, TryRequest
 from soundstage_proxy.control.runs import find_run
@@ -25,9 +24,7 @@ async def fork_env(platform: Platform, args: ForkEnv) -> ForkInfo:
     run = await find_run(platform, args.run_id) if args.run_id else None
     if run and run.environment_id != parent.id:
         raise BadInput("that run is not of this environment")
-    ttl = timedelta(seconds=args.ttl_seconds or DEFAULT_TTL_SECONDS)
-    renews = args.ttl_seconds is None if args.renew is None else args.renew
-    fork = await platform.store.environments.fork(parent, args.at_step, ttl, renews=renews)
+    fork = await platform.store.environments.fork(parent, args.at_step, args.ttl, renews=args.renews)
     run_id = await _carry_on(platform, run, fork) if run else None
     return ForkInfo(**dict(env_info(platform, fork)), run_id=run_id)
 
@@ -35,7 +32,7 @@ async def fork_env(platform: Platform, args: ForkEnv) -> ForkInfo:
 async def try_request(platform: Platform, args: TryRequest) -> StepInfo:
     """Answer a request in a throwaway fork. Nothing is kept."""
     record = await own_record(platform, args.env_id)
-    service, request = addressed(args.request, record)
+    service, request = addressed(platform, args.request, record)
     environment = await platform.store.environments.throwaway(record, args.at_step)
     return step_info(await environment.resend(service, request))
 
@@ -58,7 +55,7 @@ async def audit_run(platform: Platform, args: RunRef) -> RunAudit:
         raise BadInput("only a run that has been graded with the full reward can be audited")
     store = platform.store
     record = await store.environments.record(run.environment_id)
-    rubric = rubric_for(run.graded_spec, record)
+    rubric = rubric_for(platform, run.graded_spec, record)
     audit = Audit(
         store.environments,
         record,

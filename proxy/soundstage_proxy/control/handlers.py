@@ -4,12 +4,11 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from soundstage_proxy.control import endpoints as e
-from soundstage_proxy.control import environments, events, forks, journal, runs, suites, templates, world
+from soundstage_proxy.control import environments, events, forks, journal, runs, services, suites, templates, world
 from soundstage_proxy.control.messages.common import Health, Nothing
 from soundstage_proxy.control.state import Platform
-from soundstage_replicas.errors import BadInput
 from soundstage_replicas.store.records import wall_time
-from soundstage_replicas.wire.http import MAX_BODY_BYTES, Reply, Request
+from soundstage_replicas.wire.http import Reply, Request
 
 
 async def health(platform: Platform, args: Nothing) -> Health:
@@ -19,6 +18,10 @@ async def health(platform: Platform, args: Nothing) -> Health:
 
 HANDLERS: dict[e.Endpoint[Any, Any], Callable[[Platform, Any], Coroutine[Any, Any, Any]]] = {
     e.HEALTH: health,
+    e.LIST_SERVICES: services.list_services,
+    e.GET_TABLES: services.get_tables,
+    e.SUMMARISE_API: services.summarise_api,
+    e.LOOK_UP_OPERATION: services.look_up_operation,
     e.LIST_TEMPLATES: templates.list_templates,
     e.GET_TEMPLATE: templates.get_template,
     e.EXPORT_TEMPLATE: templates.export_template,
@@ -64,8 +67,6 @@ class ReplyLost(Exception):
 async def call_replica(platform: Platform, environment_id: str, service: str, request: Request) -> Reply:
     environment = await platform.store.environments.get_for_agent(environment_id)
     environment.check_has(service)
-    if len(request.body) > MAX_BODY_BYTES:
-        raise BadInput(f"the body is larger than the limit of {MAX_BODY_BYTES >> 20} MiB")
     step = await platform.store.environments.answer(environment, service, request)
     if step.fault == "lost_reply":
         raise ReplyLost

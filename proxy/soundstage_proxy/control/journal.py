@@ -6,7 +6,6 @@ from soundstage_proxy.control.caller import own_record
 from soundstage_proxy.control.messages.steps import JournalPage, JournalQuery, ReplyInfo, RequestInfo, StepInfo
 from soundstage_proxy.control.state import Platform
 from soundstage_replicas.errors import BadInput
-from soundstage_replicas.oldservices import service_for_host
 from soundstage_replicas.store.records import EnvironmentRecord
 from soundstage_replicas.store.step import Step
 from soundstage_replicas.wire.http import Request
@@ -42,15 +41,12 @@ def step_info(step: Step) -> StepInfo:
     )
 
 
-def addressed(info: RequestInfo, record: EnvironmentRecord) -> tuple[str, Request]:
+def addressed(platform: Platform, info: RequestInfo, record: EnvironmentRecord) -> tuple[str, Request]:
     """A request as the API carries it, and the service that it is for."""
     try:
-        host = urlsplit(info.url).hostname or ""
+        target = urlsplit(info.url)
         headers = {name.lower(): value for name, value in info.headers.items()}
         request = Request(info.method.upper(), info.url, headers, info.data)
     except ValueError as error:
-        raise BadInput(f"request: {error}") from None
-    service = service_for_host(host)
-    if service is None or service.name not in record.digests:
-        raise BadInput(f"no replica of this environment answers for {host!r}")
-    return service.name, request
+        raise BadInput(str(error)).at("request") from None
+    return platform.store.registry.route(target.hostname or "", target.path, record.digests), request

@@ -34,7 +34,6 @@ from soundstage_replicas.errors import BadInput, NotFound
 from soundstage_replicas.grading.endings import UNSCORED, ending_of
 from soundstage_replicas.grading.grade import find_gaps
 from soundstage_replicas.grading.verdict import Gap
-from soundstage_replicas.oldservices import SCHEMAS
 from soundstage_replicas.store.diff import Change, Diff, fold
 from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, TranscriptRecord, wall_time
 from soundstage_replicas.tasks.model import TaskDocument, prompt_of, spec_of
@@ -54,7 +53,7 @@ async def start_run(platform: Platform, args: StartRun) -> RunStarted:
     task_id, document = await chosen_task(platform, args.test_id, None)
     task = _as_given(document, environment) if document else environment.task
     if args.expected_output is not None:
-        rubric_for(args.expected_output, environment)
+        rubric_for(platform, args.expected_output, environment)
     run = RunRecord(
         id=str(uuid.uuid4()),
         owner=environment.owner,
@@ -222,7 +221,7 @@ async def _since_snapshot(platform: Platform, env_id: str, snapshot: str) -> Run
 
 async def _outcome(platform: Platform, run: RunRecord, last: int | None) -> tuple[list[Change], list[Gap]]:
     effects = await platform.store.journal.effects(run.environment_id, run.after_step, last)
-    return fold(effects, SCHEMAS), find_gaps(effects)
+    return fold(effects, platform.store.registry.schemas), find_gaps(effects)
 
 
 def _as_given(task: Json, environment: EnvironmentRecord) -> Json:

@@ -12,8 +12,8 @@ from soundstage_proxy.control.direct import with_dropping
 from soundstage_proxy.control.guard import Guard
 from soundstage_proxy.control.protocol import Protocol
 from soundstage_proxy.control.state import Platform
-from soundstage_proxy.mitm.listener import CLOSING_SECONDS, listen
 from soundstage_proxy.network.addresses import authority
+from soundstage_proxy.network.listening import CLOSING_SECONDS, listen
 
 
 class _Server(uvicorn.Server):

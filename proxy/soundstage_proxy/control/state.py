@@ -9,24 +9,22 @@ from pathlib import Path
 
 from soundstage_certs.authority import Authority
 from soundstage_proxy.events.deliveries import Deliveries
+from soundstage_proxy.mitm.state import ProxyState
+from soundstage_proxy.mitm.streams import Streams
 from soundstage_proxy.network.egress import Egress
-from soundstage_replicas.oldservices import SERVICES
 from soundstage_replicas.runs.data_folder import Store, open_store
 from soundstage_replicas.store.contents import writing_to
+from soundstage_replicas.store.entry_points import installed_services
 from soundstage_replicas.tasks.people import colleagues_for
 from soundstage_seeds import BUNDLED_SUITES, BUNDLED_TEMPLATES
 
 SWEEP_SECONDS = 30
 
 
-@dataclass
-class Platform:
-    store: Store
-    authority: Authority
-    egress: Egress
+@dataclass(kw_only=True)
+class Platform(ProxyState):
     deliveries: Deliveries
-    proxy_address: tuple[str, int] = ("", 0)  # set once the proxy listens
-    has_gateway: bool = False
+    gateway_port: int | None = None
     is_embedded: bool = False  # in the process that seals commands, so it can reach into them
     id: str = field(default_factory=lambda: uuid.uuid4().hex)  # another after a restart
     answers_as_said: dict[str, str] = field(default_factory=dict)  # by run, where the stored one lacks a token
@@ -34,16 +32,17 @@ class Platform:
 
 @asynccontextmanager
 async def open_platform(home: Path, allow: Iterable[str], receivers: Iterable[str] = ()) -> AsyncIterator[Platform]:
-    egress = Egress(allow, receivers)
-    async with open_store(home, SERVICES, BUNDLED_TEMPLATES, BUNDLED_SUITES) as store:
+    registry, streams = installed_services(), Streams()
+    egress = Egress(registry, allow, receivers)
+    async with open_store(home, registry, BUNDLED_TEMPLATES, BUNDLED_SUITES) as store:
         with writing_to(home):
             authority = Authority(home / "ca")
         store.environments.colleagues_for = colleagues_for
-        deliveries = Deliveries(store.deliveries, egress)
+        deliveries = Deliveries(store.deliveries, egress, streams)
         store.environments.observers.append(deliveries.observe)
         sweeper = asyncio.create_task(_sweep(store))
         try:
-            yield Platform(store, authority, egress, deliveries)
+            yield Platform(store=store, authority=authority, egress=egress, streams=streams, deliveries=deliveries)
         finally:
             sweeper.cancel()
             await deliveries.close()

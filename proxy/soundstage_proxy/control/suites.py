@@ -1,6 +1,7 @@
 """Endpoints for suites and their tasks, which Agent-Diff calls tests."""
 
 import uuid
+from contextlib import suppress
 
 from soundstage_proxy.control.caller import key_name
 from soundstage_proxy.control.ids import as_uuid, parse_id
@@ -23,8 +24,8 @@ from soundstage_proxy.control.templates import find_template
 from soundstage_replicas.documents import as_list, parse_document, place
 from soundstage_replicas.errors import BadInput, NotFound
 from soundstage_replicas.grading.rules import bind
-from soundstage_replicas.oldservices import schemas_of
 from soundstage_replicas.store.records import SuiteRecord, TaskRecord, named_id
+from soundstage_replicas.store.service import schemas_of
 from soundstage_replicas.tasks.model import spec_of
 from soundstage_replicas.tasks.validation import validate
 from soundstage_replicas.tasks.variants import variant
@@ -188,7 +189,16 @@ async def _task_info(platform: Platform, task: TaskRecord) -> TaskInfo:
         created_at=task.created_at,
         updated_at=task.created_at,
         task_name=task.name,
-        services=await platform.store.templates.services(templates, task.owner),
+        services=await _service_names(platform, templates, task.owner),
         document=task.document,
         folder=task.folder,
     )
+
+
+async def _service_names(platform: Platform, templates: list[str], owner: str | None) -> list[str]:
+    """A task is still listed when a template has gone with its plug-in. Running it says so."""
+    found: list[str] = []
+    for name in templates:
+        with suppress(BadInput):
+            found += [it.service for it in await platform.store.templates.named(name, owner)]
+    return found

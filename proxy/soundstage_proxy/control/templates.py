@@ -17,7 +17,6 @@ from soundstage_proxy.control.messages.templates import (
 )
 from soundstage_proxy.control.state import Platform
 from soundstage_replicas.errors import BadInput, NotFound
-from soundstage_replicas.oldservices import SCHEMAS
 from soundstage_replicas.runs.snapshot import embed_contents, snapshot
 from soundstage_replicas.store.claims import Claim
 from soundstage_replicas.store.records import TemplateRecord, named_id
@@ -40,7 +39,9 @@ async def export_template(platform: Platform, args: TemplateRef) -> TemplateSeed
     """A template as a seed that can be imported anywhere."""
     record = await find_template(platform, args.template_id)
     seed = await asyncio.to_thread(platform.store.templates.seed, record.digest)
-    await asyncio.to_thread(embed_contents, seed, SCHEMAS[record.service], platform.store.contents)
+    await asyncio.to_thread(
+        embed_contents, seed, platform.store.registry.schemas[record.service], platform.store.contents
+    )
     return TemplateSeed(seed=seed.model_dump(mode="json"))
 
 

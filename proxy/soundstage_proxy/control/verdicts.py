@@ -12,7 +12,6 @@ from soundstage_replicas.grading.files import with_files
 from soundstage_replicas.grading.grade import find_gaps, grade
 from soundstage_replicas.grading.rules import Rubric, bind
 from soundstage_replicas.grading.verdict import Verdict
-from soundstage_replicas.oldservices import SCHEMAS, schemas_of
 from soundstage_replicas.store.diff import Change, fold
 from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, TaskRecord
 from soundstage_replicas.store.step import Effect
@@ -27,8 +26,9 @@ GREEDY_BYTES, GREEDY_SHARE = 10**9, 0.25
 RESTARTED = "the server restarted during the run"
 
 
-def rubric_for(spec: object, environment: EnvironmentRecord) -> Rubric:
-    return bind(spec, schemas_of(environment.digests), event_names(environment.task))
+def rubric_for(platform: Platform, spec: object, environment: EnvironmentRecord) -> Rubric:
+    schemas = {name: platform.store.registry.schemas[name] for name in environment.digests}
+    return bind(spec, schemas, event_names(environment.task))
 
 
 async def last_step(platform: Platform, run: RunRecord) -> int:
@@ -39,14 +39,14 @@ def grade_steps(
     platform: Platform, answer: str | None, environment: EnvironmentRecord, rubric: Rubric, effects: Sequence[Effect]
 ) -> tuple[list[Change], Verdict]:
     """The net change of some steps, and their verdict with an answer, however the run ended."""
-    changes = with_files(fold(effects, SCHEMAS), SCHEMAS, platform.store.contents)
+    changes = with_files(fold(effects, rubric.schemas), rubric.schemas, platform.store.contents)
     return changes, grade(rubric, changes, find_gaps(effects), answer or "", moments(effects, environment.given))
 
 
 async def give_verdict(platform: Platform, run: RunRecord, spec: Json) -> list[Change] | None:
     """Changes the record, and does not store it. Gives the run's changes, or None if it is unscored."""
     environment = await platform.store.environments.record(run.environment_id)
-    rubric = rubric_for(spec, environment)
+    rubric = rubric_for(platform, spec, environment)
     run.graded_spec, run.graded_step, run.verdict = spec, await last_step(platform, run), None
     if run.ending in UNSCORED:
         return None
@@ -75,7 +75,7 @@ def check_answer(
     platform: Platform, run: RunRecord, environment: EnvironmentRecord, spec: Json, effects: Sequence[Effect]
 ) -> None:
     def holds(answer: str) -> bool:
-        checks = grade_steps(platform, answer, environment, rubric_for(spec, environment), effects)[1].checks
+        checks = grade_steps(platform, answer, environment, rubric_for(platform, spec, environment), effects)[1].checks
         return bool(checks) and checks[-1].held
 
     settle_answer(platform, run, spec, holds)

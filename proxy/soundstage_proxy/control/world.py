@@ -33,7 +33,7 @@ async def act_as(platform: Platform, args: ActAs) -> Acted:
     """Call a vendor as a colleague. It is journalled, and no part of the agent's diff."""
     environment = await own_environment(platform, args.env_id)
     if args.request and not args.call:
-        service, request = addressed(args.request, environment.record)
+        service, request = addressed(platform, args.request, environment.record)
         sign_as(environment, service, args.user, request)
         return Acted(step=step_info(await environment.handle(service, request, Cause("person"))), result={})
     if args.request or not args.call:
@@ -41,4 +41,4 @@ async def act_as(platform: Platform, args: ActAs) -> Acted:
     call = ScriptedCall.parse({**args.call, "as": args.user})
     step = await environment.handle(call.service, request_for(environment, call), Cause("person"))
     check_accepted(step)
-    return Acted(step=step_info(step), result=result_of(step))
+    return Acted(step=step_info(step), result=result_of(environment, step))

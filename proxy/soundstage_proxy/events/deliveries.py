@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections import deque
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from collections.abc import Coroutine, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from soundstage_proxy.events import dialling
 from soundstage_proxy.events.dialling import CommandClock, NotDialled, Sandbox
+from soundstage_proxy.mitm.streams import Streams
 from soundstage_proxy.network.egress import Egress
 from soundstage_replicas.runtime.environment import LiveEnvironment
 from soundstage_replicas.store.deliveries import Delivery, DeliveryLog, Outcome
@@ -25,7 +26,6 @@ MAX_QUEUES = 100  # in one environment
 STALE_STATUSES = (400, 401, 403)  # how receivers refuse a signature whose time is not theirs
 SAME_TIME = timedelta(seconds=30)
 
-Stream = Callable[[Event, int], Awaitable[None]]  # takes the attempt from 0, and returns once it is acknowledged
 Key = TypeVar("Key")
 Member = TypeVar("Member")
 
@@ -63,17 +63,13 @@ class _Outbox:
 
 
 class Deliveries:
-    def __init__(self, log: DeliveryLog, egress: Egress) -> None:
+    def __init__(self, log: DeliveryLog, egress: Egress, streams: Streams) -> None:
         self._log = log
         self._egress = egress
-        self._streams: dict[tuple[str, str], list[Stream]] = {}
+        self._streams = streams
         self._sandboxes: dict[str, list[Sandbox]] = {}
         self._clocks: dict[str, list[CommandClock]] = {}
         self._outboxes: dict[str, _Outbox] = {}
-
-    def attach(self, environment_id: str, service: str, send: Stream) -> AbstractContextManager[None]:
-        """During the block, the service's events for the app go to this stream, or to another that is attached."""
-        return _listed(self._streams, (environment_id, service), send)
 
     def reaching(self, environment_id: str, sandbox: Sandbox) -> AbstractContextManager[None]:
         """During the block, events for loopback addresses can be delivered in this sandbox."""
@@ -82,9 +78,6 @@ class Deliveries:
     def keeping_time(self, environment_id: str, clock: CommandClock) -> AbstractContextManager[None]:
         """During the block, the clock keeps up with the environment's, and events can be signed with its time."""
         return _listed(self._clocks, environment_id, clock)
-
-    def stream_count(self, environment_id: str, service: str) -> int:
-        return len(self._streams.get((environment_id, service), ()))
 
     def is_busy(self, environment_id: str) -> bool:
         return environment_id in self._outboxes
@@ -105,14 +98,14 @@ class Deliveries:
             await self._log.append(outgoing.environment.id, outgoing.report(0, "dropped", "the server has stopped"))
 
     def _outgoing(self, environment: LiveEnvironment, step: Step) -> Iterator[_Outgoing]:
-        record, service = environment.record, environment.templates[step.service].service
+        record, api = environment.record, environment.templates[step.service].service.loaded_api
         named = [it for it in record.receivers if it.service == step.service]
-        for_the_app = [*named, None] if self.stream_count(record.id, step.service) else [*named]
-        if not (for_the_app or service.has_webhooks):
+        for_the_app = [*named, None] if self._streams.of(record.id, step.service) else [*named]
+        if not (for_the_app or api.has_webhooks):
             return
         call = environment.call(step.service, step.request, step.clock)
         call.user_id = step.user_id
-        for event in service.events_of(call, step):
+        for event in api.events_of(call, step):
             receivers = for_the_app if event.address is None else _receivers_at(event.address, step.service, named)
             yield from (_Outgoing(record, step.number, step.service, event, it) for it in receivers)
 
@@ -176,7 +169,7 @@ class Deliveries:
     async def _send(self, outgoing: _Outgoing, attempt: int) -> int | None:
         if outgoing.receiver:
             return await self._post(outgoing, outgoing.receiver, attempt)
-        streams = self._streams.get((outgoing.environment.id, outgoing.service))
+        streams = self._streams.of(outgoing.environment.id, outgoing.service)
         if not streams:
             raise ConnectionError("the stream has closed")
         await streams[-1 - attempt % len(streams)](outgoing.event, attempt)  # the newest, and a retry tries another

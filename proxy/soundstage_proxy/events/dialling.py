@@ -13,7 +13,6 @@ import httpx
 from soundstage_proxy.events.posting import post, tls_context
 from soundstage_proxy.network.egress import Egress
 from soundstage_replicas.errors import BadInput
-from soundstage_replicas.oldservices import service_for_host
 from soundstage_replicas.store.records import Receiver
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -68,8 +67,8 @@ async def check_receiver(receiver: Receiver, egress: Egress) -> None:
     if receiver.inside:
         if not loopback_addresses(host):
             raise NotDialled(f"{host} is not a loopback address, so only a receiver outside the sandbox can have it")
-    elif service := service_for_host(host):
-        raise NotDialled(f"the {service.name} replica answers for {host}")
+    elif services := egress.registry.serving(host):
+        raise NotDialled(f"the {services[0].name} replica answers for {host}")
     elif receiver.named_by_key and not any(it.covers(host, port) for it in egress.receivers):
         raise NotDialled(f"only the server's operator can name a receiver: `soundstage serve --receiver {host}:{port}`")
     elif await egress.is_own(host, port):

@@ -3,7 +3,8 @@
 import base64
 import hmac
 import logging
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from urllib.parse import SplitResult
 
 from mitmproxy import connection, http
@@ -12,21 +13,22 @@ from mitmproxy.net.tls import starts_like_tls_record
 from mitmproxy.proxy import layer, layers, server_hooks
 from mitmproxy.proxy.layers.http import HTTPMode
 
-from soundstage_proxy.control.state import Platform
 from soundstage_proxy.mitm import flows, tls
 from soundstage_proxy.mitm.http_layer import http_layer
 from soundstage_proxy.mitm.short_cut import Exchange, ShortCut, Tunnel
 from soundstage_proxy.mitm.socket_layer import Outbox, SocketLayer
-from soundstage_proxy.mitm.websocket_server import Link
+from soundstage_proxy.mitm.state import ProxyState
+from soundstage_proxy.mitm.websocket_server import WebSocketServer
 from soundstage_proxy.network import tunnels, upstream
 from soundstage_proxy.network.addresses import authority
 from soundstage_proxy.network.statuses import OWN_STATUSES
-from soundstage_replicas.errors import NotFound, SoundstageError
-from soundstage_replicas.oldservices import service_for_host
+from soundstage_replicas.errors import MissingService, NoReplica, NotFound, SoundstageError
 from soundstage_replicas.runtime.environment import LiveEnvironment
-from soundstage_replicas.services.slack.app import SOCKET_HOST
+from soundstage_replicas.store.records import EnvironmentRecord
+from soundstage_replicas.store.service import WebSocket
 from soundstage_replicas.store.step import Step
-from soundstage_replicas.wire.http import MAX_BODY_BYTES, Request
+from soundstage_replicas.wire.http import Request
+from soundstage_replicas.wire.limits import MAX_BODY_BYTES
 
 logger = logging.getLogger(__name__)
 
@@ -37,18 +39,18 @@ OPTIONS = {
     "rawtcp": False,
     "body_size_limit": str(MAX_BODY_BYTES),
 }
+MAX_WEBSOCKET_LINE = 16 * 1024
 
 
 @dataclass(frozen=True)
 class Pass:
     """What a client's credentials have opened."""
 
-    environment_id: str
-    service: str | None  # None for a host that was allowed
-    dial: tuple[str, int] | None = None  # the one real address that may be dialled for it
+    environment: EnvironmentRecord
+    dial: tuple[str, int] | None = None  # the one real address that may be dialled; None for a replica's host
     tunnelled: bool = False  # the credentials came with a CONNECT, and hold for all that follows
     proxy: SplitResult | None = None  # the user's own, which leads to that address
-    link: Link | None = None  # answers in place of a replica, in a tunnel to Slack's Socket Mode
+    websockets: Mapping[str, tuple[str, type[WebSocket]]] = field(default_factory=dict)  # on that host, by path
 
 
 class Denied(Exception):
@@ -59,11 +61,12 @@ class Denied(Exception):
 class Addon:
     name = "soundstage"
 
-    def __init__(self, platform: Platform, *, makes_flows: bool = True) -> None:
-        self._platform = platform
+    def __init__(self, state: ProxyState, *, makes_flows: bool = True) -> None:
+        self._state = state
         self._makes_flows = makes_flows
         self._passes: dict[str, Pass] = {}
         self._routes: dict[str, upstream.Route] = {}  # each client's newest
+        self._websockets: dict[str, WebSocketServer] = {}
         self._upstream = upstream.Upstream()
 
     def next_layer(self, choice: layer.NextLayer) -> None:
@@ -78,16 +81,22 @@ class Addon:
         elif not context.client.tls and starts_like_tls_record(choice.data_client()):
             choice.layer = layers.ServerTLSLayer(context)
             choice.layer.child_layer = layers.ClientTLSLayer(context)
-        elif held.link:
-            choice.layer = SocketLayer(context, held.link.receive, held.link.outbox)
-        elif held.service and context.server.address and not self._makes_flows and context.client.alpn != b"h2":
-            choice.layer = ShortCut(context, Tunnel(held.environment_id, held.service, context.server.address[0]))
+        elif held.websockets and _is_within_first_line(choice.data_client()):
+            return  # its path tells whether it is for a WebSocket
+        elif held.websockets and (found := held.websockets.get(_first_path(choice.data_client()))):
+            server = self._websockets[context.client.id] = WebSocketServer(
+                self._state.streams, held.environment, *found
+            )
+            choice.layer = SocketLayer(context, server.receive, server.outbox)
+        elif context.server.address and not self._makes_flows and context.client.alpn != b"h2":
+            choice.layer = ShortCut(context, Tunnel(held.environment, context.server.address[0]))
         else:
             choice.layer = http_layer(context, HTTPMode.transparent)
 
     def tls_start_client(self, start: mitmproxy_tls.TlsData) -> None:
         if address := start.context.server.address:
-            start.ssl_conn = tls.accept(self._platform.authority, address[0], http2=not _is_socket_host(address[0]))
+            held = self._passes.get(start.context.client.id)
+            start.ssl_conn = tls.accept(self._state.authority, address[0], http2=not (held and held.websockets))
 
     async def soundstage_output(self, outbox: Outbox) -> None:
         await outbox.has_news.wait()
@@ -111,7 +120,7 @@ class Addon:
 
     async def soundstage_request(self, exchange: Exchange) -> None:
         try:
-            step = await self._take_step(exchange.tunnel.environment_id, exchange.tunnel.service, exchange.request)
+            step = await self._take_step(exchange.tunnel.environment, exchange.tunnel.host, exchange.request)
             exchange.reply = None if step.fault == "lost_reply" else step.reply
         except Exception as error:
             exchange.reply = _refusal(error)
@@ -134,18 +143,19 @@ class Addon:
 
     def client_disconnected(self, client: connection.Client) -> None:
         self._close_route(client)
-        if (held := self._passes.pop(client.id, None)) and held.link:
-            held.link.close()
+        self._passes.pop(client.id, None)
+        if server := self._websockets.pop(client.id, None):
+            server.close()
 
     async def _answer(self, flow: http.HTTPFlow) -> http.Response | None:
         held = self._passes.get(flow.client_conn.id)
         if held is None or not held.tunnelled:
             held = await self._admit(flow, tunnelled=False)
-        if held.service is None:
+        if held.dial:
             await self._prepare_forwarding(flow, held)
             return None
-        step = await self._take_step(held.environment_id, held.service, flows.to_request(flow.request))
-        flow.metadata["soundstage"] = {"environment": held.environment_id, "step": step.number}
+        step = await self._take_step(held.environment, flow.request.host, flows.to_request(flow.request))
+        flow.metadata["soundstage"] = {"environment": held.environment.id, "step": step.number}
         if step.fault == "lost_reply" and flow.killable:
             flow.kill()
         return flows.to_response(step.reply)
@@ -167,23 +177,23 @@ class Addon:
         if route := self._routes.pop(client.id, None):
             route.close()
 
-    async def _take_step(self, environment_id: str, service: str, request: Request) -> Step:
-        environments = self._platform.store.environments
-        return await environments.answer(await environments.get_for_agent(environment_id), service, request)
+    async def _take_step(self, record: EnvironmentRecord, host: str, request: Request) -> Step:
+        store = self._state.store
+        service = store.registry.route(host, request.target.path, record.digests)
+        return await store.environments.answer(await store.environments.get_for_agent(record.id), service, request)
 
     async def _admit(self, flow: http.HTTPFlow, *, tunnelled: bool) -> Pass:
-        environment = await self._authenticate(flow.request.headers.pop("proxy-authorization", ""))
-        environment_id, host, port = environment.record.id, flow.request.host, flow.request.port
-        service = service_for_host(host)
-        if service and service.name in environment.templates:
-            link = Link(self._platform.deliveries, environment.record) if tunnelled and _is_socket_host(host) else None
-            held = Pass(environment_id, service.name, None, tunnelled, link=link)
-        elif await self._platform.egress.permits(environment_id, host, port):
+        record = (await self._authenticate(flow.request.headers.pop("proxy-authorization", ""))).record
+        registry, host, port = self._state.store.registry, flow.request.host, flow.request.port
+        services = registry.serving(host)
+        if any(it.name in record.digests for it in services):
+            held = Pass(record, None, tunnelled, websockets=registry.websockets_at(host, record.digests))
+        elif await self._state.egress.permits(record.id, host, port):
             proxy = self._upstream.proxy_for("https" if tunnelled else "http", host, port)
-            held = Pass(environment_id, None, (host, port), tunnelled, proxy)
-        elif service:
-            raise Denied(403, f"this environment has no {service.name} template, so {host} is closed")
-        elif port != 443 and port in self._platform.egress.own_ports:
+            held = Pass(record, (host, port), tunnelled, proxy)
+        elif services:
+            raise Denied(403, f"this environment has no {services[0].name} template, so {host} is closed")
+        elif port != 443 and port in self._state.egress.own_ports:
             raise Denied(403, f"{host}:{port} is not allowed; --allow opens other hosts, but never Soundstage itself")
         else:
             target = host if port in (80, 443) else f"{host}:{port}"
@@ -195,21 +205,29 @@ class Addon:
         scheme, _, encoded = header.strip().partition(" ")
         try:
             environment_id, _, secret = base64.b64decode(encoded).decode("ascii").partition(":")
-            record = await self._platform.store.environments.record(environment_id)
+            record = await self._state.store.environments.record(environment_id)
         except (ValueError, NotFound):
             record = None
         if not record or scheme.lower() != "basic" or not hmac.compare_digest(secret, record.secret):
             raise Denied(407, "use the whole proxy URL of an environment, with its user name and password")
-        return await self._platform.store.environments.get_for_agent(record.id)
+        return await self._state.store.environments.get_for_agent(record.id)
 
 
-def _is_socket_host(host: str) -> bool:
-    return host.lower().rstrip(".") == SOCKET_HOST
+def _is_within_first_line(data: bytes) -> bool:
+    return b"\n" not in data and len(data) < MAX_WEBSOCKET_LINE
+
+
+def _first_path(data: bytes) -> str:
+    return data[:MAX_WEBSOCKET_LINE].decode("latin-1").partition(" ")[2].partition(" ")[0].partition("?")[0]
 
 
 def _refusal(error: Exception) -> flows.Notice:
     if isinstance(error, Denied):
         return error.notice
+    if isinstance(error, NoReplica):
+        return flows.notice(403, str(error))
+    if isinstance(error, MissingService):
+        return flows.notice(503, str(error))
     if isinstance(error, upstream.CannotReach):
         logger.warning("%s", error)  # many clients show only the status
         return flows.notice(502, str(error))

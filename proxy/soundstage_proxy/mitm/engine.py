@@ -22,9 +22,9 @@ from mitmproxy.proxy.context import Context
 from mitmproxy.proxy.mode_specs import ProxyMode
 from mitmproxy.proxy.server import LiveConnectionHandler
 
-from soundstage_proxy.control.state import Platform
 from soundstage_proxy.mitm.addon import OPTIONS, Addon
 from soundstage_proxy.mitm.short_cut import ShortCut
+from soundstage_proxy.mitm.state import ProxyState
 
 logger = logging.getLogger(__name__)
 
@@ -32,8 +32,8 @@ MAX_JOINED_BYTES = 16 * 1024
 
 
 class Engine:
-    def __init__(self, platform: Platform) -> None:
-        self._addon = Addon(platform, makes_flows=False)
+    def __init__(self, state: ProxyState) -> None:
+        self._addon = Addon(state, makes_flows=False)
         self._options = Options()
         # The core reads options that this addon declares.
         Proxyserver().load(cast(Loader, self._options))

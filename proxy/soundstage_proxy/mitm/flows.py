@@ -6,7 +6,7 @@ from mitmproxy import http
 from mitmproxy.net.http.status_codes import RESPONSES
 
 from soundstage_proxy.network.statuses import OWN_PREFIX
-from soundstage_replicas.wire.http import Reply, Request, join_headers, quote_target
+from soundstage_replicas.wire.http import Reply, Request
 
 
 class Notice(Reply):
@@ -21,14 +21,10 @@ def notice(status: int, message: str) -> Notice:
     return Notice(status, headers, f"{text}\n".encode(), text)
 
 
-def vendor_url(host: str, target: bytes) -> str:
-    path = quote_target(target)
-    return f"https://{host.lower().rstrip('.')}{path if path.startswith('/') else '/'}"
-
-
 def to_request(request: http.Request) -> Request:
-    url = vendor_url(request.host, request.data.path)
-    return Request(request.method, url, join_headers(request.headers.fields), request.raw_content or b"")
+    return Request.from_wire(
+        request.method, request.host, request.data.path, request.headers.fields, request.raw_content or b""
+    )
 
 
 def to_response(reply: Reply) -> http.Response:

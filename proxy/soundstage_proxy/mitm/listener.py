@@ -1,38 +1,24 @@
 """The proxy's listening socket."""
 
 import asyncio
-import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from soundstage_proxy.control.state import Platform
-from soundstage_replicas.errors import SoundstageError
+from soundstage_proxy.mitm.state import ProxyState
+from soundstage_proxy.network.listening import BACKLOG, CLOSING_SECONDS, listen
 
 if TYPE_CHECKING:
     from soundstage_proxy.mitm.engine import Engine
 
-BACKLOG = 1024
-CLOSING_SECONDS = 5
-
-
-def listen(host: str, port: int) -> socket.socket:
-    try:
-        listening = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise SoundstageError(f"cannot listen on {host}:{port}: {error.strerror}") from None
-    # Accepted sockets inherit this. Without it a reply sent in two parts waits 40 ms for an acknowledgement.
-    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listening
-
 
 @asynccontextmanager
-async def serve_proxy(platform: Platform, host: str, port: int) -> AsyncIterator[None]:
-    clients = _Clients(platform)
+async def serve_proxy(state: ProxyState, host: str, port: int) -> AsyncIterator[None]:
+    clients = _Clients(state)
     listening = listen(host, port)
-    platform.proxy_address = listening.getsockname()[:2]
-    platform.egress.own_ports.add(platform.proxy_address[1])
+    state.proxy_address = listening.getsockname()[:2]
+    state.egress.own_ports.add(state.proxy_address[1])
     server = await asyncio.start_server(clients.serve, sock=listening, backlog=BACKLOG)
     try:
         yield
@@ -42,8 +28,8 @@ async def serve_proxy(platform: Platform, host: str, port: int) -> AsyncIterator
 
 
 class _Clients:
-    def __init__(self, platform: Platform) -> None:
-        self._platform = platform
+    def __init__(self, state: ProxyState) -> None:
+        self._state = state
         self._open: dict[asyncio.Task[None], asyncio.StreamWriter] = {}
 
     @cached_property
@@ -51,7 +37,7 @@ class _Clients:
         # mitmproxy is slow to import, and in-process calls never need it.
         from soundstage_proxy.mitm.engine import Engine
 
-        return Engine(self._platform)
+        return Engine(self._state)
 
     def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         task = asyncio.create_task(self._engine.serve(reader, writer))

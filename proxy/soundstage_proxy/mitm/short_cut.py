@@ -13,7 +13,8 @@ from mitmproxy.proxy.layers.http import HTTPMode
 
 from soundstage_proxy.mitm import flows
 from soundstage_proxy.mitm.http_layer import MAX_UNPARSED_BYTES, http_layer
-from soundstage_replicas.wire.http import Reply, Request, join_headers
+from soundstage_replicas.store.records import EnvironmentRecord
+from soundstage_replicas.wire.http import Reply, Request
 
 MAX_ORDINARY_BODY = 64 * 1024
 ORDINARY_METHODS = b"GET", b"POST", b"PUT", b"PATCH", b"DELETE"
@@ -22,8 +23,7 @@ UNUSUAL_HEADERS = {"expect", "transfer-encoding", "upgrade"}
 
 @dataclass(frozen=True)
 class Tunnel:
-    environment_id: str
-    service: str
+    environment: EnvironmentRecord
     host: str
 
 
@@ -77,13 +77,12 @@ class ShortCut(layer.Layer):
     def _ordinary_exchange(self) -> Exchange | None:
         data, end, _ = self._received.partition(b"\r\n\r\n")
         head = _Head(data + end)
-        headers = join_headers(head.fields)
-        if not head.is_ordinary or UNUSUAL_HEADERS.intersection(headers):
+        request = Request.from_wire(head.method, self._tunnel.host, head.target, head.fields)
+        if not head.is_ordinary or UNUSUAL_HEADERS.intersection(request.headers):
             return None
-        declared = headers.get("content-length", "0")
+        declared = request.headers.get("content-length", "0")
         if len(declared) > 5 or (body_size := int(declared)) > MAX_ORDINARY_BODY:
             return None
-        request = Request(head.method, flows.vendor_url(self._tunnel.host, head.target), headers)
         return Exchange(self._tunnel, request, len(data + end) + body_size, body_size, head.is_last)
 
     def _reply(self, exchange: Exchange) -> layer.CommandGenerator[None]:

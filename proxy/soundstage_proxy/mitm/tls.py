@@ -6,12 +6,13 @@ from typing import Any
 from OpenSSL import SSL
 
 from soundstage_certs.authority import Authority
+from soundstage_replicas.wire.hosts import plain_host
 
 PROTOCOLS = (b"h2", b"http/1.1")
 
 
 def accept(authority: Authority, host: str, *, http2: bool = True) -> SSL.Connection:
-    connection = SSL.Connection(_context(authority, host.lower().rstrip("."), http2))
+    connection = SSL.Connection(_context(authority, plain_host(host), http2))
     connection.set_accept_state()
     return connection
 

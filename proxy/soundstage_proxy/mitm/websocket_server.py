@@ -1,37 +1,36 @@
-"""The server's end of Slack's Socket Mode: a WebSocket over which an app receives events and acknowledges them."""
+"""The WebSocket protocol, between a client's bytes and what a service makes of its messages."""
 
 import asyncio
-import uuid
-from contextlib import ExitStack, suppress
-from urllib.parse import urlsplit
+import logging
+from contextlib import ExitStack
+from functools import partial
 
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 from wsproto import ConnectionType, WSConnection
 from wsproto import events as ws
 from wsproto.connection import ConnectionState
 from wsproto.frame_protocol import CloseReason
 from wsproto.utilities import RemoteProtocolError
 
-from soundstage_proxy.events.deliveries import Deliveries
 from soundstage_proxy.mitm.socket_layer import Outbox
-from soundstage_replicas.services.slack.app import SOCKET_PATH, app_id
+from soundstage_proxy.mitm.streams import Streams
 from soundstage_replicas.store.records import EnvironmentRecord
-from soundstage_replicas.store.service import Event
+from soundstage_replicas.store.service import Event, WebSocket
 from soundstage_replicas.wire.http import Json
 
-MAX_CONNECTIONS = 10  # Slack's limit for one app
+logger = logging.getLogger(__name__)
+
 MAX_MESSAGE_LENGTH = 64 * 1024
-PING_SECONDS = 10  # Slack's Node client reconnects after 30 s without one
 
 
-class Link:
+class WebSocketServer:
     """One connection."""
 
-    def __init__(self, deliveries: Deliveries, record: EnvironmentRecord) -> None:
+    def __init__(self, streams: Streams, record: EnvironmentRecord, service: str, kind: type[WebSocket]) -> None:
         self.outbox = Outbox()
-        self._environment_id = record.id
-        self._deliveries = deliveries
-        self._app_id = app_id(record.users["slack"])
+        self._streams = streams
+        self._stream_key = record.id, service
+        self._new_handler = partial(kind, record.users[service])
         self._socket = WSConnection(ConnectionType.SERVER)
         self._message = ""
         self._awaited: dict[str, asyncio.Future[bool]] = {}
@@ -47,17 +46,20 @@ class Link:
                     self._react(event)
         except RemoteProtocolError as error:
             self._end(error.event_hint or ws.RejectConnection())
+        except Exception:
+            logger.exception("The WebSocket of the %s replica crashed", self._stream_key[1])
+            self._end(ws.CloseConnection(CloseReason.INTERNAL_ERROR))
 
     def close(self) -> None:
         self.outbox.close()
         self._while_open.close()
-        for envelope_id in list(self._awaited):
-            self._awaited.pop(envelope_id).set_result(False)
+        for key in list(self._awaited):
+            self._awaited.pop(key).set_result(False)
 
     def _react(self, event: ws.Event) -> None:
         match event:
             case ws.Request():
-                self._open(event)
+                self._open()
             case ws.Ping():
                 self._write(event.response())
             case ws.TextMessage():
@@ -65,46 +67,38 @@ class Link:
             case ws.CloseConnection():
                 self._end(event.response())
 
-    def _open(self, request: ws.Request) -> None:
-        if urlsplit(request.target).path != SOCKET_PATH:
-            self._end(ws.RejectConnection(404))
-            return
+    def _open(self) -> None:
         self._write(ws.AcceptConnection())
-        count = self._deliveries.stream_count(self._environment_id, "slack") + 1
-        if count > MAX_CONNECTIONS:
-            self._say({"type": "disconnect", "reason": "too_many_websockets"})
-            self._end(ws.CloseConnection(CloseReason.NORMAL_CLOSURE))
-            return
-        self._say({"type": "hello", "num_connections": count, "connection_info": {"app_id": self._app_id}})
-        self._while_open.callback(asyncio.create_task(self._keep_alive()).cancel)
-        self._while_open.enter_context(self._deliveries.attach(self._environment_id, "slack", self._deliver))
+        number = len(self._streams.of(*self._stream_key)) + 1
+        hang_up = partial(self._end, ws.CloseConnection(CloseReason.NORMAL_CLOSURE))
+        self._handler = self._new_handler(number, self._say, hang_up, self._acknowledge)
+        self._handler.on_open()
+        if not self.outbox.is_closed:
+            self._while_open.callback(asyncio.create_task(self._keep_alive()).cancel)
+            self._while_open.enter_context(self._streams.attach(*self._stream_key, self._deliver))
 
     async def _keep_alive(self) -> None:
         while True:
-            await asyncio.sleep(PING_SECONDS)
+            await asyncio.sleep(self._handler.ping_seconds)
             self._write(ws.Ping())
 
     async def _deliver(self, event: Event, attempt: int) -> None:
         if self.outbox.is_closed:
             raise ConnectionError("the socket is closed")
-        envelope_id = str(uuid.uuid5(uuid.NAMESPACE_OID, f"{event.payload['event_id']}:{attempt}"))
-        acknowledged = self._awaited[envelope_id] = asyncio.get_running_loop().create_future()
-        self._say(
-            {
-                "envelope_id": envelope_id,
-                "payload": event.payload,
-                "type": "events_api",
-                "accepts_response_payload": False,
-                "retry_attempt": attempt,
-                "retry_reason": "timeout" if attempt else "",
-            }
-        )
+        key = self._handler.on_event(event, attempt)
+        if key is None:
+            return
+        acknowledged = self._awaited[key] = asyncio.get_running_loop().create_future()
         try:
             await asyncio.wait([acknowledged])  # the caller sets the time limit
         finally:
-            self._awaited.pop(envelope_id, None)
+            self._awaited.pop(key, None)
         if not acknowledged.result():
             raise ConnectionError("the socket closed before the acknowledgement")
+
+    def _acknowledge(self, key: str) -> None:
+        if acknowledged := self._awaited.pop(key, None):
+            acknowledged.set_result(True)
 
     def _read(self, part: ws.TextMessage) -> None:
         self._message += part.data
@@ -112,8 +106,7 @@ class Link:
             self._end(ws.CloseConnection(CloseReason.MESSAGE_TOO_BIG))
         elif part.message_finished:
             message, self._message = self._message, ""
-            with suppress(ValueError, TypeError, KeyError):  # whatever is no acknowledgement is ignored
-                self._awaited.pop(from_json(message)["envelope_id"]).set_result(True)
+            self._handler.on_message(message)
 
     def _say(self, message: Json) -> None:
         self._write(ws.TextMessage(to_json(message).decode()))
@@ -123,6 +116,6 @@ class Link:
             self.outbox.write(self._socket.send(event))
 
     def _end(self, farewell: ws.Event) -> None:
-        if self._socket.state is not ConnectionState.CLOSED:
+        if self._socket.state not in (ConnectionState.CLOSED, ConnectionState.LOCAL_CLOSING):
             self.outbox.write(self._socket.send(farewell))
         self.close()

@@ -10,8 +10,8 @@ from fnmatch import fnmatchcase
 from typing import Any, Self
 
 from soundstage_replicas.errors import BadInput
-from soundstage_replicas.oldservices import service_for_host
-from soundstage_replicas.store.service import Service
+from soundstage_replicas.store.registry import Registry
+from soundstage_replicas.wire.hosts import plain_host
 
 _PATTERN = re.compile(r"(?P<host>(\*\.)?[\w-]+(\.[\w-]+)*|\[[0-9a-f:.]+\])(:(?P<port>\d{1,5}))?", re.ASCII)
 
@@ -26,25 +26,24 @@ class Allowed:
         parts = _PATTERN.fullmatch(text.lower())
         if parts is None or int(parts["port"] or 0) > 65535:
             raise BadInput(f"cannot allow {text!r}: write a host, host:port or *.domain, without a scheme or path")
-        if service := _sole_owner(parts["host"]):
-            raise BadInput(f"cannot allow {text!r}: the {service.name} replica answers for that host")
         return cls(parts["host"].strip("[]"), int(parts["port"]) if parts["port"] else None)
 
     def covers(self, host: str, port: int | None) -> bool:
-        return fnmatchcase(host.lower().rstrip("."), self.host) and self.port in (None, port)
+        return fnmatchcase(plain_host(host), self.host) and self.port in (None, port)
 
 
 class Egress:
-    def __init__(self, allow: Iterable[str], receivers: Iterable[str] = ()) -> None:
+    def __init__(self, registry: Registry, allow: Iterable[str], receivers: Iterable[str] = ()) -> None:
+        self.registry = registry
         self.allow = list(allow)
-        self.receivers = list(map(Allowed.parse, receivers))  # where a key may have events sent
+        self.receivers = list(map(self._checked, receivers))  # where a key may have events sent
         self.own_ports: set[int] = set()  # the proxy, the control API and mitmweb
-        self._grants: list[tuple[str | None, Allowed]] = [(None, Allowed.parse(text)) for text in self.allow]
+        self._grants: list[tuple[str | None, Allowed]] = [(None, self._checked(text)) for text in self.allow]
 
     @contextmanager
     def granting(self, environment_id: str, allow: Iterable[str]) -> Iterator[None]:
         """Allow more hosts to one environment for a while."""
-        grants = [(environment_id, Allowed.parse(text)) for text in allow]
+        grants = [(environment_id, self._checked(text)) for text in allow]
         self._grants.extend(grants)
         try:
             yield
@@ -54,7 +53,7 @@ class Egress:
 
     async def permits(self, environment_id: str, host: str, port: int) -> bool:
         """For a host that no replica of the environment answers for."""
-        if _sole_owner(host):
+        if self.registry.sole_owner(host):
             return False
         if not any(owner in (None, environment_id) and it.covers(host, port) for owner, it in list(self._grants)):
             return False
@@ -63,11 +62,11 @@ class Egress:
     async def is_own(self, host: str, port: int) -> bool:
         return port in self.own_ports and await _is_this_machine(host)
 
-
-def _sole_owner(host: str) -> Service | None:
-    """The service whose host this is, unless other products need it too, as Vertex AI needs Google's tokens."""
-    service = service_for_host(host)
-    return service if service and host.lower().rstrip(".") not in service.shared_hosts else None
+    def _checked(self, text: str) -> Allowed:
+        allowed = Allowed.parse(text)
+        if service := self.registry.sole_owner(allowed.host):
+            raise BadInput(f"cannot allow {text!r}: the {service.name} replica answers for that host")
+        return allowed
 
 
 async def _is_this_machine(host: str) -> bool:

@@ -1,4 +1,4 @@
-"""A name server that gives the gateway's address for every name. A hosts file could not cover `*.slack.com`."""
+"""A name server that gives the gateway's address for every name. A hosts file could not cover `*.example.com`."""
 
 import asyncio
 from typing import Any, cast

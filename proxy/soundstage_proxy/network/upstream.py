@@ -12,6 +12,7 @@ from urllib.request import getproxies_environment
 from soundstage_proxy.network import tunnels
 from soundstage_proxy.network.addresses import authority, is_loopback
 from soundstage_proxy.network.tunnels import Streams
+from soundstage_replicas.wire.hosts import plain_host
 
 DIAL_SECONDS = 30
 
@@ -124,5 +125,5 @@ def _excepts(entry: str, host: str, port: int) -> bool:
     with suppress(ValueError):
         return ip_address(host) in ip_network(entry.strip("[]"), strict=False)
     domain = entry.lower().lstrip("*.")
-    names = f".{host.lower().rstrip('.')}", f".{authority(host.lower(), port)}"
+    names = f".{plain_host(host)}", f".{authority(host.lower(), port)}"
     return entry == "*" or any(name.endswith(f".{domain}") for name in names)

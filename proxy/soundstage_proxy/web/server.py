@@ -16,7 +16,7 @@ from soundstage_proxy.control import forks
 from soundstage_proxy.control.journal import step_info
 from soundstage_proxy.control.messages.steps import RequestInfo, StepInfo, TryRequest
 from soundstage_proxy.control.state import Platform
-from soundstage_proxy.mitm.listener import listen
+from soundstage_proxy.network.listening import listen
 from soundstage_proxy.web import versions
 from soundstage_proxy.web.steps import CHANGES, TAGS, step_flow
 from soundstage_proxy.web.viewer import Viewer

@@ -1,6 +1,6 @@
 """An open data folder."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,7 @@ from soundstage_replicas.store.disk import open_disk
 from soundstage_replicas.store.journal import Journal
 from soundstage_replicas.store.keys import Keys
 from soundstage_replicas.store.records import Records
-from soundstage_replicas.store.service import Service
+from soundstage_replicas.store.registry import Registry
 from soundstage_replicas.store.templates import Templates
 from soundstage_replicas.tasks.suites import Suites
 
@@ -20,6 +20,7 @@ from soundstage_replicas.tasks.suites import Suites
 @dataclass(frozen=True)
 class Store:
     home: Path
+    registry: Registry
     records: Records
     journal: Journal
     templates: Templates
@@ -32,15 +33,16 @@ class Store:
 
 @asynccontextmanager
 async def open_store(
-    home: Path, services: Mapping[str, Service], bundled: Sequence[Path], suites: Sequence[Path] = ()
+    home: Path, registry: Registry, bundled: Sequence[Path], suites: Sequence[Path] = ()
 ) -> AsyncIterator[Store]:
     async with open_disk(home) as disk:
         contents = Contents(home / "contents")
         records, journal = Records(disk, home), Journal(disk, contents)
-        templates = Templates(home, records, contents, services, bundled)
+        templates = Templates(home, records, contents, registry, bundled)
         environments = Environments(records, journal, templates, contents)
         yield Store(
             home,
+            registry,
             records,
             journal,
             templates,

@@ -79,8 +79,7 @@ async def _digests_in_use(store: Store, environments: list[EnvironmentRecord]) -
     """Any hash in a row counts, whatever its column: keeping too much is harmless."""
     digests = {it.digest for it in await store.templates.all()}.union(*(it.digests.values() for it in environments))
     for seed in list(digests):
-        db = store.templates.pinned(seed).db
-        digests |= _digests_in(repr(db.find(table)).encode() for table in db.schema.tables)
+        digests |= _digests_in(store.templates.stored_text(seed))
     for environment in environments:
         digests |= _digests_in(await store.journal.references(environment.id))
     return digests

@@ -61,6 +61,5 @@ async def unpack(store: Store, archive: RunArchive) -> None:
             await store.journal.append(environment_id, step)
     for delivery in archive.deliveries[len(await store.deliveries.page(environment_id, 0, _ALL)) :]:
         await store.deliveries.append(environment_id, delivery)
-    await store.records.put(
-        archive.environment, *archive.transcripts, *archive.runs
-    )  # last, so that no run is seen in part
+    # Last, so that no run is seen in part.
+    await store.records.put(archive.environment, *archive.transcripts, *archive.runs)

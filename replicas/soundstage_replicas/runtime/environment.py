@@ -2,27 +2,31 @@
 
 import asyncio
 import logging
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from typing import Any, Protocol
 
 from soundstage_replicas.errors import BadInput, LimitReached, StorageFailed
+from soundstage_replicas.runtime.accounts import tokens_by_service
 from soundstage_replicas.runtime.faults import Fault, Faults
 from soundstage_replicas.runtime.handler_runner import HandlerRunner
 from soundstage_replicas.runtime.redaction import Redactor
 from soundstage_replicas.store.claims import Claim
 from soundstage_replicas.store.contents import Contents
 from soundstage_replicas.store.copies import Copy
-from soundstage_replicas.store.database import Database
-from soundstage_replicas.store.identity import Ids, Tokens
+from soundstage_replicas.store.database import Database, FollowOn
+from soundstage_replicas.store.identity import Ids
 from soundstage_replicas.store.journal import Journal, StepTaken
 from soundstage_replicas.store.records import EnvironmentRecord, wall_time
+from soundstage_replicas.store.schema import Schema
 from soundstage_replicas.store.service import Call, Service
 from soundstage_replicas.store.step import AGENT, REFUSED, Cause, Effect, Step
 from soundstage_replicas.store.templates import Template
+from soundstage_replicas.store.users import matching_users, user_id
 from soundstage_replicas.store.values import LAST_YEAR
 from soundstage_replicas.wire.http import Request
 
@@ -31,6 +35,7 @@ logger = logging.getLogger(__name__)
 # Only a write moves the clock, so the same writes give the same rows whatever is read in between.
 TICK = timedelta(seconds=1)
 MAX_STEPS = 1_000_000
+MAX_FOLLOW_ONS = 1000  # of one request, however indirect
 
 _CLOCK_REQUEST = Request("POST", "https://clock.soundstage.invalid/advance")
 
@@ -63,7 +68,8 @@ class LiveEnvironment:
         self.length = 0
         self.faults = _faults_of(record, templates)
         self.lock = asyncio.Lock()  # held while a request is half done
-        self.redactor = Redactor(record.token_key)
+        self.tokens = tokens_by_service(templates, record.token_key)
+        self.redactor = Redactor(self.tokens)
         self._contents = contents
         self._journal = journal
         self._colleagues = colleagues
@@ -82,11 +88,15 @@ class LiveEnvironment:
         return self._databases[service]
 
     @property
+    def schemas(self) -> dict[str, Schema]:
+        return {name: it.service.schema for name, it in self.templates.items()}
+
+    @property
     def is_intact(self) -> bool:
         return all(db.is_intact for db in self._databases.values())
 
-    def tokens(self, service: str) -> Tokens:
-        return self.redactor.tokens(self.templates[service].service)
+    def sign(self, service: str, request: Request, user_id: str) -> None:
+        request.headers["authorization"] = f"Bearer {self.tokens[service].issue(user_id)}"
 
     async def handle(self, service: str, request: Request, cause: Cause = AGENT) -> Step:
         """Answer one request. Its writes count only once its step is in the journal."""
@@ -116,7 +126,7 @@ class LiveEnvironment:
         if by < timedelta(0) or (self.clock + by).year > LAST_YEAR:
             raise BadInput(f"the clock moves only forwards, and no further than the year {LAST_YEAR}")
         cause = Cause("clock", rule, self.clock + by)
-        services = [name for name, it in self.templates.items() if it.service.fall_due]
+        services = [name for name, it in self.templates.items() if it.service.loaded_api.make_scheduled_changes]
         for service in services or list(self.templates)[:1]:
             await self.take(service, _CLOCK_REQUEST, cause)
 
@@ -124,10 +134,11 @@ class LiveEnvironment:
         """Answer a request from the journal as the user who sent it. Gives the step as the journal would hold it."""
         replica = self.templates[service].service
         step = await self.handle(service, self.redactor.restored(replica, recorded), cause)
-        return self.redactor.redacted(replica, step)
+        first, *follow_ons = self._redacted(step)
+        return replace(first, follow_ons=follow_ons)
 
     async def repeat(self, step: Step) -> Step:
-        """Take a step from the journal again, whoever took it."""
+        """Take a step from the journal again, whoever took it. Its follow-on steps come by themselves."""
         at = step.clock if step.origin == "clock" or self.record.wall_clock else None
         cause = Cause(step.origin, None if step.origin == "agent" else step.rule, at)
         return await self.resend(step.service, step.request, cause)
@@ -154,7 +165,7 @@ class LiveEnvironment:
             template.settings,
             now=now,
             ids=Ids(f"{self.record.seed}:{template.digest}", self._id_counter),
-            tokens=self.tokens(service),
+            tokens=self.tokens[service],
             secrets=self.redactor.secrets,
             strict_auth=self.record.strict_auth,
             user_id=self.record.users[service],
@@ -165,19 +176,53 @@ class LiveEnvironment:
         if self.length >= MAX_STEPS:
             raise LimitReached(f"this environment has reached the limit of {MAX_STEPS:,} steps")
         call = self.call(service.name, request, cause.at or self._next_time())
-        call.db.begin()
-        try:
-            step = await self._step(service, call, cause)
+        with ExitStack() as transactions:
+            transactions.enter_context(call.db.transaction())
+            step = await self._step(service, call, cause, self.length + 1)
+            if call.db.follow_ons:
+                await self._follow_on(step, call, transactions)
             if self._journal:
-                await self._journal.append(self.record.id, self.redactor.redacted(service, step))
-        except BaseException:
-            call.db.rollback()
-            raise
-        finally:
-            call.db.commit()
-        self._advance(step)
-        await self._tell_observers(step)
+                await self._journal.append(self.record.id, *self._redacted(step))
+        for taken in step.with_follow_ons:
+            self._advance(taken)
+        for taken in step.with_follow_ons:
+            await self._tell_observers(taken)
         return step
+
+    async def _follow_on(self, step: Step, call: Call[Any], transactions: ExitStack) -> None:
+        """Take the steps that this one causes, and those that they cause, at the same moment. None is committed yet."""
+        waiting, last, cause = deque(call.db.follow_ons), step, Cause("follow_on", step.origin, call.now)
+        while waiting and len(step.follow_ons) < MAX_FOLLOW_ONS:
+            wanted = waiting.popleft()
+            if request := self._follow_on_request(wanted, step):
+                inner = self.call(wanted.service, request, call.now)
+                inner.ids.counter = last.id_counter
+                transactions.enter_context(inner.db.transaction())
+                with inner.db.automatic():
+                    last = await self._step(self.templates[wanted.service].service, inner, cause, last.number + 1)
+                step.follow_ons.append(last)
+                waiting += inner.db.follow_ons
+        if waiting:
+            step.gap = f"it caused more than the limit of {MAX_FOLLOW_ONS:,} follow-on steps"
+
+    def _follow_on_request(self, wanted: FollowOn, cause: Step) -> Request | None:
+        if wanted.service not in self.templates:
+            return None
+        service = self.templates[wanted.service].service
+        users = matching_users(service, self.database(service.name), wanted.user)
+        if not wanted.user or len(users) != 1:
+            return None
+        api = service.loaded_api
+        try:
+            request = api.request_for(wanted.operation, wanted.arguments)
+        except Exception as error:  # a fault of either service's, for which the agent must not be blamed
+            cause.gap = f"its follow-on step in {service.name} crashed with {type(error).__name__}: {error}"
+            return None
+        self.sign(service.name, request, user_id(users[0]))
+        return request
+
+    def _redacted(self, step: Step) -> list[Step]:
+        return [self.redactor.redacted(self.templates[it.service].service, it) for it in step.with_follow_ons]
 
     async def _tell_observers(self, step: Step) -> None:
         try:
@@ -189,8 +234,8 @@ class LiveEnvironment:
                 with suppress(StorageFailed):
                     await self._journal.note_gap(self.record.id, step.number, f"its events crashed with {error!r}")
 
-    async def _step(self, service: Service, call: Call[Any], cause: Cause) -> Step:
-        request = call.request
+    async def _step(self, service: Service, call: Call[Any], cause: Cause, number: int) -> Step:
+        request, id_counter = call.request, call.ids.counter
         reply = await self._runner.answer(service, call, cause.origin)
         call.operation = call.operation or f"{request.method} {request.target.path}"
         strike = self.faults.strike(service, call, reply) if self.faults and cause.origin == "agent" else None
@@ -201,11 +246,11 @@ class LiveEnvironment:
         clock = call.now if wrote or cause.at or self.record.wall_clock else self.clock
         is_refusal = cause.origin == "person" and reply.is_error
         return Step(
-            number=self.length + 1,
+            number=number,
             service=service.name,
             operation=call.operation,
             clock=clock + strike.waited if strike and not self.record.wall_clock else clock,
-            id_counter=call.ids.counter if wrote else self._id_counter,
+            id_counter=call.ids.counter if wrote else id_counter,
             gap=call.gap,
             statements=call.db.statements,
             user_id=call.user_id,

@@ -8,14 +8,14 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Literal
 
-from soundstage_replicas.errors import BadInput, Expired, LimitReached, NotFound, StorageFailed
+from soundstage_replicas.errors import BadInput, Expired, LimitReached, MissingService, NotFound, StorageFailed
+from soundstage_replicas.runtime.accounts import acting_users
 from soundstage_replicas.runtime.environment import Colleagues, LiveEnvironment, Observer
 from soundstage_replicas.store.contents import Contents
 from soundstage_replicas.store.journal import Journal
 from soundstage_replicas.store.records import EnvironmentRecord, GatewayRecord, Incident, Records, wall_time
 from soundstage_replicas.store.step import Step
 from soundstage_replicas.store.templates import Template, Templates
-from soundstage_replicas.store.users import find_user, matching_users, user_id
 from soundstage_replicas.wire.fingerprints import MAX_FINGERPRINTS, Fingerprint, Secrets
 from soundstage_replicas.wire.http import Json, Request
 
@@ -63,7 +63,7 @@ class Environments:
             token_key=secrets.token_hex(16),
             names=list(names),
             digests={service: template.digest for service, template in templates.items()},
-            users=_acting_users(templates, user),
+            users=acting_users(templates, user),
             seed=seed,
             start=created if now == "wall" else now or max(template.start for template in templates.values()),
             wall_clock=now == "wall",
@@ -102,7 +102,7 @@ class Environments:
         """As `get`, on the way to a request of the agent's. A refusal that is not its fault is noted."""
         try:
             return await self.get(environment_id)
-        except (Expired, StorageFailed) as error:
+        except (Expired, StorageFailed, MissingService) as error:
             await self.note_incident(
                 environment_id, "its environment expired" if isinstance(error, Expired) else str(error)
             )
@@ -112,7 +112,7 @@ class Environments:
         """Take a request of the agent's, likewise."""
         try:
             return await environment.handle(service, request)
-        except StorageFailed as error:
+        except (StorageFailed, MissingService) as error:
             await self.note_incident(environment.record.id, str(error))
             raise
 
@@ -237,10 +237,11 @@ class Environments:
         return environment
 
     async def _checked_step(self, record: EnvironmentRecord, number: int | None) -> int:
+        """A step is never parted from its follow-on steps."""
         length = await self._journal.length(record.id)
         if number is not None and not 0 <= number <= length:
             raise BadInput(f"there is no step {number}: choose from 0, which is the start, to {length}")
-        return length if number is None else number
+        return length if number is None else await self._journal.end_of_follow_ons(record.id, number)
 
     def _keep(self, environment: LiveEnvironment) -> LiveEnvironment:
         self._live[environment.record.id] = environment
@@ -255,20 +256,15 @@ class Environments:
             for record in await self._templates.named(name, key_name):
                 if chosen.setdefault(record.service, self._templates.pinned(record.digest)).digest != record.digest:
                     raise BadInput(f"an environment takes one {record.service} template, and {record.id!r} is a second")
+        _check_hosts_are_distinct(chosen)
         return chosen
 
 
-def _acting_users(templates: dict[str, Template], reference: str | None) -> dict[str, str]:
-    """Who acts in each service. Someone found in one service is found in the others by e-mail address."""
-    if reference is None:
-        return {name: template.user_id for name, template in templates.items()}
-    peopled = [template for template in templates.values() if template.user_id]
-    users = dict.fromkeys(templates, reference)  # a template without people takes anyone as its first
-    if peopled:
-        home = next((it for it in peopled if matching_users(it.service, it.db, reference)), peopled[0])
-        person = find_user(home.service, home.db, reference)
-        for template in peopled:
-            email = person[home.service.users.email] or ""
-            same = [person] if template is home else matching_users(template.service, template.db, email)
-            users[template.service.name] = user_id(same[0]) if same else template.user_id
-    return users
+def _check_hosts_are_distinct(templates: dict[str, Template]) -> None:
+    owners: dict[str, str] = {}
+    for name, template in templates.items():
+        for host in template.service.hosts:
+            if (other := owners.setdefault(host.rstrip("/"), name)) != name:
+                raise BadInput(
+                    f"the services {other} and {name} both answer for {host}, so an environment takes only one"
+                )

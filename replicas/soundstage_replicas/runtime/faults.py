@@ -68,7 +68,7 @@ class Faults:
         for name, rule in self._rules.items():
             self._matched[name] += rule.service == effect.service and names_operation(rule.operation, effect.operation)
         if effect.service in self._limited and effect.fault != "rate_limit":
-            for limit in self._limited[effect.service].failures.limits_for(effect.operation):
+            for limit in self._limited[effect.service].loaded_api.rate_limits(effect.operation):
                 recent = self._recent[effect.service, limit.bucket]
                 recent.append(effect.clock)
                 if len(recent) > limit.requests:
@@ -79,7 +79,9 @@ class Faults:
         for name, rule in self._rules.items():
             if rule.service == service.name and _applies(rule, service, call, reply) and self._is_due(name, rule):
                 failure = (
-                    None if rule.kind == "lost_reply" else service.failures.reply(rule.kind, call, math.ceil(rule.wait))
+                    None
+                    if rule.kind == "lost_reply"
+                    else service.loaded_api.fault_reply(rule.kind, call, math.ceil(rule.wait))
                 )
                 return Strike(rule.kind, name, failure)
         return self._over_limit(service, call) if service.name in self._limited else None
@@ -95,13 +97,13 @@ class Faults:
         return int.from_bytes(draw[:6]) < (rule.probability or 1) * 2**48
 
     def _over_limit(self, service: Service, call: Call[Any]) -> Strike | None:
-        for limit in service.failures.limits_for(call.operation):
+        for limit in service.loaded_api.rate_limits(call.operation):
             recent = self._recent[service.name, limit.bucket]
             left = limit.seconds - (call.now - recent[0]).total_seconds() if len(recent) == limit.requests else 0
             if left > 0:
                 # Sleeping does not move this clock, so the refusal moves it, as if the client had waited.
                 seconds = math.ceil(left)
-                reply = service.failures.reply("rate_limit", call, seconds)
+                reply = service.loaded_api.fault_reply("rate_limit", call, seconds)
                 return Strike("rate_limit", None, reply, timedelta(seconds=seconds))
         return None
 

@@ -5,13 +5,12 @@ import logging
 import time
 from collections.abc import Callable
 from functools import partial
-from pkgutil import resolve_name
 from typing import Any
 
 from soundstage_replicas.errors import StorageFailed
-from soundstage_replicas.store.service import Call, Service
+from soundstage_replicas.store.service import Api, Call, Service
 from soundstage_replicas.store.step import Origin
-from soundstage_replicas.wire.http import Refusal, Reply, json_reply
+from soundstage_replicas.wire.http import Refusal, Reply, check_head, json_reply
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +28,7 @@ class HandlerRunner:
         self._on_thread_until = 0.0
 
     async def answer(self, service: Service, call: Call[Any], origin: Origin) -> Reply:
-        handle = partial(_pass_time, service) if origin == "clock" else service.handle
+        handle = partial(_pass_time, service.loaded_api) if origin == "clock" else service.loaded_api.handle
         if len(call.request.body) > LARGE_BODY_BYTES or time.monotonic() < self._on_thread_until:
             return await asyncio.to_thread(self._timed, service, call, handle)
         return self._timed(service, call, handle)
@@ -44,6 +43,7 @@ class HandlerRunner:
 
 def _answer(service: Service, call: Call[Any], handle: Handle) -> Reply:
     try:
+        check_head(call.request)
         reply = handle(call)
         call.db.check_recorded()
     except Refusal as refusal:
@@ -55,12 +55,12 @@ def _answer(service: Service, call: Call[Any], handle: Handle) -> Reply:
         logger.exception("The %s replica crashed on %s", service.name, call.operation)
         call.db.rollback()
         call.gap = f"crashed with {type(error).__name__}: {error}"
-        return service.crash_reply
+        return service.loaded_api.crash_reply
     return reply
 
 
-def _pass_time(service: Service, call: Call[Any]) -> Reply:
+def _pass_time(api: Api, call: Call[Any]) -> Reply:
     call.operation = "clock"
-    if service.fall_due:
-        resolve_name(service.fall_due)(call)
+    if api.make_scheduled_changes:
+        api.make_scheduled_changes(call)
     return json_reply({"now": call.now})

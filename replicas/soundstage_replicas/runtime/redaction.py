@@ -1,6 +1,7 @@
 """Keeping the credentials that clients send out of an environment's journal."""
 
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import replace
 
 from soundstage_replicas.store.identity import Tokens
@@ -15,14 +16,11 @@ MAX_SEEN_LENGTH = 2048
 
 
 class Redactor:
-    def __init__(self, token_key: str) -> None:
+    def __init__(self, tokens: Mapping[str, Tokens]) -> None:
         # Held in memory only, to be struck from what else is recorded of a run.
         self.seen: deque[str] = deque(maxlen=MAX_SEEN)
         self.secrets = Secrets()
-        self._token_key = token_key
-
-    def tokens(self, service: Service) -> Tokens:
-        return Tokens(service.token_prefix, f"{self._token_key}:{service.name}")
+        self._tokens = tokens
 
     def without_secrets(self, service: Service, request: Request) -> Request:
         """Before a replica sees it, so that no row, file, reply or event holds one, and a replay is exact."""
@@ -30,7 +28,7 @@ class Redactor:
             return request
 
         def is_our_token(secret: bytes) -> bool:
-            return self.tokens(service).owner(secret.decode(errors="replace")) is not None
+            return self._tokens[service.name].owner(secret.decode(errors="replace")) is not None
 
         headers = {name: self.secrets.struck_text(value, is_our_token) for name, value in request.headers.items()}
         origin = f"https://{request.target.netloc}"
@@ -38,7 +36,7 @@ class Redactor:
         return Request(request.method, url, headers, self.secrets.struck(request.body, is_our_token))
 
     def redacted(self, service: Service, step: Step) -> Step:
-        tokens = self.tokens(service)
+        tokens = self._tokens[service.name]
 
         def redact(credential: str) -> str:
             if credential not in self.seen and len(credential) <= MAX_SEEN_LENGTH:
@@ -51,4 +49,4 @@ class Redactor:
 
     def restored(self, service: Service, recorded: Request) -> Request:
         """A request from the journal, with tokens that act as the user who sent it."""
-        return swap_in_request(recorded, service.credential_fields(recorded.target), self.tokens(service).restore)
+        return swap_in_request(recorded, service.credential_fields(recorded.target), self._tokens[service.name].restore)

@@ -10,7 +10,8 @@ from typing import Any
 from soundstage_replicas.store.connections import Connection, connect_empty
 from soundstage_replicas.store.schema import Schema
 from soundstage_replicas.store.values import encode
-from soundstage_replicas.wire.http import Json, Malformed
+from soundstage_replicas.wire.bodies import Malformed
+from soundstage_replicas.wire.http import Json
 
 
 class Row(dict[str, Any]):
@@ -37,10 +38,23 @@ class Statement:
     rows: list[RowChange]
 
 
+@dataclass(frozen=True)
+class FollowOn:
+    """A call in another service that a request causes. It is undone with the request's writes."""
+
+    service: str
+    operation: str
+    arguments: Json
+    user: str
+
+
 class Database:
+    """A service's rows in one environment."""
+
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self.statements: list[Statement] = []
+        self.follow_ons: list[FollowOn] = []
         self._automatic = False
         self._changes_recorded = 0
 
@@ -127,20 +141,32 @@ class Database:
     @contextmanager
     def savepoint(self) -> Iterator[None]:
         """Undo the writes inside if it raises, and keep the earlier ones of the request."""
-        kept = len(self.statements)
+        statements, follow_ons = len(self.statements), len(self.follow_ons)
         self._connection.execute("SAVEPOINT part")
         try:
             yield
         except BaseException:
             self._connection.execute("ROLLBACK TO part")
-            del self.statements[kept:]
+            del self.statements[statements:], self.follow_ons[follow_ons:]
             raise
         finally:
             self._connection.execute("RELEASE part")
 
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Around one request. Those of its follow-on steps are nested in it."""
+        self.begin()
+        try:
+            yield
+        except BaseException:
+            self.rollback()
+            raise
+        finally:
+            self.commit()
+
     def begin(self) -> None:
         self._connection.execute("SAVEPOINT request")
-        self.statements = []
+        self.statements, self.follow_ons = [], []
         self._changes_recorded = self._connection.total_changes
 
     def check_recorded(self) -> None:
@@ -154,7 +180,7 @@ class Database:
     def rollback(self) -> None:
         """Undo the request's writes so far. It still ends with `commit`."""
         self._connection.execute("ROLLBACK TO request")
-        self.statements = []
+        self.statements, self.follow_ons = [], []
 
     def apply(self, change: RowChange) -> None:
         """Bring one row to the image that the journal holds for it."""

@@ -70,8 +70,8 @@ def fold(effects: Iterable[Effect], schemas: Mapping[str, Schema]) -> list[Chang
     """The net change of some steps, in the order in which its rows were first written."""
     changes: dict[tuple[object, ...], Change] = {}
     for effect in (it for it in effects if it.is_the_agents):
-        schema = schemas[effect.service]
         for statement in effect.statements:
+            schema = schemas[effect.service]
             for written in statement.rows:
                 table = written.table
                 images = schema.graded_row(table, written.before), schema.graded_row(table, written.after)

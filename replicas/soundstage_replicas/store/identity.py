@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import re
 import uuid
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from soundstage_replicas.wire.secret_shapes import REDACTED
@@ -33,6 +34,8 @@ class Tokens:
 
     prefix: str
     key: str
+    # Those of the realm's other services, each with what turns the id of its user into ours.
+    realm: Sequence[tuple["Tokens", Callable[[str], str]]] = ()
 
     def issue(self, user_id: str) -> str:
         signature = hmac.digest(self.key.encode(), user_id.encode(), "sha256")[:16]
@@ -44,6 +47,9 @@ class Tokens:
 
     def owner(self, token: str) -> str | None:
         """The user for whom this token was issued, if it was."""
+        for tokens, own_id in self.realm:
+            if (user_id := tokens.owner(token)) is not None:
+                return own_id(user_id)
         try:
             user_id = bytes.fromhex(token.removeprefix(self.prefix))[16:].decode()
         except ValueError:

@@ -21,7 +21,8 @@ _STATEMENTS = TypeAdapter(list[Statement])
 _EFFECT_COLUMNS = "number, service, operation, clock, id_counter, gap, statements, origin, rule, fault"
 _EXCHANGE_COLUMNS = "user_id, heads, request_body, reply_body"
 _HEAD_COLUMNS = "user_id, heads, x'', x''"
-_INSERT = f"INSERT INTO steps (environment_id, {_EFFECT_COLUMNS}, {_EXCHANGE_COLUMNS}) VALUES ({', '.join('?' * 15)})"
+_INSERT = f"INSERT INTO steps (environment_id, {_EFFECT_COLUMNS}, {_EXCHANGE_COLUMNS}) VALUES "
+_ROW = f"({', '.join('?' * 15)})"
 
 
 class StepTaken(Exception):
@@ -37,21 +38,16 @@ class Journal:
         self._contents = contents
         self.watchers: list[Callable[[str, Step], None]] = []  # each is told of every new step, and its environment
 
-    async def append(self, environment_id: str, step: Step) -> None:
-        request, reply = step.request, step.reply
-        heads = [[request.method, request.url, request.headers], [reply.status, reply.headers, reply.error]]
-        effect = step.number, step.service, step.operation, step.clock.isoformat(), step.id_counter, step.gap
-        cause = step.origin, step.rule, step.fault
-        values = (environment_id, *effect, to_json(step.statements), *cause, step.user_id, to_json(heads))
+    async def append(self, environment_id: str, *steps: Step) -> None:
+        """All or none, so that no step is ever without its follow-on steps."""
+        values = [value for step in steps for value in (environment_id, *self._values(step))]
         try:
-            await self._disk.write(
-                _INSERT,
-                (*values, self._pack(request.body), self._pack(reply.body)),
-            )
+            await self._disk.write(_INSERT + ", ".join([_ROW] * len(steps)), values)
         except sqlite3.IntegrityError:
-            raise StepTaken(await self.effects(environment_id, after=step.number - 1)) from None
+            raise StepTaken(await self.effects(environment_id, after=steps[0].number - 1)) from None
         for watcher in self.watchers:
-            watcher(environment_id, step)
+            for step in steps:
+                watcher(environment_id, step)
 
     async def note_gap(self, environment_id: str, number: int, reason: str) -> None:
         sql = "UPDATE steps SET gap = ? WHERE environment_id = ? AND number = ?"
@@ -71,6 +67,12 @@ class Journal:
         sql = "SELECT coalesce(max(number), 0) FROM steps WHERE environment_id = ?"
         ((length,),) = await self._disk.quick(sql, [environment_id])
         return int(length)
+
+    async def end_of_follow_ons(self, environment_id: str, number: int) -> int:
+        """The last of the follow-on steps that come directly after that one, or else that one."""
+        sql = "SELECT min(number) FROM steps WHERE environment_id = ? AND number > ? AND origin != 'follow_on'"
+        ((following,),) = await self._disk.quick(sql, [environment_id, number])
+        return int(following) - 1 if following else await self.length(environment_id)
 
     async def bytes_sent(self, environment_id: str) -> int:
         """The size of all the bodies of an environment's requests and replies."""
@@ -112,6 +114,14 @@ class Journal:
             f"SELECT {columns} FROM steps WHERE environment_id = ? AND number > ? AND number <= ? ORDER BY number",
             [environment_id, after, 2**62 if last is None else last],
         )
+
+    def _values(self, step: Step) -> tuple[object, ...]:
+        request, reply = step.request, step.reply
+        heads = [[request.method, request.url, request.headers], [reply.status, reply.headers, reply.error]]
+        effect = step.number, step.service, step.operation, step.clock.isoformat(), step.id_counter, step.gap
+        cause = step.origin, step.rule, step.fault
+        bodies = self._pack(request.body), self._pack(reply.body)
+        return *effect, to_json(step.statements), *cause, step.user_id, to_json(heads), *bodies
 
     def _step(self, row: Any) -> Step:
         *effect, user_id, heads, request_body, reply_body = row

@@ -27,6 +27,8 @@ _SCALARS: dict[str, TypeAdapter[Any]] = {
 
 
 class Seed(Document):
+    """What a template is made from: the rows of one service."""
+
     format: int = SEED_FORMAT
     service: str
     description: str = ""
@@ -100,7 +102,7 @@ def _load_row(db: Database, table: Table, row: Json, contents: Contents, folder:
         stored = db.insert(table.name, **values)
         if complete := db.schema.on_seed_row.get(table.name):
             db.update(stored, **complete(stored, contents))
-    except (sqlite3.IntegrityError, ValueError) as error:
+    except (sqlite3.IntegrityError, ValueError, OverflowError) as error:
         raise BadInput(str(error)) from None
 
 

@@ -1,24 +1,25 @@
-"""The contract between the store and a replica."""
+"""The contract between Soundstage and a service."""
 
-from collections.abc import Callable, Collection, Iterable, Set
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field
 from datetime import datetime
-from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, ClassVar, Generic, TypeVar
 from urllib.parse import SplitResult
 
 from soundstage_replicas.documents import Document
+from soundstage_replicas.errors import MissingService
 from soundstage_replicas.store.contents import Contents
-from soundstage_replicas.store.database import Database
+from soundstage_replicas.store.database import Database, FollowOn
 from soundstage_replicas.store.identity import Ids, Tokens
 from soundstage_replicas.store.schema import Schema
 from soundstage_replicas.store.seed import Seed
 from soundstage_replicas.store.step import Effect
 from soundstage_replicas.wire.fingerprints import Secrets
 from soundstage_replicas.wire.http import Json, Reply, Request
+from soundstage_replicas.wire.operations import Operation
 
 Settings = TypeVar("Settings", bound=Document)
 
@@ -50,10 +51,21 @@ class Call(Generic[Settings]):
             self.user_id = owner
         return owner is not None or not self.strict_auth
 
+    def follow_on(self, service: str, operation: str, arguments: Json, *, user: str) -> None:
+        """Cause a step in another service once this request has succeeded, as an invitation causes mail.
+
+        Args:
+            service: Its name. If the environment lacks it, nothing follows.
+            operation: As a task's call would name it.
+            arguments: Likewise.
+            user: Whom that step acts as, usually by e-mail address. If the service has no such user, nothing follows.
+        """
+        self.db.follow_ons.append(FollowOn(service, operation, arguments, user))
+
 
 @dataclass(frozen=True)
 class Users:
-    """Where a service keeps its people."""
+    """Where a service keeps its people: a `table` with their id first, and its columns for their address and names."""
 
     table: str
     email: str
@@ -61,29 +73,31 @@ class Users:
 
 
 @dataclass(frozen=True)
-class Scripting:
-    """How a task's calls, each an operation's name with its arguments, reach a service."""
+class Realm:
+    """A vendor's accounts. Services with the same realm take each other's tokens, for the user with the same address.
 
-    request_for: Callable[[str, Json], Request]  # raises BadInput for an unknown operation
-    operations: Collection[str]  # every name that a step can have
-    stray: tuple[str, Json]  # a write that any user may make and no task wants
-    result_of: Callable[[Json], Json] = dict  # what `${name...}` reads, from the reply
+    Attributes:
+        name: What tells it from other realms.
+        token_prefix: How the vendor's tokens start.
+        token_variables: Where the vendor's clients look for a token.
+        hosts: On these, what no service has claimed goes to one of the realm's, as a token endpoint must.
+        allowable_hosts: Those that other products need too, so that they can be allowed where the realm is absent.
+    """
+
+    name: str
+    token_prefix: str
+    token_variables: tuple[str, ...]
+    hosts: tuple[str, ...] = ()
+    allowable_hosts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class RateLimit:
-    bucket: str  # operations with the same bucket share the count
+    """So many `requests` in so many `seconds`. Operations with the same `bucket` share the count."""
+
+    bucket: str
     requests: int
     seconds: int
-
-
-@dataclass(frozen=True)
-class Failures:
-    """How a service fails."""
-
-    # The vendor's reply for rate_limit, server_error, timeout or expired_token, given the seconds to wait.
-    reply: Callable[[str, Call[Any], int], Reply]
-    limits_for: Callable[[str], Iterable[RateLimit]]  # the documented ones of an operation
 
 
 @dataclass(frozen=True)
@@ -97,54 +111,157 @@ class Event:
     sign: Callable[[datetime, int], tuple[dict[str, str], bytes]]
 
 
-@dataclass(frozen=True)
+@dataclass
+class WebSocket:
+    """The server's end of one connection. A service subclasses it, and overrides the `on_` methods.
+
+    Attributes:
+        user_id: The environment's own user.
+        number: How many of the service's connections are open, with this one.
+        send: Sends a message as JSON.
+        close: Ends the connection.
+        acknowledge: Marks the event with that key as delivered.
+    """
+
+    ping_seconds: ClassVar[float] = 10
+
+    user_id: str
+    number: int
+    send: Callable[[Json], None]
+    close: Callable[[], None]
+    acknowledge: Callable[[str], None]
+
+    def on_open(self) -> None:
+        """The client has connected."""
+
+    def on_message(self, text: str) -> None:
+        """The client has sent this `text`."""
+
+    def on_event(self, event: Event, attempt: int) -> str | None:
+        """Pass on an `event` that has no address. To have it retried until it is acknowledged, return a key."""
+        self.send(event.payload)
+        return None
+
+
+def _plain_fault(kind: str, call: Call[Any], seconds: int) -> Reply:
+    status = {"rate_limit": 429, "server_error": 500, "timeout": 503, "expired_token": 401}[kind]
+    return Reply(status, {"retry-after": str(seconds)} if kind == "rate_limit" else {}, error=kind)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Api:
+    """What a service does.
+
+    Attributes:
+        handle: Answers a request.
+        operations: Lists what it can do, for models and for tasks.
+        request_for: Makes the request for a task's call, from an operation's name and arguments, or raises BadInput.
+        result_of: Gives what a task's `${name...}` reads, from the JSON of a reply.
+        other_steps: The names that a step can have besides those of the operations.
+        stray_write: A call that any user may make and no task wants. `task check` tries it.
+        usage: Heads a look-up, with how requests are sent.
+        notes: Exceptions to that, which every description of the API repeats.
+        describe_type: Gives the definition of a named type, if there is one.
+        crash_reply: What the client gets if `handle` raises anything but a Refusal.
+        fault_reply: The vendor's reply for rate_limit, server_error, timeout or expired_token, given seconds to wait.
+        rate_limits: The documented ones of an operation.
+        events_of: The events of a step that has just been committed. Its call is only for reading.
+        has_webhooks: Whether an event can have an address.
+        make_scheduled_changes: Makes those whose time has come, when the clock is moved.
+    """
+
+    handle: Callable[[Call[Any]], Reply]
+    operations: Callable[[], Iterable[Operation]]
+    request_for: Callable[[str, Json], Request]
+    result_of: Callable[[Json], Json] = dict
+    other_steps: Sequence[str] = ()
+    stray_write: tuple[str, Json] | None = None
+    usage: str = ""
+    notes: Sequence[str] = ()
+    describe_type: Callable[[str], str | None] = lambda name: None
+    crash_reply: Reply = field(default_factory=lambda: Reply(500))
+    fault_reply: Callable[[str, Call[Any], int], Reply] = _plain_fault
+    rate_limits: Callable[[str], Iterable[RateLimit]] = lambda operation: ()
+    events_of: Callable[[Call[Any], Effect], Iterable[Event]] = lambda call, step: ()
+    has_webhooks: bool = True
+    make_scheduled_changes: Callable[[Call[Any]], None] | None = None
+
+    @cached_property
+    def listed(self) -> list[Operation]:
+        return list(self.operations())
+
+    @property
+    def step_names(self) -> list[str]:
+        return [*(it.name for it in self.listed), *self.other_steps]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Service:
+    """What an entry point in the group `soundstage.services` names.
+
+    Attributes:
+        name: That of the entry point. Templates, tasks and specs use it.
+        base_url: Where its API is.
+        hosts: Those that it answers for, such as `*.example.com`, or `example.com/notes` for a part of a shared one.
+        realm: Its accounts.
+        schema: Its tables.
+        users: Where it keeps its people.
+        api: An Api, or its `module:name` so that it is imported only when it is first used.
+        address: Its name and URLs as a model is told them, if `name: base_url` will not do.
+        templates: The seed files that it ships, by their templates' names.
+        settings: What a seed's `settings` may hold.
+        websockets: What answers a WebSocket, by its host and path.
+        credential_fields: By URL, the fields of a query or a body that hold a secret.
+        redacted: The request without any other secret, for the journal. It must get the same reply.
+        variables: More that its clients look for, besides a token.
+        proxy_variables: Where its clients look for a proxy, if not in the usual ones.
+        direct_url: The vendor's URL for the path of a direct route, if that is not just below `base_url`.
+        time_zone: A user's, by its IANA name.
+        newest_time: A seed that gives no start time starts after this.
+        seed_warnings: What is amiss in a seed, but does not refuse it.
+        from_agent_diff: Adapts a seed of the checkout at that path, for a service that Agent-Diff has too.
+    """
+
     name: str
-    hosts: tuple[str, ...]  # shell patterns
+    base_url: str
+    hosts: tuple[str, ...]
+    realm: Realm
     schema: Schema
-    settings: type[Document]
     users: Users
-    token_prefix: str
-    token_variables: tuple[str, ...]  # where the vendor's clients look for a token
-    credential_fields: Callable[[SplitResult], Set[str]]  # by URL, the fields of a query or body that hold a secret
-    handler: str  # `module:function`, imported on first use so that start-up does not pay for every service
-    crash_reply: Reply
-    direct_url: Callable[[str], str]  # the vendor's URL for the path of a direct route
-    newest_time: Callable[[Database], datetime | None]  # a seed that gives no start time starts after this
-    from_agent_diff: Callable[[Seed, Path], Seed]  # adapts a seed of the checkout at that path
-    seed_warnings: Callable[[Database], list[str]] = lambda db: []  # what is amiss, but does not refuse a seed
-    # The request without the secrets that are in no credential field. It must get the same reply.
+    api: Api | str
+    address: str = ""
+    templates: Mapping[str, Path] = field(default_factory=dict)
+    settings: type[Document] = Document
+    websockets: Mapping[str, type[WebSocket]] = field(default_factory=dict)
+    credential_fields: Callable[[SplitResult], Set[str]] = lambda url: {"access_token"}
     redacted: Callable[[Request], Request] = lambda request: request
-    address: str = ""  # its name and base URL, as a model is told them. The default has its first host
-    shared_hosts: tuple[str, ...] = ()  # those of its hosts that can be allowed in an environment that lacks it
-    time_zone: Callable[[Database, str], str | None] = lambda db, user_id: None  # a user's, by its IANA name
-    has_webhooks: bool = True  # whether an event can have an address
-    fall_due: str | None = None  # `module:function` that makes the changes whose time has come
-    variables: Callable[[Tokens, Database], dict[str, str]] = lambda tokens, db: {}  # more that its clients look for
+    variables: Callable[[Tokens, Database], dict[str, str]] = lambda tokens, db: {}
+    proxy_variables: tuple[str, ...] = ()
+    direct_url: Callable[[str], str] | None = None
+    time_zone: Callable[[Database, str], str | None] = lambda db, user_id: None
+    newest_time: Callable[[Database], datetime | None] = lambda db: None
+    seed_warnings: Callable[[Database], list[str]] = lambda db: []
+    from_agent_diff: Callable[[Seed, Path], Seed] | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "address", self.address or f"{self.name}: https://{self.hosts[0]}")
+        object.__setattr__(self, "address", self.address or f"{self.name}: {self.base_url}")
 
     @cached_property
-    def handle(self) -> Callable[[Call[Any]], Reply]:
-        function: Callable[[Call[Any]], Reply] = resolve_name(self.handler)
-        return function
+    def all_hosts(self) -> list[str]:
+        return list(dict.fromkeys([*self.hosts, *self.realm.hosts, *self.websockets]))
 
     @cached_property
-    def scripting(self) -> Scripting:
-        return cast(Scripting, self._beside_handler("scripting:SCRIPTING"))
+    def loaded_api(self) -> Api:
+        try:
+            api = resolve_name(self.api) if isinstance(self.api, str) else self.api
+        except Exception as error:
+            raise MissingService(
+                f"the service {self.name!r} is broken: importing {self.api} raised {error!r}"
+            ) from error
+        if not isinstance(api, Api):
+            raise MissingService(f"the service {self.name!r} is broken: {self.api} is no Api")
+        return api
 
-    @cached_property
-    def failures(self) -> Failures:
-        return cast(Failures, self._beside_handler("failures:FAILURES"))
 
-    @cached_property
-    def events_of(self) -> Callable[[Call[Any], Effect], Iterable[Event]]:
-        """The events of a step that has just been committed. The call is only for reading."""
-        return cast(Callable[[Call[Any], Effect], Iterable[Event]], self._beside_handler("events:events_of"))
-
-    def _beside_handler(self, name: str) -> object:
-        return resolve_name(f"{self.handler.rpartition('.')[0]}.{name}")
-
-    def serves(self, host: str) -> bool:
-        return any(fnmatchcase(host, pattern) for pattern in self.hosts)
+def schemas_of(services: Mapping[str, Service]) -> dict[str, Schema]:
+    return {name: it.schema for name, it in services.items()}

@@ -7,8 +7,8 @@ from typing import Literal
 from soundstage_replicas.store.database import RowChange, Statement
 from soundstage_replicas.wire.http import Reply, Request
 
-# Who or what took a step: the agent, a task setting its scene, a colleague, or time passing.
-Origin = Literal["agent", "given", "person", "clock"]
+# Who or what took a step: the agent, a task setting its scene, a colleague, time passing, or a step in another service.
+Origin = Literal["agent", "given", "person", "clock", "follow_on"]
 
 REFUSED = "refused"  # the `fault` of a colleague's call that the vendor refused
 
@@ -35,7 +35,7 @@ class Effect:
     gap: str | None
     statements: list[Statement]
     origin: Origin = field(default="agent", kw_only=True)
-    rule: str | None = field(default=None, kw_only=True)  # the person or fault rule behind it
+    rule: str | None = field(default=None, kw_only=True)  # the person or fault behind it; a follow-on's first origin
     fault: str | None = field(default=None, kw_only=True)
 
     @property
@@ -45,7 +45,7 @@ class Effect:
     @property
     def is_the_agents(self) -> bool:
         """What falls due is the agent's too, or scheduling a change would hide it."""
-        return self.origin in ("agent", "clock")
+        return (self.rule if self.origin == "follow_on" else self.origin) in ("agent", "clock")
 
 
 @dataclass
@@ -53,3 +53,9 @@ class Step(Effect):
     user_id: str
     request: Request
     reply: Reply
+    # Only on a step that has just been taken. In the journal they are the steps after it.
+    follow_ons: list["Step"] = field(default_factory=list, kw_only=True, compare=False)
+
+    @property
+    def with_follow_ons(self) -> list["Step"]:
+        return [self, *self.follow_ons]

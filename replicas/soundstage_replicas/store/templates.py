@@ -2,19 +2,23 @@
 
 import logging
 import re
-from collections.abc import Callable, Mapping, Sequence
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
-from soundstage_replicas.documents import Document, place
-from soundstage_replicas.errors import BadInput, taken_name, unknown_name
+from soundstage_replicas.documents import Document, labelled, place, read_document
+from soundstage_replicas.errors import BadInput, MissingService, taken_name
+from soundstage_replicas.line_numbers import locating
 from soundstage_replicas.store.connections import Pool
 from soundstage_replicas.store.contents import Contents, write_stored
 from soundstage_replicas.store.copies import Budget, Copy
 from soundstage_replicas.store.database import Database
 from soundstage_replicas.store.records import Record, Records, TemplateRecord
+from soundstage_replicas.store.registry import Registry
 from soundstage_replicas.store.seed import Seed, build_database
 from soundstage_replicas.store.service import Service
 from soundstage_replicas.store.users import find_user, first_user_id, user_id
@@ -43,42 +47,61 @@ class Template:
         """A copy to look things up in. Nothing writes to it."""
         return self.copy()
 
+    @cached_property
+    def emails(self) -> dict[str, str]:
+        """Its users' addresses in one case, by their ids."""
+        users = self.service.users
+        return {user_id(it): it[users.email].casefold() for it in self.db.find(users.table) if it[users.email]}
+
 
 class Templates:
     def __init__(
-        self, home: Path, records: Records, contents: Contents, services: Mapping[str, Service], bundled: Sequence[Path]
+        self, home: Path, records: Records, contents: Contents, registry: Registry, bundled: Sequence[Path]
     ) -> None:
         self._images = home / "images"
         self._records = records
         self._contents = contents
-        self._services = services
+        self._registry = registry
         self._bundled_files = {f"{path.parent.name}/{path.stem}": path for path in bundled}
         self._bundled: dict[str, TemplateRecord] = {}
+        self._shipped = _shipped_files(registry, self._bundled_files)
+        self._prepared: dict[str, TemplateRecord] = {}
         self._loaded: dict[str, Template] = {}
         self._budget = Budget()
 
     async def all(self, key_name: str | None = None) -> list[TemplateRecord]:
         imported = [it for it in await self._records.newest(TemplateRecord) if it.is_visible_to(key_name)]
+        for name in self._shipped.keys() - {it.id.partition("/")[0] for it in imported}:
+            try:
+                imported.append(self._shipped_record(name))
+            except BadInput as error:
+                logger.warning("%s", error)
         return [*map(self._bundled_record, self._bundled_files), *sorted(imported, key=lambda record: record.id)]
 
     async def named(self, name: str, key_name: str | None = None) -> list[TemplateRecord]:
-        """The template with this name, or else those of the group: `company` means every `company/...`."""
+        """The template with this name, or else those of the group: `company` means every `company/...`.
+
+        A plug-in's come last, so that installing one never changes what a name means.
+        """
         found = [self._bundled_record(known) for known in self._bundled_files if _is_within(known, name)]
         if not found and key_name:
             found = await self._stored(f"{key_name}:{name}")
         if not found:
             found = [it for it in await self._stored(name) if it.is_visible_to(key_name)]
+        if not found and name in self._shipped:
+            found = [self._shipped_record(name)]
         if not found:
             names = (it.name_for(key_name) for it in await self.all(key_name))
             known = sorted({part for it in names for part in (it, it.partition("/")[0])})
-            raise BadInput(
-                f"{unknown_name('template', name, known)}. Known templates: {', '.join(known)}. "
-                "For Agent-Diff's, run `soundstage import agent-diff`"
+            advice = f"Known templates: {', '.join(known)}. For Agent-Diff's, run `soundstage import agent-diff`"
+            raise BadInput.unknown(
+                "template", name, known, ". Also, ".join([advice, *self._registry.problems.values()])
             )
         return [record for record in found if record.name_for(key_name) == name] or found
 
-    async def services(self, names: Sequence[str], key_name: str | None) -> list[str]:
-        return [it.service for name in names for it in await self.named(name, key_name)]
+    async def services(self, names: Sequence[str], key_name: str | None) -> dict[str, Service]:
+        records = [it for name in names for it in await self.named(name, key_name)]
+        return {it.service: self._registry.needed(it.service) for it in records}
 
     async def add(
         self,
@@ -119,6 +142,16 @@ class Templates:
         """Each file's name starts with the hash of its seed."""
         return list(self._images.glob("*"))
 
+    def stored_text(self, digest: str) -> Iterator[bytes]:
+        """A template's seed and rows, which can be read even if its service is gone."""
+        with suppress(MissingService):
+            self.pinned(digest)  # its image has the columns that follow from the seed
+        yield self._contents.get(digest)
+        for path in self._images.glob(f"{digest}-*.sqlite"):
+            with closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)) as image:
+                for (table,) in image.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+                    yield repr(image.execute(f'SELECT * FROM "{table}"').fetchall()).encode()
+
     def seed(self, digest: str) -> Seed:
         return Seed.model_validate_json(self._contents.get(digest))
 
@@ -135,9 +168,7 @@ class Templates:
             raise BadInput(f"{name!r} is no template name: use letters, digits, `_`, `.`, `-` and at most one `/`")
         if any(_is_within(bundled, name.partition("/")[0]) for bundled in self._bundled_files):
             raise BadInput(f"the name {name!r} belongs to a bundled template")
-        if seed.service not in self._services:
-            raise BadInput.unknown("service", seed.service, self._services)
-        service = self._services[seed.service]
+        service = self._registry.get(seed.service)
         with place("settings"):
             service.settings.parse(seed.settings)
         db = build_database(seed, service.schema, self._contents, folder)
@@ -163,9 +194,20 @@ class Templates:
             )
         return self._bundled[name]
 
+    def _shipped_record(self, name: str) -> TemplateRecord:
+        if name not in self._prepared:
+            (service, path), *others = self._shipped[name]
+            if others:
+                raise BadInput(f"the services {service} and {others[0][0]} both ship a template named {name!r}")
+            with labelled(f"the template {name!r} of the service {service} is broken"):
+                document = read_document(path)
+                with locating(path):
+                    self._prepared[name] = self.prepare(name, Seed.parse(document), path.parent)
+        return self._prepared[name]
+
     def _load(self, digest: str) -> Template:
         seed = self.seed(digest)
-        service = self._services[seed.service]
+        service = self._registry.needed(seed.service)
         path = self._image_path(digest, service)
         if not path.exists():
             write_stored(path, build_database(seed, service.schema, self._contents).image())
@@ -182,6 +224,20 @@ class Templates:
     def _image_path(self, digest: str, service: Service) -> Path:
         # The image is a cache: a release that adds a table or a column builds it again from the seed.
         return self._images / f"{digest}-{service.schema.fingerprint}.sqlite"
+
+
+def _shipped_files(registry: Registry, bundled: Iterable[str]) -> dict[str, list[tuple[str, Path]]]:
+    """By name, each service that ships such a template, with the file. None can join or hide a bundled group."""
+    found: dict[str, list[tuple[str, Path]]] = {}
+    for service in registry.services.values():
+        for name, path in service.templates.items():
+            if "/" in name or any(_is_within(it, name) for it in bundled):
+                logger.warning(
+                    "the service %s cannot ship %r: the name has a `/`, or is a bundled one", service.name, name
+                )
+            else:
+                found.setdefault(name, []).append((service.name, Path(path)))
+    return found
 
 
 def _is_within(name: str, group: str) -> bool:

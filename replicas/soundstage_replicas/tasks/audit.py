@@ -9,7 +9,6 @@ from soundstage_replicas.grading.linking import Linked
 from soundstage_replicas.grading.matching import asked_edits
 from soundstage_replicas.grading.rules import Rubric, ignored_columns
 from soundstage_replicas.grading.verdict import Mutation, Survivor, Verdict
-from soundstage_replicas.oldservices import SCHEMAS, SERVICES
 from soundstage_replicas.runtime.environment import LiveEnvironment
 from soundstage_replicas.runtime.environments import Environments
 from soundstage_replicas.store.diff import Change, fold
@@ -44,16 +43,17 @@ class Audit:
 
     async def run(self) -> None:
         for step in self.steps:
-            if step.origin == "agent" and not all(change.automatic for change in fold([step], SCHEMAS)):
+            if step.origin == "agent" and not all(change.automatic for change in fold([step], self.rubric.schemas)):
                 name = f"step {step.number} ({step.service} {step.operation})"
                 self._judge("dropped", f"leaving out {name}", step.number, await self._with_instead(step, None))
                 await self._misaim(step, name)
                 await self._add("repeated", f"repeating {name}", step.service, step.request)
-        for service in self.record.digests:
-            operation, arguments = SERVICES[service].scripting.stray
-            call = ScriptedCall.parse({service: operation, "with": arguments})
-            request = request_for(await self._after(0), call)
-            await self._add("stray", f"adding a stray write ({service} {operation})", service, request)
+        start = await self._after(0)
+        for service, template in start.templates.items():
+            if stray_write := template.service.loaded_api.stray_write:
+                operation, arguments = stray_write
+                request = request_for(start, ScriptedCall.parse({service: operation, "with": arguments}))
+                await self._add("stray", f"adding a stray write ({service} {operation})", service, request)
 
     async def _after(self, number: int) -> LiveEnvironment:
         environment = await self.environments.throwaway(self.record, number)
@@ -62,11 +62,12 @@ class Audit:
 
     async def _misaim(self, step: Step, name: str) -> None:
         before = await self._after(step.number - 1)
-        for aims in other_aims(step, SERVICES[step.service], before.database(step.service)):
+        service = before.templates[step.service].service
+        for aims in other_aims(step, service, before.database(step.service)):
             hits = 0
             for aim in aims:
                 steps = await self._with_instead(step, aim.request)
-                if any(it.number == step.number and aim.is_hit_by(it, SERVICES[step.service]) for it in steps):
+                if any(it.number == step.number and aim.is_hit_by(it, service) for it in steps):
                     hits += 1
                     survived = self._judge(
                         "misaimed", f"aiming {name} at {aim.new} instead of {aim.old}", step.number, steps
@@ -78,24 +79,31 @@ class Audit:
         """The run's writes, with this one replaced or left out. The later ones still get the ids that they name."""
         environment = await self._after(step.number - 1)
         index = self.steps.index(step)
-        steps = self.steps[:index] + ([await environment.resend(step.service, request)] if request else [])
+        steps = self.steps[:index] + (
+            (await environment.resend(step.service, request)).with_follow_ons if request else []
+        )
         for previous, later in zip(self.steps[index:], self.steps[index + 1 :], strict=False):
-            if later.statements or later.origin == "clock":
+            if later.origin != "follow_on" and (
+                later.statements or later.origin == "clock" or self._has_follow_ons(later)
+            ):
                 environment.skip_past(previous)
-                steps.append(await environment.repeat(later))
+                steps += (await environment.repeat(later)).with_follow_ons
                 await asyncio.sleep(0)
         return steps
+
+    def _has_follow_ons(self, step: Step) -> bool:
+        return any(it.origin == "follow_on" for it in self.steps[step.number - self.after_step :][:1])
 
     async def _add(self, kind: Mutation, action: str, service: str, request: Request) -> None:
         environment = await self._after(self.after_step + len(self.steps))
         step = await environment.resend(service, request)
         if step.statements:
-            self._judge(kind, action, step.number, [*self.steps, step])
+            self._judge(kind, action, step.number, [*self.steps, *step.with_follow_ons])
 
     def _judge(self, kind: Mutation, action: str, number: int, steps: list[Step]) -> bool:
         """Note the mutant if it survives."""
         self.mutants += 1
-        found = self._difference(number, fold(steps, SCHEMAS)) if self.grade(steps).reward == 1 else None
+        found = self._difference(number, fold(steps, self.rubric.schemas)) if self.grade(steps).reward == 1 else None
         if found:
             change, columns = found
             advice = _ADVICE[kind].format(
@@ -106,7 +114,7 @@ class Audit:
 
     def _difference(self, number: int, mutated: list[Change]) -> tuple[Change, str] | None:
         """A row which that step wrote, and which ends up otherwise than in the real run; with the columns."""
-        outcomes = fold(self.steps, SCHEMAS), mutated
+        outcomes = fold(self.steps, self.rubric.schemas), mutated
         ends = [{_identity(it): it.after for it in changes} for changes in outcomes]
         for changes, others in (outcomes, outcomes[::-1]):
             also_added = [_without_number(it) for it in others if it.diff_type == "added"]
@@ -124,7 +132,7 @@ class Audit:
         ignored = ignored_columns(self.rubric.spec, change.service, change.table)
         if change.diff_type != "added" or change.steps[0] != number:
             return [it for it in asked_edits(change, ignored) if number in change.asked_columns[it]]
-        schema = SCHEMAS[change.service]
+        schema = self.rubric.schemas[change.service]
         references = {it.column for it in schema.tables[change.table].references}
         return sorted(
             (it for it in change.row if it not in ignored | schema.stamps), key=lambda it: it not in references

@@ -5,7 +5,6 @@ from pydantic_core import from_json
 from soundstage_replicas.documents import place
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.references import fill, unescape
-from soundstage_replicas.oldservices import SERVICES
 from soundstage_replicas.runtime.environment import LiveEnvironment
 from soundstage_replicas.store.step import Cause, Step
 from soundstage_replicas.store.users import find_user, matching_users, user_id
@@ -24,7 +23,7 @@ async def make_given_calls(environment: LiveEnvironment, calls: list[ScriptedCal
                 step = await make_call(environment, call, results, Cause("given"))
             check_accepted(step)
         if call.name:
-            results[call.name] = result_of(step)
+            results[call.name] = result_of(environment, step)
     return results
 
 
@@ -36,7 +35,7 @@ async def make_call(environment: LiveEnvironment, written: ScriptedCall, known: 
 
 def request_for(environment: LiveEnvironment, call: ScriptedCall) -> Request:
     environment.check_has(call.service)
-    request = environment.templates[call.service].service.scripting.request_for(call.operation, call.arguments)
+    request = environment.templates[call.service].service.loaded_api.request_for(call.operation, call.arguments)
     sign_as(environment, call.service, call.user, request)
     return request
 
@@ -44,7 +43,7 @@ def request_for(environment: LiveEnvironment, call: ScriptedCall) -> Request:
 def sign_as(environment: LiveEnvironment, service: str, reference: str | None, request: Request) -> None:
     """Give the request the token of that person, or else of the environment's own user."""
     user = acting_user(environment, service, reference) if reference else environment.record.users[service]
-    request.headers["authorization"] = f"Bearer {environment.tokens(service).issue(user)}"
+    environment.sign(service, request, user)
 
 
 def acting_user(environment: LiveEnvironment, name: str, reference: str) -> str:
@@ -64,7 +63,7 @@ def check_accepted(step: Step) -> None:
         raise BadInput(f"{step.service} refused {step.operation}: {said}")
 
 
-def result_of(step: Step) -> Json:
+def result_of(environment: LiveEnvironment, step: Step) -> Json:
     if "json" not in step.reply.headers.get("content-type", ""):
         return {}
-    return SERVICES[step.service].scripting.result_of(from_json(step.reply.content))
+    return environment.templates[step.service].service.loaded_api.result_of(from_json(step.reply.content))

@@ -1,46 +1,52 @@
 """The task file. Its `vars` are filled in before it is read as this model."""
 
+from collections.abc import Iterable
 from datetime import timedelta
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, StrictBool, create_model, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, StrictBool, model_validator
 
 from soundstage_replicas.documents import Document, as_list
 from soundstage_replicas.grading.references import unescape
 from soundstage_replicas.grading.spec import Spec
-from soundstage_replicas.oldservices import SERVICES
 from soundstage_replicas.runtime.faults import MAX_RULES, Fault, Operations
 from soundstage_replicas.store.diff import DiffType
 from soundstage_replicas.store.values import Duration, Moment
 from soundstage_replicas.wire.http import Json
 
 
-class _Call(Document):
+class ScriptedCall(Document):
     """A call to a vendor, which the task makes. Its key for the service names the operation."""
+
+    model_config = ConfigDict(extra="allow")
 
     name: str | None = Field(None, description="Later parts can refer to `${name.field}` of its reply.")
     user: str | None = Field(None, alias="as", description="An id, name or e-mail address.", coerce_numbers_to_str=True)
     arguments: Json = Field({}, alias="with")
 
-    @model_validator(mode="after")
-    def _check_one_service(self) -> Self:
-        if sum(getattr(self, name) is not None for name in SERVICES) != 1:
-            raise ValueError(f"name one operation, under one of the keys {', '.join(SERVICES)}")
-        return self
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        """One other key is its service. Whether there is such a service is checked with the task's templates."""
+        if not isinstance(data, dict):
+            return data
+        own = ["as", "with", *cls.model_fields]
+        others = [key for key, value in data.items() if key not in own and value is not None]
+        for key in others:
+            if not isinstance(data[key], str) or (len(others) > 1 and get_close_matches(str(key), own)):
+                raise cls.unknown_key(key)
+        if len(others) != 1:
+            raise ValueError("name one operation, with its service's name for the key")
+        return {key: value for key, value in data.items() if key in own or key in others}
 
     @property
     def service(self) -> str:
-        return next(name for name in SERVICES if getattr(self, name) is not None)
+        return next(iter(self.model_extra or ()))
 
     @property
     def operation(self) -> str:
-        return str(getattr(self, self.service))
-
-
-if TYPE_CHECKING:
-    ScriptedCall = _Call
-else:
-    ScriptedCall = create_model("ScriptedCall", __base__=_Call, **dict.fromkeys(SERVICES, (str | None, None)))
+        return str((self.model_extra or {})[self.service])
 
 
 class Trigger(Document):
@@ -82,6 +88,8 @@ class Person(Document):
 class TaskDocument(Spec):
     """A Soundstage task."""
 
+    model_config = ConfigDict(title="Task")
+
     title: str = ""
     prompt: str = Field(min_length=1, description="The agent gets it in SOUNDSTAGE_PROMPT.")
     templates: Annotated[list[str], BeforeValidator(as_list, json_schema_input_type=str | list[str])] = Field(
@@ -115,5 +123,9 @@ def prompt_of(document: Json | None) -> str | None:
     return str(unescape(document["prompt"])) if document else None
 
 
-def json_schema() -> Json:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **TaskDocument.model_json_schema()}
+def json_schema(services: Iterable[str]) -> Json:
+    schema = TaskDocument.model_json_schema()
+    call = schema["$defs"]["ScriptedCall"]
+    call["properties"] |= {name: {"title": name.title(), "type": "string"} for name in services}
+    call["additionalProperties"] = False
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

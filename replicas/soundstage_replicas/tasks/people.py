@@ -10,7 +10,6 @@ from soundstage_replicas.grading.patterns import CostlyRegex, sharing_work
 from soundstage_replicas.grading.references import unescape
 from soundstage_replicas.grading.rules import Target, bind_target
 from soundstage_replicas.grading.spec import Allowance
-from soundstage_replicas.oldservices import SCHEMAS, schemas_of
 from soundstage_replicas.runtime.environment import LiveEnvironment
 from soundstage_replicas.runtime.faults import names_operation
 from soundstage_replicas.store.diff import fold
@@ -58,9 +57,9 @@ class People:
             self._stopped.clear()
         elif effect.rule and effect.origin == "clock":
             self._waited.add(effect.rule)
-        elif effect.rule and effect.fault:
+        elif effect.rule and effect.origin == "person" and effect.fault:
             self._stopped.add(effect.rule)
-        elif effect.rule:
+        elif effect.rule and effect.origin == "person":
             self._calls_made[effect.rule] += 1
 
     async def act(self, environment: LiveEnvironment) -> None:
@@ -69,21 +68,22 @@ class People:
         for name, person in self._people.items():
             is_free = name not in self._stopped and not self._has_acted(name)
             if is_free and (not person.after or self._has_acted(person.after)):
-                row = self._matching_row(name, person.when, self._cue) if person.when else {}
+                row = self._matching_row(environment, name, person.when, self._cue) if person.when else {}
                 if row is not None:
                     await self._play(environment, name, person, {"when": row})
 
     def _has_acted(self, name: str) -> bool:
         return self._calls_made[name] == len(self._people[name].do)
 
-    def _matching_row(self, name: str, trigger: Trigger, cue: Effect) -> Json | None:
+    def _matching_row(self, environment: LiveEnvironment, name: str, trigger: Trigger, cue: Effect) -> Json | None:
         if trigger.service:
             is_named = trigger.service == cue.service and names_operation(trigger.operation or ["*"], cue.operation)
             return {} if is_named and cue.fault in (None, "lost_reply") else None
-        changes = [it for it in fold([cue], SCHEMAS) if trigger.diff_type in (None, it.diff_type) and not it.automatic]
+        schemas = environment.schemas
+        changes = [it for it in fold([cue], schemas) if trigger.diff_type in (None, it.diff_type) and not it.automatic]
         if not changes:
             return None
-        target = target_of(trigger, schemas_of(self._record.digests))
+        target = target_of(trigger, schemas)
         try:
             with sharing_work():
                 return next((change.row for change in changes if target.picks(change)), None)
@@ -100,7 +100,7 @@ class People:
                 step = await make_call(environment, call, known, Cause("person", name))
                 if step.reply.is_error:
                     return
-                known |= {call.name: result_of(step)} if call.name else {}
+                known |= {call.name: result_of(environment, step)} if call.name else {}
         except BadInput as error:
             self._stop(name, error)
 

@@ -2,16 +2,16 @@
 
 import fnmatch
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 
 from soundstage_replicas.documents import check_values, place
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.conditions import check_path
 from soundstage_replicas.grading.references import references
 from soundstage_replicas.grading.rules import bind
-from soundstage_replicas.oldservices import SERVICES, schemas_of
 from soundstage_replicas.runtime.faults import Fault
-from soundstage_replicas.store.schema import Column, Schema
+from soundstage_replicas.store.schema import Column
+from soundstage_replicas.store.service import Service, schemas_of
 from soundstage_replicas.store.templates import Templates
 from soundstage_replicas.tasks.model import Person, ScriptedCall, TaskDocument, event_names, spec_of
 from soundstage_replicas.tasks.people import target_of
@@ -30,41 +30,40 @@ async def validate(document: object, templates: Templates, key_name: str | None)
             services = await templates.services(task.templates, key_name)
         _check_names(task, chosen)
         _check_calls("given", task.given, services)
-        schemas = schemas_of(services)
         for index, person in enumerate(task.people):
             with place("people", index):
-                _check_person(person, task.people[:index], schemas)
+                _check_person(person, task.people[:index], services)
         check_faults(task.faults, services)
-        bind(spec_of(chosen), schemas, event_names(chosen))
+        bind(spec_of(chosen), schemas_of(services), event_names(chosen))
 
 
-def check_faults(faults: Iterable[Fault], services: Collection[str]) -> None:
+def check_faults(faults: Iterable[Fault], services: Mapping[str, Service]) -> None:
     for index, fault in enumerate(faults):
         with place("faults", index):
             _check_operations(fault.service, fault.operation, services)
 
 
-def _check_operations(service: str, patterns: Iterable[str], services: Collection[str]) -> None:
+def _check_operations(service: str, patterns: Iterable[str], services: Mapping[str, Service]) -> None:
     if service not in services:
         raise BadInput.unknown("service of this environment", service, services)
-    known = SERVICES[service].scripting.operations
+    known = services[service].loaded_api.step_names
     for pattern in patterns:
         if not fnmatch.filter(known, pattern):
             raise BadInput.unknown(f"{service} operation", pattern, known)
 
 
-def _check_person(person: Person, earlier: list[Person], schemas: dict[str, Schema]) -> None:
+def _check_person(person: Person, earlier: list[Person], services: Mapping[str, Service]) -> None:
     names = [it.name for it in earlier if it.name]
     if person.after and person.after not in names:
         raise BadInput.unknown("earlier person", person.after, names).at("after")
     columns: dict[str, Column] = {}
     with place("when"):
         if person.when and person.when.service:
-            _check_operations(person.when.service, person.when.operation or (), schemas)
+            _check_operations(person.when.service, person.when.operation or (), services)
         elif person.when:
-            target = target_of(person.when, schemas)
+            target = target_of(person.when, schemas_of(services))
             columns = target.schema.graded[target.table]
-    _check_calls("do", person.do, schemas)
+    _check_calls("do", person.do, services)
     for name, path in references([call.model_dump() for call in person.do]):
         if name == "when":
             with place("do"):
@@ -97,9 +96,12 @@ def _check_references(value: object, known: Iterable[str], key: str, *index: int
             raise BadInput.unknown("reference", name, known, "For a plain ${, write $${").at(key, *index)
 
 
-def _check_calls(where: str, calls: list[ScriptedCall], services: Collection[str]) -> None:
+def _check_calls(where: str, calls: list[ScriptedCall], services: Mapping[str, Service]) -> None:
     for index, call in enumerate(calls):
         with place(where, index):
             if call.service not in services:
-                raise BadInput(f"the task has no {call.service} template")
-            SERVICES[call.service].scripting.request_for(call.operation, call.arguments)
+                raise BadInput(
+                    f"the task has no {call.service} template; its services are {', '.join(services)}",
+                    culprit=call.service,
+                )
+            services[call.service].loaded_api.request_for(call.operation, call.arguments)

@@ -1,6 +1,7 @@
 """Parsers for queries and bodies. What they return is safe to store: no NUL, lone surrogate or endless number."""
 
 import math
+import zlib
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qsl
@@ -8,7 +9,6 @@ from urllib.parse import parse_qsl
 from pydantic_core import from_json
 from python_multipart.multipart import MultipartParser, parse_options_header
 
-from soundstage_replicas.wire.http import Malformed, Request
 from soundstage_replicas.wire.limits import MAX_TEXT_BYTES
 
 MAX_JSON_DEPTH = 64
@@ -16,11 +16,32 @@ MAX_JSON_MARKS = 500_000
 MAX_FIELDS = 1000
 
 
+class Malformed(Exception):
+    """Input that cannot be read or stored. Each service turns this into its own refusal."""
+
+
 @dataclass
 class Part:
     name: str
     filename: str | None
     data: bytes
+
+    @property
+    def text(self) -> str:
+        return parse_text(self.data)
+
+
+def gunzip(data: bytes) -> bytes:
+    inflater = zlib.decompressobj(wbits=zlib.MAX_WBITS | 16)
+    try:
+        body = inflater.decompress(data, MAX_TEXT_BYTES + 1)
+    except zlib.error:
+        raise Malformed("the body is not gzip") from None
+    if len(body) > MAX_TEXT_BYTES:
+        raise Malformed(f"the body is larger than {MAX_TEXT_BYTES >> 20} MiB once decompressed")
+    if not inflater.eof or inflater.unused_data:
+        raise Malformed("the body is not one whole gzip stream")
+    return body
 
 
 def parse_text(data: bytes) -> str:
@@ -33,6 +54,7 @@ def parse_text(data: bytes) -> str:
 
 
 def parse_json(data: bytes | str) -> Any:
+    """The value in `data`. Raises Malformed if it is not JSON, is too large or cannot be stored."""
     if has_too_many_values(data.encode(errors="replace") if isinstance(data, str) else data):
         raise Malformed(f"JSON has more than {MAX_JSON_MARKS:,} commas and opening brackets")
     try:
@@ -61,14 +83,13 @@ def parse_form(data: bytes | str) -> list[tuple[str, str]]:
     return pairs
 
 
-def parse_multipart(request: Request) -> list[Part]:
-    """The parts of a multipart/form-data body, in order."""
-    boundary = parse_options_header(request.headers.get("content-type"))[1].get(b"boundary")
+def parse_multipart(content_type: str | None, body: bytes) -> list[Part]:
+    boundary = parse_options_header(content_type)[1].get(b"boundary")
     if not boundary:
         raise Malformed("multipart body without a boundary")
     reader = _PartReader()
     try:
-        MultipartParser(boundary, reader.callbacks()).write(request.body)
+        MultipartParser(boundary, reader.callbacks()).write(body)
     except ValueError:
         raise Malformed("invalid multipart body") from None
     if not reader.ended:
@@ -108,6 +129,7 @@ class _PartReader:
 
 
 def check_storable(value: object, depth: int = 0) -> None:
+    """Raise Malformed for a `value` with a NUL or an endless number in it, or one that is nested too deeply."""
     if isinstance(value, str):
         if "\0" in value:
             raise Malformed("text holds a NUL character")

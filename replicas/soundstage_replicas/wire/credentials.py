@@ -13,30 +13,14 @@ from urllib.parse import quote, unquote_plus
 
 from pydantic_core import from_json, to_json
 
-from soundstage_replicas.wire.bodies import has_too_many_values
-from soundstage_replicas.wire.http import Malformed, Reply, Request
-from soundstage_replicas.wire.limits import MAX_HEADER_CHARACTERS, MAX_TEXT_BYTES, decompressed, is_gzipped
+from soundstage_replicas.wire.bodies import Malformed, has_too_many_values
+from soundstage_replicas.wire.http import Reply, Request
+from soundstage_replicas.wire.limits import MAX_HEADER_CHARACTERS, MAX_TEXT_BYTES
 from soundstage_replicas.wire.secret_shapes import is_secret_name
 
 Swap = Callable[[str], str]
 
 _KEYS_IN_QUERY = frozenset(["api_key", "api-key", "apikey", "apiKey"])
-# From RFC 6749, 7009, 7523, 7636 and 8693.
-OAUTH_FIELDS = frozenset(
-    [
-        "access_token",
-        "actor_token",
-        "assertion",
-        "client_assertion",
-        "client_secret",
-        "code",
-        "code_verifier",
-        "password",
-        "refresh_token",
-        "subject_token",
-        "token",
-    ]
-)
 
 MAX_CREDENTIALS = 5000  # in one text; a batch has a few in each of its 1,000 parts
 
@@ -76,9 +60,9 @@ def _in_header(value: str, swap: Swap) -> str:
 
 
 def _in_sent_body(request: Request, fields: Set[str], swap: Swap) -> bytes:
-    if is_gzipped(request):
+    if request.is_gzipped:
         with suppress(Malformed):
-            plain = decompressed(request).body
+            plain = request.decompressed().body
             swapped = _in_body(plain, request.media_type, fields, swap)
             return request.body if swapped == plain else gzip.compress(swapped, compresslevel=1, mtime=0)
     return _in_body(request.body, request.media_type, fields, swap)

@@ -2,24 +2,42 @@
 
 import gzip
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 from urllib.parse import SplitResult, quote, urlsplit
 
 from pydantic_core import to_json
 
-Json = dict[str, Any]
+from soundstage_replicas.wire.bodies import Part, gunzip, parse_form, parse_multipart
+from soundstage_replicas.wire.hosts import plain_host
+from soundstage_replicas.wire.limits import MAX_HEADER_CHARACTERS, MAX_URL_CHARACTERS
 
-MAX_BODY_BYTES = 64 * 1024 * 1024
+Json = dict[str, Any]
 
 
 @dataclass
 class Request:
+    """A request at a vendor's real URL. Reading a part of it that cannot be parsed raises Malformed."""
+
     method: str
     url: str
     headers: dict[str, str] = field(default_factory=dict)  # names in lower case
     body: bytes = b""
+
+    @classmethod
+    def with_json(cls, method: str, url: str, body: object) -> Self:
+        return cls(method, url, {"content-type": "application/json; charset=utf-8"}, to_json(body))
+
+    @classmethod
+    def from_wire(
+        cls, method: str, host: str, target: bytes, fields: Iterable[tuple[bytes, bytes]] = (), body: bytes = b""
+    ) -> Self:
+        """From the raw parts of an HTTP message: `target` is its path with any query, and `fields` are its headers."""
+        path = quote_target(target)
+        return cls(
+            method, f"https://{plain_host(host)}{path if path.startswith('/') else '/'}", join_headers(fields), body
+        )
 
     @cached_property
     def target(self) -> SplitResult:
@@ -34,9 +52,31 @@ class Request:
         """The credentials of the Authorization header, without their scheme."""
         return self.headers.get("authorization", "").strip().rpartition(" ")[2] or None
 
+    @property
+    def query(self) -> list[tuple[str, str]]:
+        return parse_form(self.target.query)
+
+    @property
+    def form(self) -> list[tuple[str, str]]:
+        return parse_form(self.body)
+
+    @property
+    def parts(self) -> list[Part]:
+        """Those of a multipart/form-data body, in order."""
+        return parse_multipart(self.headers.get("content-type"), self.body)
+
+    @property
+    def is_gzipped(self) -> bool:
+        return bool(self.body) and self.headers.get("content-encoding", "").lower() == "gzip"
+
+    def decompressed(self) -> Self:
+        return replace(self, body=gunzip(self.body)) if self.is_gzipped else self
+
 
 @dataclass
 class Reply:
+    """What a service answers. Its length and its date are added for it."""
+
     status: int
     headers: dict[str, str] = field(default_factory=dict)
     body: bytes = b""
@@ -60,16 +100,21 @@ class Refusal(Exception):
         self.reply = reply
 
 
-class Malformed(Exception):
-    """Input that cannot be read or stored. Each service turns this into its own refusal."""
-
-
 def json_reply(body: object, status: int = 200, *, error: str | None = None) -> Reply:
+    """A reply with that `body` and `status`. `error` is the vendor's code for a refusal, which reports show."""
     return Reply(status, {"content-type": "application/json; charset=utf-8"}, to_json(body), error)
 
 
-def json_request(method: str, url: str, body: object) -> Request:
-    return Request(method, url, {"content-type": "application/json; charset=utf-8"}, to_json(body))
+def check_head(request: Request) -> None:
+    """Refuse what the servers in front of any vendor's API do."""
+    if len(request.url) > MAX_URL_CHARACTERS:
+        raise _too_long(414, f"The URL is longer than {MAX_URL_CHARACTERS:,} characters")
+    if any(len(value) > MAX_HEADER_CHARACTERS for value in request.headers.values()):
+        raise _too_long(431, f"A header is longer than {MAX_HEADER_CHARACTERS:,} characters")
+
+
+def _too_long(status: int, message: str) -> Refusal:
+    return Refusal(Reply(status, {"content-type": "text/plain; charset=utf-8"}, message.encode(), "too_long"))
 
 
 def quote_target(target: str | bytes) -> str:

@@ -1,9 +1,9 @@
 """Routes of a REST API, and reading a handler's arguments from a request."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self, TypeVar, get_origin, get_type_hints
 from urllib.parse import quote, unquote, urlencode
 
@@ -11,7 +11,8 @@ from pydantic import BaseModel, ValidationError
 
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.wire.bodies import check_storable
-from soundstage_replicas.wire.http import Json, Request, json_request
+from soundstage_replicas.wire.http import Json, Request
+from soundstage_replicas.wire.operations import Operation, described, field_names
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
@@ -87,7 +88,7 @@ class Route:
         }
         url = f"{base_url}{path}?{urlencode(query, doseq=True)}".removesuffix("?")
         body = rest.get("body", {name: value for name, value in rest.items() if name not in query_keys})
-        return json_request(self.method, url, body) if "body" in self.models else Request(self.method, url)
+        return Request.with_json(self.method, url, body) if "body" in self.models else Request(self.method, url)
 
     @cached_property
     def _list_keys(self) -> set[str]:
@@ -96,6 +97,8 @@ class Route:
 
 
 class Router:
+    """The routes of one API. Their paths are relative to its base URL."""
+
     def __init__(self) -> None:
         self.routes: list[Route] = []
 
@@ -130,3 +133,22 @@ class Router:
 
     def has_path(self, path: str) -> bool:
         return any(route.pattern.fullmatch(path) for route in self.routes)
+
+    def operations(self) -> Iterator[Operation]:
+        for route in sorted(self.routes, key=lambda it: (it.path, it.method)):
+            request, outside = f"{route.method} /{route.path}", self._outside_query(route)
+            query, body = field_names(route.models.get("args"), outside), field_names(route.models.get("body"))
+            summary = " ".join(filter(None, (request, query and f"query({query})", body and f"body({body})")))
+            yield Operation(route.name, request, summary, partial(_details, route, outside))
+
+    def _outside_query(self, route: Route) -> list[str]:
+        """Routes may share a model of arguments, and then what is in the path of one is no query of another."""
+        sharing = (it for it in self.routes if it.models.get("args") is route.models.get("args"))
+        return [*(name for it in sharing for name in it.path_names), *route.fixed]
+
+
+def _details(route: Route, outside_query: list[str]) -> Iterator[str]:
+    if "args" in route.models:
+        yield from described("Query", route.models["args"], outside_query)
+    if "body" in route.models:
+        yield from described("Body", route.models["body"])

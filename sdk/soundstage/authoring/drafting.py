@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator
+from functools import cache
 from io import StringIO
 from typing import Any
 from urllib.parse import unquote_plus
@@ -11,9 +12,9 @@ from pydantic_core import to_json
 from ruamel.yaml import YAML
 
 from soundstage.client.run import Run
-from soundstage_proxy.control.messages.steps import StepInfo
+from soundstage_proxy.control import endpoints
+from soundstage_proxy.control.messages.services import ServiceRef
 from soundstage_replicas.errors import BadInput
-from soundstage_replicas.oldservices import SCHEMAS
 from soundstage_replicas.store.diff import Change
 from soundstage_replicas.wire.http import Json
 
@@ -27,7 +28,7 @@ _INSTANT = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)")
 
 
 def draft(run: Run) -> str:
-    result, drafter = run.result(), _Drafter(run.steps())
+    result, drafter = run.result(), _Drafter(run)
     task = {"prompt": _escaped(result.prompt or "Say here what the agent must do."), **result.setting}
     if assertions := drafter.assertions([change for change in result.changes if not change.automatic]):
         task["assertions"] = assertions
@@ -44,8 +45,11 @@ def draft(run: Run) -> str:
 
 
 class _Drafter:
-    def __init__(self, steps: list[StepInfo]) -> None:
-        self._requests = {step.number: f"{step.request.url} {step.request.body}" for step in steps}
+    def __init__(self, run: Run) -> None:
+        self._requests = {step.number: f"{step.request.url} {step.request.body}" for step in run.steps()}
+        self._tables = cache(
+            lambda service: run._backend.call(endpoints.GET_TABLES, ServiceRef(service=service)).tables
+        )
         self._made: dict[str, str] = {}  # ids that the run was given, each with the reference that stands for it
 
     def assertions(self, changes: list[Change]) -> list[Json]:
@@ -81,13 +85,13 @@ class _Drafter:
 
     def _is_chosen(self, change: Change, path: str, value: Any) -> bool:
         """Whether the agent chose this value, or the service did."""
-        table = SCHEMAS[change.service].tables[change.table]
+        table = self._tables(change.service)[change.table]
         if value is None or value == "" or isinstance(value, list):
             return isinstance(value, list) and bool(value) and all(self._was_sent(change, it) for it in value)
-        if any(it.column == path for it in table.references):
+        if path in table.references:
             return True
         if isinstance(value, str):
-            return (path,) != table.key and (bool(_INSTANT.fullmatch(value)) or self._was_sent(change, value))
+            return [path] != table.key and (bool(_INSTANT.fullmatch(value)) or self._was_sent(change, value))
         return (isinstance(value, bool) and change.diff_type == "changed") or self._was_sent(change, path)
 
     def _was_sent(self, change: Change, value: Any) -> bool:
@@ -108,9 +112,9 @@ class _Drafter:
         return {"contains": self.with_references(value)} if " " in value else self.with_references(value)
 
     def _note_ids(self, name: str, change: Change) -> None:
-        columns = SCHEMAS[change.service].graded[change.table]
+        columns = self._tables(change.service)[change.table].columns
         for column, value in change.row.items() if change.diff_type == "added" else ():
-            is_id = columns[column].type == "TEXT" and len(value or "") >= MIN_ID_LENGTH and re.search(r"\d", value)
+            is_id = columns[column] == "text" and len(value or "") >= MIN_ID_LENGTH and re.search(r"\d", value)
             if is_id and not self._is_chosen(change, column, value):
                 self._made.setdefault(value, f"${{{name}.{column}}}")
 

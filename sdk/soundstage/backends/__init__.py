@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from itertools import product
 from typing import TYPE_CHECKING, Protocol
 
 import httpx
 
 from soundstage_proxy.control.endpoints import Args, Endpoint, Result
 from soundstage_proxy.control.messages.environments import EnvInfo
+from soundstage_proxy.network.egress import Allowed
 from soundstage_proxy.network.statuses import OWN_PREFIX
+from soundstage_replicas.errors import BadInput
+from soundstage_replicas.wire.hosts import has_host
 
 if TYPE_CHECKING:
     from soundstage_proxy.events.dialling import CommandClock, Sandbox
@@ -36,3 +40,10 @@ class Backend(Protocol):
 
 def own_reply(status: int, message: str, request: httpx.Request) -> httpx.Response:
     return httpx.Response(status, text=f"{OWN_PREFIX}{message}\n", request=request)
+
+
+def refuse_own_hosts(environment: EnvInfo, hosts: Sequence[str]) -> None:
+    """Of those that are to be allowed."""
+    for text, service in product(hosts, environment.services):
+        if has_host(service.hosts, Allowed.parse(text).host):
+            raise BadInput(f"cannot allow {text!r}: the {service.name} replica answers for that host")

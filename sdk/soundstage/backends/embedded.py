@@ -9,17 +9,16 @@ from typing import Any, TypeVar, cast
 
 import httpx
 
-from soundstage.backends import own_reply
+from soundstage.backends import own_reply, refuse_own_hosts
 from soundstage_proxy.control.endpoints import Args, Endpoint, Result
 from soundstage_proxy.control.handlers import HANDLERS, ReplyLost, call_replica
 from soundstage_proxy.control.messages.environments import EnvInfo
 from soundstage_proxy.control.state import open_platform
 from soundstage_proxy.events.dialling import CommandClock, Sandbox
 from soundstage_proxy.mitm.listener import serve_proxy
-from soundstage_proxy.network.egress import Allowed
-from soundstage_replicas.errors import BadInput, SoundstageError
-from soundstage_replicas.oldservices import service_for_host
-from soundstage_replicas.wire.http import MAX_BODY_BYTES, Request, join_headers
+from soundstage_replicas.errors import NoReplica, SoundstageError
+from soundstage_replicas.wire.http import Request
+from soundstage_replicas.wire.limits import MAX_BODY_BYTES
 
 Value = TypeVar("Value")
 
@@ -50,19 +49,17 @@ class Embedded:
         return cast(Result, self.wait(HANDLERS[endpoint](self.platform, args)))
 
     def send(self, environment: EnvInfo, request: httpx.Request) -> httpx.Response:
-        service = service_for_host(request.url.host)
-        if service is None:
-            return own_reply(403, f"no replica answers for {request.url.host!r}", request)
-        if service.name not in environment.users:
-            return own_reply(
-                403, f"this environment has no {service.name} template, so {request.url.host} is closed", request
-            )
+        plain = Request.from_wire(
+            request.method, request.url.host, request.url.raw_path, request.headers.raw, request.read()
+        )
+        try:
+            service = self.platform.store.registry.route(request.url.host, plain.target.path, environment.users)
+        except NoReplica as refusal:
+            return own_reply(403, str(refusal), request)
         if len(request.read()) > MAX_BODY_BYTES:
             return own_reply(413, f"the body is larger than the limit of {MAX_BODY_BYTES >> 20} MiB", request)
-        url = f"https://{request.url.host}{request.url.raw_path.decode()}"
-        plain = Request(request.method, url, join_headers(request.headers.raw), request.read())
         try:
-            reply = self.wait(call_replica(self.platform, environment.environment_id, service.name, plain))
+            reply = self.wait(call_replica(self.platform, environment.environment_id, service, plain))
         except ReplyLost:
             raise httpx.RemoteProtocolError(
                 "Server disconnected without sending a response.", request=request
@@ -70,11 +67,7 @@ class Embedded:
         return httpx.Response(reply.status, headers=reply.headers, content=reply.body, request=request)
 
     def allowing(self, environment: EnvInfo, hosts: Sequence[str]) -> AbstractContextManager[None]:
-        for host in (Allowed.parse(it).host for it in hosts):
-            if (service := service_for_host(host)) and service.name in environment.users:
-                raise BadInput(
-                    f"cannot allow {host!r}: this environment's {service.name} replica answers for that host"
-                )
+        refuse_own_hosts(environment, hosts)
         return self.platform.egress.granting(environment.environment_id, hosts)
 
     def reaching(self, environment: EnvInfo, network: Sandbox) -> AbstractContextManager[None]:

@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 import httpx
 
+from soundstage.backends import refuse_own_hosts
 from soundstage_proxy.control.endpoints import BASE_PATH, GET_ENV, Args, Endpoint, Result
 from soundstage_proxy.control.messages.environments import AdvanceClock, EnvInfo, EnvRef
 from soundstage_proxy.network.egress import Allowed
@@ -75,6 +76,7 @@ class Remote:
 
     @contextmanager
     def allowing(self, environment: EnvInfo, hosts: Sequence[str]) -> Iterator[None]:
+        refuse_own_hosts(environment, hosts)
         allowed = [Allowed.parse(text) for text in environment.allowed_hosts]
         for text in hosts:
             wanted = Allowed.parse(text)

@@ -1,8 +1,6 @@
 """The react agent's instructions."""
 
-from collections.abc import Mapping
-
-from soundstage_replicas.oldservices import SERVICES
+from collections.abc import Iterable
 
 _INSTRUCTIONS = """\
 You carry out a user's task by calling web APIs from a bash shell, with a tool such as curl.
@@ -27,6 +25,5 @@ REMINDER = (
 CUT_OFF = "That reply was cut off at the limit on its length, so nothing in it was run. Write a shorter one."
 
 
-def instructions(briefing: str, docs: Mapping[str, str]) -> str:
-    summaries = (f"# API reference for {SERVICES[service].address}\n\n{text}" for service, text in docs.items())
+def instructions(briefing: str, summaries: Iterable[str]) -> str:
     return "\n\n".join((_INSTRUCTIONS.format(briefing=briefing), *summaries))

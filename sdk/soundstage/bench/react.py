@@ -52,7 +52,7 @@ class React:
     def act(self, episode: Episode) -> Spending:
         spending, services = Spending(turns=0), list(episode.env.info.users)
         wanted = {Docs.NONE: [], Docs.RELEVANT: services, Docs.ALL: list(self.summaries)}[self.docs]
-        episode.messages[0]["content"] = instructions(episode.briefing, {it: self.summaries[it] for it in wanted})
+        episode.messages[0]["content"] = instructions(episode.briefing, (self.summaries[it] for it in wanted))
         # The model's code runs elsewhere, so a crash here is ours.
         with episode._acting(on_a_crash="platform_error"), Chat(self.model, self.confinement.timeout) as chat:
             shell = episode._open_shell(max_output=self.max_output, **self.confinement.access)

@@ -1,15 +1,17 @@
 """Choosing some of a suite's tasks."""
 
+import os
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+from soundstage.client.connection import Connection
 from soundstage.client.tasks import Task
 from soundstage_replicas.errors import BadInput, unknown_name
-from soundstage_replicas.oldservices import SERVICES
 
 
 def select(
-    tasks: Sequence[Task],
+    stage: Connection,
+    suite: str | os.PathLike[str],
     *,
     patterns: Sequence[str] = (),
     services: Sequence[str] = (),
@@ -17,12 +19,11 @@ def select(
     limit: int | None = None,
 ) -> list[Task]:
     """A task must match one of the patterns, use one of the services, and be in the split."""
+    tasks = stage.tasks(suite)
+    stage._check_services(services)
     for pattern in patterns:
         if not any(_matches(task, pattern) for task in tasks):
             raise BadInput.unknown("task", pattern, (task.name for task in tasks))
-    for service in services:
-        if service not in SERVICES:
-            raise BadInput.unknown("service", service, SERVICES)
     splits = {str(task.metadata["split"]) for task in tasks if "split" in task.metadata}
     if split and split not in splits:
         raise BadInput(unknown_name("split", split, splits) if splits else "no task here has a `metadata.split`")

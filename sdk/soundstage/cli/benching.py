@@ -128,7 +128,7 @@ def bench(
     if confinement.sealed and agent != AgentName.NOOP and ray is None:
         check_machine()
     with Soundstage(url, home=home) as stage:
-        tasks = select(stage.tasks(suite), patterns=task or (), services=service or (), split=split, limit=limit)
+        tasks = select(stage, suite, patterns=task or (), services=service or (), split=split, limit=limit)
         chosen: agents.Agent
         match agent:
             case AgentName.NOOP:
@@ -141,7 +141,7 @@ def bench(
                 chosen = agents.Command(tuple(command or ()), confinement, fresh_folder)
             case AgentName.REACT:
                 endpoint = _model(model, base_url, param or [], model_timeout, attempts)
-                summaries = _api_summaries(stage.home, docs)
+                summaries = _api_summaries(stage, docs)
                 chosen = react.React(endpoint, confinement, docs, summaries, max_turns, command_timeout, max_output)
         folder = out or _new_folder(stage.home)
         if ray is not None:
@@ -177,12 +177,12 @@ def _parameter(text: str) -> tuple[str, Any]:
         return name, value
 
 
-def _api_summaries(home: Path, docs: react.Docs) -> dict[str, str]:
+def _api_summaries(stage: Soundstage, docs: react.Docs) -> dict[str, str]:
     if docs == react.Docs.NONE:
         return {}
     from soundstage.bench.api_docs import api_summaries
 
-    return api_summaries(home)
+    return api_summaries(stage)
 
 
 def _new_folder(home: Path) -> Path:

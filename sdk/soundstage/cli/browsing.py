@@ -1,4 +1,4 @@
-"""Commands that only look: `runs` and `schema`."""
+"""Commands that only look: `runs`, `services` and `schema`."""
 
 import shlex
 from typing import Annotated
@@ -7,10 +7,13 @@ from typer import Argument, Option
 
 from soundstage import BadInput, Soundstage
 from soundstage.cli import options
-from soundstage.cli.output import local_time, print_json, print_table
-from soundstage_proxy.control.messages.common import MAX_PAGE
+from soundstage.cli.output import errors, local_time, print_json, print_table
+from soundstage.pages.text import plain
+from soundstage_proxy.control import endpoints
+from soundstage_proxy.control.messages.common import MAX_PAGE, Nothing
 from soundstage_proxy.control.messages.runs import RunSummary
-from soundstage_replicas.store.schema import Column
+from soundstage_proxy.control.messages.services import ServiceRef
+from soundstage_replicas.wire.hosts import without_paths
 
 
 def runs(
@@ -33,23 +36,51 @@ def _run_row(run: RunSummary) -> tuple[str, ...]:
     return run.run_id[:8], local_time(run.created_at), run.status, reward, shlex.join(run.command or ())
 
 
+def services(
+    hosts: Annotated[
+        bool, Option("--hosts", help="Only the names to lead to a sidecar's gateway, one to a line.")
+    ] = False,
+    as_json: options.AsJson = False,
+    home: options.Home = None,
+    url: options.Url = None,
+) -> None:
+    """List the services, bundled or from plug-ins."""
+    with Soundstage(url, home=home) as stage:
+        found = stage._backend.call(endpoints.LIST_SERVICES, Nothing())
+    if hosts:
+        print(*without_paths(host for it in found.services for host in it.hosts if "*" not in host), sep="\n")
+    elif as_json:
+        print_json(found)
+    else:
+        print_table(
+            ("service", "URL", "from"), ((it.name, it.base_url, it.plugin or "bundled") for it in found.services)
+        )
+        for problem in found.problems if url else ():  # an embedded server has said them
+            errors.print(plain(problem), soft_wrap=True)
+
+
 def schema(
     name: Annotated[str | None, Argument(help="A service or a table: `slack`, `messages`, `slack.users`.")] = None,
     as_json: options.AsJson = False,
+    home: options.Home = None,
+    url: options.Url = None,
 ) -> None:
     """List the tables and columns that a spec can name."""
-    from soundstage_replicas.oldservices import SCHEMAS
-
-    tables = {f"{service}.{table}": columns for service, it in SCHEMAS.items() for table, columns in it.graded.items()}
+    with Soundstage(url, home=home) as stage:
+        tables = {
+            f"{it.name}.{table}": info.columns
+            for it in stage.services()
+            for table, info in stage._backend.call(endpoints.GET_TABLES, ServiceRef(service=it.name)).tables.items()
+        }
     chosen = {table: columns for table, columns in tables.items() if name in (None, table, *table.split("."))}
     if not chosen:
         known = {part for table in tables for part in (table, *table.split("."))}
         raise BadInput.unknown("service or table", name, known)
     if as_json:
-        print_json({table: {key: it.kind for key, it in columns.items()} for table, columns in chosen.items()})
+        print_json(chosen)
     else:
         print_table(("table", "columns"), ((table, _describe(columns)) for table, columns in chosen.items()))
 
 
-def _describe(columns: dict[str, Column]) -> str:
-    return ", ".join(name if column.kind == "text" else f"{name} ({column.kind})" for name, column in columns.items())
+def _describe(columns: dict[str, str]) -> str:
+    return ", ".join(name if kind == "text" else f"{name} ({kind})" for name, kind in columns.items())

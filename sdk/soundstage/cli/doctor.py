@@ -6,20 +6,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import typer
 
 from soundstage import CannotSeal, Environment, PythonExecutor, Soundstage, SoundstageError
 from soundstage.cli import options
 from soundstage.cli.output import output, print_json
+from soundstage.client.connection import DEFAULT_TEMPLATE
 from soundstage.pages.text import plain
 from soundstage.sandbox.sealing import check_machine
 from soundstage_proxy.control import endpoints
+from soundstage_proxy.control.messages.common import Nothing
 from soundstage_proxy.control.messages.environments import InitEnv
 
-_CALL_SLACK = (
-    "import urllib.request as web; web.build_opener(web.ProxyHandler({})).open('https://slack.com/api/api.test')"
-)
+_CALL = "import http.client as web; it = web.HTTPSConnection({host!r}); it.request('GET', '/'); it.getresponse()"
 # Each sysctl that can forbid user namespaces, with the value that does so and one that does not.
 _SETTINGS = {
     "user.max_user_namespaces": ("0", "15000"),
@@ -64,6 +65,8 @@ def _examine(url: str | None, home: Path | None) -> Iterator[Finding]:
     try:
         with Soundstage(url, home=home) as stage, _without_a_run(stage) as env:
             yield Finding("server", True, url or f"embedded, with its data in {stage.home}")
+            for problem in stage._backend.call(endpoints.LIST_SERVICES, Nothing()).problems:
+                yield Finding("plug-in", False, problem, "All that does not need it still works.", needed=False)
             yield _check_seal(env)
     except SoundstageError as error:
         advice = "Check --url and SOUNDSTAGE_API_KEY." if url else "Choose a folder that you can write to, with --home."
@@ -72,7 +75,7 @@ def _examine(url: str | None, home: Path | None) -> Iterator[Finding]:
 
 def _without_a_run(stage: Soundstage) -> Environment:
     """A run would take the place of the user's `last`."""
-    info = stage._backend.call(endpoints.INIT_ENV, InitEnv(templates=["company/slack"]))
+    info = stage._backend.call(endpoints.INIT_ENV, InitEnv(templates=[DEFAULT_TEMPLATE]))
     return stage.find_environment(info.environment_id)
 
 
@@ -82,7 +85,7 @@ def _check_seal(env: Environment) -> Finding:
     except CannotSeal as error:
         return Finding("seal", False, error.cause, f"{_seal_advice()} Or use the Docker sidecar, or pass --unsealed.")
     with PythonExecutor(env, sealed=True) as python:
-        done = python.execute(_CALL_SLACK)
+        done = python.execute(_CALL.format(host=urlsplit(env.info.services[0].base_url).hostname))
     if done.exit_code or not env.steps():
         return Finding("seal", False, f"a sealed client did not reach its replica: {done.stderr.strip()[-200:]}")
     return Finding("seal", True, "a sealed client that ignores proxies reached its replica")

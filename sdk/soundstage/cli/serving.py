@@ -71,7 +71,10 @@ async def _serve(
         await enter(serve_proxy(platform, host, proxy_port))
         lines = [f"Proxy port: {platform.proxy_address[1]}"]
         if gateway_port is not None:
-            lines.append(f"Gateway port: {await enter(serve_gateway(platform, host, gateway_port))}")
+            gateway = serve_gateway(platform.store.environments, platform.proxy_address, host, gateway_port)
+            platform.gateway_port = await enter(gateway)
+            platform.egress.own_ports.add(platform.gateway_port)
+            lines.append(f"Gateway port: {platform.gateway_port}")
         if web_port is not None:
             from soundstage_proxy.web.server import serve_live
 

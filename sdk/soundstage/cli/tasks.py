@@ -101,11 +101,9 @@ def list_tasks(
     url: options.Url = None,
 ) -> None:
     """List the tasks of every suite."""
-    from soundstage_replicas.oldservices import SERVICES
 
-    if service and service not in SERVICES:
-        raise BadInput.unknown("service", service, SERVICES)
     with Soundstage(url, home=home) as stage:
+        stage._check_services([service] if service else [])
         suites = [(suite, suite)] if suite else [(it.id, it.suite_name) for it in stage.suites()]
         found = [(name, it) for key, name in suites for it in stage.tasks(key) if service in (None, *it.services)]
     if as_json:
@@ -115,11 +113,12 @@ def list_tasks(
 
 
 @app.command()
-def schema() -> None:
+def schema(home: options.Home = None, url: options.Url = None) -> None:
     """Print the JSON Schema of a task file, for editors."""
     from soundstage_replicas.tasks.model import json_schema
 
-    print_json(json_schema())
+    with Soundstage(url, home=home) as stage:
+        print_json(json_schema(it.name for it in stage.services()))
 
 
 def _title(task: Task) -> str:

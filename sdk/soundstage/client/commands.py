@@ -120,4 +120,5 @@ class Commands:
         task = self._task
         graded_by = (*self.spec_files, *([os.path.realpath(task.path)] if task and task.path else []))
         solutions = task.hidden_from(words, folder) if task else ()
-        return Answers(self.home, self._info.data_folder, graded_by, solutions, bool(task and task.is_bundled))
+        is_bundled = bool(task and task.is_bundled)
+        return Answers(self.home, self._info.data_folder, graded_by, solutions, is_bundled, self._info.plugins)

@@ -1,7 +1,7 @@
 """A server, embedded or remote, and what it holds."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from datetime import datetime
 from pathlib import Path
@@ -16,6 +16,7 @@ from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.messages.common import Nothing
 from soundstage_proxy.control.messages.environments import EnvRef, EnvSummary, ForkEnv, InitEnv
 from soundstage_proxy.control.messages.runs import RunRef, RunsQuery, RunSummary
+from soundstage_proxy.control.messages.services import ServiceInfo
 from soundstage_proxy.control.messages.suites import SuiteInfo, SuitesQuery
 from soundstage_proxy.control.messages.templates import TemplateInfo, TemplateRef
 from soundstage_replicas.documents import validating
@@ -158,8 +159,12 @@ class Connection:
         """The newest stored runs, up to `limit` of them."""
         return self._backend.call(endpoints.LIST_RUNS, RunsQuery(limit=limit)).runs
 
+    def services(self) -> list[ServiceInfo]:
+        """Those that the server has, bundled or from plug-ins."""
+        return self._backend.call(endpoints.LIST_SERVICES, Nothing()).services
+
     def templates(self) -> list[TemplateInfo]:
-        """The bundled templates, and those that were imported or saved."""
+        """The templates that are bundled or come with a plug-in, and those that were imported or saved."""
         return self._backend.call(endpoints.LIST_TEMPLATES, Nothing()).templates
 
     def export_template(self, name: str) -> dict[str, Any]:
@@ -182,6 +187,12 @@ class Connection:
     def task(self, name_or_file: TaskSource) -> Task:
         """One task. `name_or_file` is a name such as `company:launch_date`, or a path."""
         return find_task(self._backend, name_or_file)
+
+    def _check_services(self, names: Iterable[str]) -> None:
+        known = [it.name for it in self.services()]
+        for name in names:
+            if name not in known:
+                raise BadInput.unknown("service", name, known)
 
     def _own_server(self) -> "Embedded":
         if self._embedded is None:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from soundstage.client.environment import Environment
 from soundstage_replicas.errors import BadInput
-from soundstage_replicas.oldservices import SERVICES, service_for_host
+from soundstage_replicas.wire.hosts import closeness, has_host
 from soundstage_replicas.wire.text_or_base64 import Encoding, from_text, to_text
 
 SHOWN_HEADERS = ("content-type", "content-range", "etag", "location", "retry-after")
@@ -52,19 +52,18 @@ def send(env: Environment, method: str, url: httpx.URL, headers: dict[str, str],
     response = env.request(method, str(url), headers=_signed(env, url, headers), **body)
     if method == "GET" and response.has_redirect_location:
         target = url.join(response.headers["location"])
-        if service_for_host(target.host):
+        if has_host(env.info.replicated_hosts, target.host):
             return env.request(method, str(target), headers=_signed(env, target, headers))
     return response
 
 
 def _signed(env: Environment, url: httpx.URL, headers: dict[str, str]) -> httpx.Headers:
-    service = service_for_host(url.host)
+    service = max(env.info.services, key=lambda it: closeness(it.hosts, url.host, url.path))
     # Checked here, because a shared server's proxy would tunnel to a host that its operator allows.
-    if url.scheme != "https" or service is None or service.name not in env.info.users:
-        hosts = ", ".join(host for name in env.info.users for host in SERVICES[name].hosts)
-        raise BadInput(f"give a whole https URL at one of {hosts}")
+    if url.scheme != "https" or not closeness(service.hosts, url.host, url.path):
+        raise BadInput(f"give a whole https URL at one of {', '.join(it.base_url for it in env.info.services)}")
     signed = httpx.Headers(headers)
-    signed.setdefault("authorization", f"Bearer {env.info.token_variables[service.token_variables[0]]}")
+    signed.setdefault("authorization", f"Bearer {env.info.tokens[service.name]}")
     return signed
 
 

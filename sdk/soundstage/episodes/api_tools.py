@@ -7,8 +7,9 @@ from pydantic import Field
 
 from soundstage.client.environment import Environment
 from soundstage.episodes.api_calls import Upload, body_options, describe, excerpt, send
-from soundstage.episodes.api_lookup import APIS, look_up
 from soundstage.episodes.tools import Tool
+from soundstage_proxy.control import endpoints
+from soundstage_proxy.control.messages.services import OperationQuery
 from soundstage_replicas.errors import BadInput
 
 MAX_OUTPUT = 20_000  # characters of a body
@@ -18,7 +19,7 @@ Scalar = str | bool | int | float
 
 
 def api_tools(env: Environment, max_output: int = MAX_OUTPUT) -> list[Tool]:
-    api, apis = _Api(env, max_output), ", ".join(f"{name} ({APIS[name].base_url})" for name in env.info.users)
+    api, apis = _Api(env, max_output), ", ".join(f"{it.name} ({it.base_url})" for it in env.info.services)
     calling = f"Send an HTTP request to {apis}. You are already signed in. Gives the status and the body."
     looking = "List the operations that have the query's words. An exact name gives its arguments, or a GraphQL type."
     return [Tool("call_api", calling, api.call_api), Tool("look_up_operation", looking, api.look_up_operation)]
@@ -56,4 +57,7 @@ class _Api:
     ) -> str:
         if service not in self._env.info.users:
             raise BadInput.unknown("service", service, self._env.info.users)
-        return excerpt(look_up(service, query.strip()), offset, self._max_output)
+        found = self._env._backend.call(
+            endpoints.LOOK_UP_OPERATION, OperationQuery(service=service, query=query.strip())
+        )
+        return excerpt(found.text, offset, self._max_output)

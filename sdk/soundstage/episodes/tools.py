@@ -59,7 +59,7 @@ def executor_tool(executor: Executor) -> Tool:
         action = "Run bash code, and get its output. Call these web APIs from it, with a tool such as curl:"
     lines = (
         action,
-        *(f"- {it}" for it in executor.env.info.addresses),
+        *(f"- {it.address}" for it in executor.env.info.services),
         "You are signed in already: where an API wants a token, any placeholder works.",
         f"Files last from one call to the next; variables do not. A call may take {executor.timeout:g} seconds.",
     )

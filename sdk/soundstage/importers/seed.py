@@ -1,12 +1,13 @@
 """Importing a user's own seed."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from soundstage_replicas.documents import labelled, read_document
 from soundstage_replicas.errors import BadInput
-from soundstage_replicas.oldservices import SCHEMAS
 from soundstage_replicas.runs.data_folder import Store
 from soundstage_replicas.store.claims import Claim
+from soundstage_replicas.store.schema import Schema
 from soundstage_replicas.store.seed import Seed
 
 
@@ -14,6 +15,7 @@ async def import_seed(store: Store, path: Path, name: str | None, service: str |
     seed = read_seed(path, service)
     with Claim():
         with labelled(path):
+            seed.service = seed.service or _service_of(seed, store.registry.schemas)
             record = store.templates.prepare(name or path.stem, seed, path.parent)
         await store.templates.add([record], replace=replace)
     return record.id
@@ -29,13 +31,11 @@ def read_seed(path: Path, service: str | None) -> Seed:
             document = {"tables": document}
         if service and document.get("service", service) != service:
             raise BadInput(f"this is a seed for {document['service']}, not {service}")
-        seed = Seed.parse({"service": service or "", **document})
-        seed.service = seed.service or _service_of(seed)
-        return seed
+        return Seed.parse({"service": service or "", **document})
 
 
-def _service_of(seed: Seed) -> str:
-    shared = {name: len(seed.tables.keys() & schema.tables.keys()) for name, schema in SCHEMAS.items()}
+def _service_of(seed: Seed, schemas: Mapping[str, Schema]) -> str:
+    shared = {name: len(seed.tables.keys() & schema.tables.keys()) for name, schema in schemas.items()}
     best = [name for name, count in shared.items() if count == max(shared.values())]
     if len(best) > 1:
         raise BadInput(f"its tables do not show which service it is for: give `service`, one of {', '.join(best)}")

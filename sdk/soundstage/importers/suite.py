@@ -9,9 +9,9 @@ from soundstage_replicas.documents import labelled, read_document
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.rules import bind
 from soundstage_replicas.line_numbers import locating
-from soundstage_replicas.oldservices import schemas_of
 from soundstage_replicas.runs.data_folder import Store
 from soundstage_replicas.store.records import SuiteRecord, TaskRecord
+from soundstage_replicas.store.service import schemas_of
 from soundstage_replicas.tasks.model import spec_of
 from soundstage_replicas.tasks.suites import named_suite, named_task
 from soundstage_replicas.tasks.task_files import check_distinct, task_files, task_name

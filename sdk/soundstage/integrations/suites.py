@@ -28,7 +28,7 @@ def choose_tasks(
 ) -> list[Task]:
     if limit is not None and limit < 1:
         raise BadInput("limit must be at least 1")
-    return select(stage.tasks(suite), services=services, split=split, limit=limit)
+    return select(stage, suite, services=services, split=split, limit=limit)
 
 
 def metadata(rollout: Rollout) -> dict[str, Any]:

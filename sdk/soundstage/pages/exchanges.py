@@ -144,6 +144,8 @@ def cause(step: StepInfo) -> str:
     rule = f" ({step.rule})" if step.rule else ""
     if step.origin == "agent":
         return f"fault: {step.fault}" if step.fault else ""
+    if step.origin == "follow_on":
+        return f"follow-on step, as {step.user_id}"
     return (
         f"moved to {step.clock:%Y-%m-%d %H:%M:%S} UTC{rule}"
         if step.origin == "clock"

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -13,7 +13,8 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import soundstage_seeds
-from soundstage.sandbox.paths import entries, read_start, upwards
+from soundstage.sandbox.paths import entries, is_crowded, read_start, upwards
+from soundstage_proxy.control.messages.services import PluginFiles
 from soundstage_replicas.store.home import default_home
 
 MAX_INDEX_BYTES = 100_000_000
@@ -31,6 +32,7 @@ class Answers:
     graded_by: tuple[str, ...] = ()  # the task and the specs
     solutions: tuple[str, ...] = ()  # with the other tasks of its folder
     is_bundled: bool = False
+    plugins: Sequence[PluginFiles] = ()
 
     @property
     def data_folders(self) -> list[str]:
@@ -63,6 +65,23 @@ def remembered(folders: Iterable[str]) -> list[str]:
 def bundled(package: str) -> list[str]:
     """The templates and suites in a copy of `soundstage_seeds`. It can still be imported without them."""
     return [os.path.realpath(it.path) for it in entries(package) if it.is_dir() and it.name != "__pycache__"]
+
+
+def plugin_seeds(plugins: Iterable[PluginFiles], package_folders: Sequence[str]) -> Iterator[str]:
+    """Where they are, and where other installs of their packages have them. A folder without code goes whole."""
+    for plugin in plugins:
+        for seed in plugin.seeds:
+            within = os.path.relpath(seed, os.path.dirname(plugin.code))
+            copies = [] if within.startswith("..") else [os.path.join(it, within) for it in package_folders]
+            for path in filter(os.path.exists, [seed, *copies]):
+                yield os.path.realpath(_with_its_folder(path))
+
+
+def _with_its_folder(seed: str) -> str:
+    """The files that a seed names lie beside it."""
+    folder = os.path.dirname(seed)
+    has_code = any(it.name.endswith(".py") or it.name == "pyproject.toml" for it in entries(folder))
+    return seed if has_code or is_crowded(folder) else folder
 
 
 @cache

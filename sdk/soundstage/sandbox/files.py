@@ -125,6 +125,7 @@ class Files:
     def _protect_our_code(self) -> None:
         """The server goes on importing modules while the command runs, and git runs what its settings name."""
         ours = [os.path.dirname(it) for it in (os.path.dirname(__file__), *(str(it.__file__) for it in _PACKAGES))]
+        ours += [it.code for it in self.answers.plugins]
         python = map(os.path.realpath, (sys.prefix, sys.base_prefix, *sys.path))
         git = [os.path.join(self.folder, ".git", name) for name in ("hooks", "config")]
         paths = list(map(os.path.realpath, (*ours, *git, *(it for it in python if not is_within(self.folder, it)))))
@@ -152,13 +153,21 @@ class Files:
     def _hide_answers(self, given: list[str], package_folders: list[str]) -> None:
         known = self.answers
         named = [*known.graded_by, *known.solutions]
+        shipped = [seed for it in known.plugins for seed in it.seeds]
         results = answers.remembered(known.data_folders)
         asked = [os.path.realpath(os.path.expanduser(it)) for it in self.access.hide]
-        self.hidden = {*known.data_folders, *named, *results, *asked}
+        self.hidden = {
+            *known.data_folders,
+            *named,
+            *results,
+            *asked,
+            *answers.plugin_seeds(known.plugins, package_folders),
+        }
         tops = [self.folder] * (self.view.shows(self.folder) and not self._is_workspace) + given
-        self.found = survey(tops, named, lambda it: it in self.hidden or not self.view.shows(it))
+        self.found = survey(tops, [*named, *shipped], lambda it: it in self.hidden or not self.view.shows(it))
         seeds = [*answers.own_packages(), *self.found.seeds, *(os.path.join(it, SEEDS) for it in package_folders)]
         bundled = [path for it in seeds for path in answers.bundled(it)]
+        self.hidden |= {*answers.histories(shipped, tracked_only=True)}
         sources = [*named, *self.found.copies, *asked, *(it for it in seeds if it.endswith(f"/seeds/{SEEDS}"))]
         self.hidden |= {*bundled, *self.found.copies, *self.found.results, *answers.histories(sources)}
         self.hidden |= {*answers.histories([*results, *self.found.results], tracked_only=True)}

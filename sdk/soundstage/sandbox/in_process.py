@@ -17,7 +17,7 @@ from soundstage.sandbox.relay import LOOPBACK, serving_on_loopback
 from soundstage.sandbox.variables import client_files, pointing_at
 from soundstage_proxy.control.messages.environments import EnvInfo
 from soundstage_proxy.network.gateway import Gateway
-from soundstage_replicas.oldservices import service_for_host
+from soundstage_replicas.wire.hosts import has_host
 
 
 @contextmanager
@@ -28,28 +28,34 @@ def redirected(info: EnvInfo, home: Path) -> Iterator[Mapping[str, str]]:
         by_name = stack.enter_context(serving_on_loopback(partial(gateway.by_server_name, port=443)))
         for_java = stack.enter_context(serving_on_loopback(gateway.signing_in))
         variables = pointing_at(info, files, os.environ, own_loopback=True, java_proxy=(LOOPBACK, for_java))
-        for owner, name, replacement in (*_socket_patches(by_name), *_client_patches(variables["SSL_CERT_FILE"])):
+        for owner, name, replacement in (
+            *_socket_patches(by_name, info.replicated_hosts),
+            *_client_patches(variables["SSL_CERT_FILE"]),
+        ):
             stack.enter_context(patch.object(owner, name, replacement))
         yield variables
 
 
-def _socket_patches(port: int) -> Iterator[tuple[object, str, object]]:
+def _socket_patches(port: int, hosts: list[str]) -> Iterator[tuple[object, str, object]]:
     low_level: Any = import_module("_socket")  # so that a function imported earlier is covered too
     look_up = low_level.getaddrinfo
+
+    def is_replicated(host: object) -> bool:
+        return isinstance(host, str | bytes) and has_host(hosts, os.fsdecode(host))
 
     def getaddrinfo(host: Any, service: Any, family: int = 0, *rest: int) -> Any:
         return (
             look_up(LOOPBACK, port, socket.AF_INET, *rest)
-            if _is_replicated(host)
+            if is_replicated(host)
             else look_up(host, service, family, *rest)
         )
 
     def by_name(original: Callable[[str], Any]) -> Callable[[str], Any]:
-        return lambda host: original(LOOPBACK if _is_replicated(host) else host)
+        return lambda host: original(LOOPBACK if is_replicated(host) else host)
 
     def connecting(original: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
         def connect(self: socket.socket, address: Any) -> Any:
-            if isinstance(address, tuple) and _is_replicated(address[0]):
+            if isinstance(address, tuple) and is_replicated(address[0]):
                 address = f"::ffff:{LOOPBACK}" if self.family == socket.AF_INET6 else LOOPBACK, port
             return original(self, address)
 
@@ -76,7 +82,3 @@ def _client_patches(bundle: str) -> Iterator[tuple[object, str, object]]:
 @cache
 def _trusting(bundle: str) -> ssl.SSLContext:
     return ssl.create_default_context(cafile=bundle)
-
-
-def _is_replicated(host: object) -> bool:
-    return isinstance(host, str | bytes) and service_for_host(os.fsdecode(host)) is not None

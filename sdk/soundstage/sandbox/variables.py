@@ -79,6 +79,7 @@ def pointing_at(
     """What to set on top of the `users` variables. The last two are as for `client_variables`."""
     return {
         **client_variables(info.proxy_url, files, users, own_loopback=own_loopback, java_proxy=java_proxy),
+        **dict.fromkeys(info.proxy_variables, info.proxy_url),
         **info.token_variables,
         "SOUNDSTAGE_NOW": info.now.isoformat(),
         "SOUNDSTAGE_BRIEFING": info.briefing,

@@ -37,7 +37,7 @@ export function createTool(executor: BashExecutor, description = describe(execut
 function describe({ info, timeout }: BashExecutor): string {
   return [
     "Run bash code, and get its output. Call these web APIs from it, with a tool such as curl:",
-    ...info.addresses.map((address) => `- ${address}`),
+    ...info.services.map(({ address }) => `- ${address}`),
     "You are signed in already: where an API wants a token, any placeholder works.",
     `Files last from one call to the next; variables do not. A call may take ${timeout} seconds.`,
   ].join("\n");

@@ -25,6 +25,11 @@ export class Soundstage {
     this.api = connect(url, this.#server.key);
   }
 
+  /** The services that the server has, bundled or from plug-ins. */
+  async services(): Promise<Schemas["ServiceInfo"][]> {
+    return (await this.api.listServices({})).services;
+  }
+
   /** Make an environment, with the fields of `initEnv`, and start a run in it. `spec` is what grades that run. */
   async environment({ spec, ...ask }: Schemas["InitEnv"] & { spec?: Spec }): Promise<Environment> {
     const lifetime = ask.ttlSeconds == null && { ttlSeconds: DEFAULT_TTL_SECONDS, renew: ask.renew ?? true };

@@ -15,7 +15,7 @@ export async function prepareClients(info: Schemas["EnvInfo"], folder: string): 
   await chmod(join(folder, "bin/date"), 0o755);
   const { hostname, port } = new URL(info.proxyUrl);
   return {
-    ...each(proxyVariables, info.proxyUrl),
+    ...each([...proxyVariables, ...info.proxyVariables], info.proxyUrl),
     ...each(["NO_PROXY", "no_proxy"], loopbackNames.join()),
     ...each(bundleVariables, bundle),
     WGETRC: join(folder, "wgetrc"),

@@ -13,10 +13,10 @@ import pytest
 
 from soundstage import AsyncSoundstage, BadInput, Soundstage, SoundstageError, TimedOut
 from soundstage_proxy.events import deliveries
-from soundstage_replicas.oldservices import SERVICES
 from tests.conftest import require
 from tests.support.offline import can_seal
 from tests.support.processes import cli, serving
+from tests.support.services import patch_api
 
 EVENTS = "https://www.googleapis.com/calendar/v3/calendars/primary/events"
 MEETING = {"start": {"dateTime": "2026-03-05T10:00:00Z"}, "end": {"dateTime": "2026-03-05T11:00:00Z"}}
@@ -234,7 +234,7 @@ def test_an_event_goes_to_one_stream_and_a_retry_to_another(stage, env):
     async def broken(event, attempt):
         raise ConnectionError("closed")
 
-    attach = stage._embedded.platform.deliveries.attach
+    attach = stage._embedded.platform.streams.attach
     say(env, "before")
     with attach(env.id, "slack", working), attach(env.id, "slack", broken):
         say(env, "during")
@@ -244,7 +244,7 @@ def test_an_event_goes_to_one_stream_and_a_retry_to_another(stage, env):
 
 
 def test_a_crash_in_deriving_events_is_a_gap_and_does_not_fail_the_request(env, monkeypatch, caplog):
-    monkeypatch.setitem(vars(SERVICES["calendar"]), "events_of", lambda call, step: 1 / 0)
+    patch_api(monkeypatch, "calendar", events_of=lambda call, step: 1 / 0)
     assert env.request("POST", EVENTS, json=MEETING).status_code == 200
     assert "ZeroDivisionError" in caplog.text
     assert "ZeroDivisionError" in env.steps()[-1].gap

@@ -12,11 +12,11 @@ import pytest
 import soundstage_proxy
 from soundstage import BadInput, Soundstage
 from soundstage_proxy.mitm.addon import Addon
-from soundstage_replicas.oldservices import SERVICES
-from soundstage_replicas.wire.http import MAX_BODY_BYTES
+from soundstage_replicas.wire.limits import MAX_BODY_BYTES
 from tests.support.clients import http_client, slack_client, trusting
 from tests.support.listeners import listener
 from tests.support.processes import free_port, mitmdump, serving, wait_for_port
+from tests.support.services import patch_api
 
 
 @pytest.fixture(scope="module", params=["serve", "mitmdump"])
@@ -120,7 +120,7 @@ def test_a_huge_body_is_refused_before_it_is_read(env):
 
 
 def test_a_crashed_handler_gives_the_vendors_500_and_a_gap(stage, monkeypatch):
-    monkeypatch.setitem(vars(SERVICES["slack"]), "handle", lambda call: 1 / 0)
+    patch_api(monkeypatch, "slack", handle=lambda call: 1 / 0)
     with stage.environment("company/slack") as env, http_client(env) as client:
         reply = client.get("https://slack.com/api/auth.test")
         verdict = env.grade({"assertions": [{"diff_type": "added", "entity": "messages"}]})

@@ -19,6 +19,7 @@ from soundstage_replicas.runtime import environments, handler_runner
 from soundstage_replicas.store import copies
 from soundstage_replicas.store.diff import fold
 from soundstage_replicas.store.journal import MAX_INLINE_BODY
+from soundstage_replicas.store.registry import Registry
 from soundstage_replicas.store.seed import Seed
 from tests.support import notes
 from tests.support.snapshots import by_key, snapshot, snapshot_diff
@@ -35,7 +36,7 @@ def anyio_backend():
 
 @asynccontextmanager
 async def opened(home, service=notes.SERVICE, tables=notes.TABLES):
-    async with open_store(home, {"notes": service}, []) as store:
+    async with open_store(home, Registry([service]), []) as store:
         await store.records.put(store.templates.prepare("toy", Seed(service="notes", tables=tables), Path()))
         yield store
 

@@ -12,11 +12,11 @@ from google.oauth2.credentials import Credentials
 from slack_sdk.errors import SlackApiError
 from slack_sdk.http_retry.builtin_handlers import RateLimitErrorRetryHandler, ServerErrorRetryHandler
 
-from soundstage_replicas.oldservices import SERVICES
 from soundstage_replicas.services.linear.rate_limits import BUDGETS
 from tests.replicas.services.box.account import proxied_session
 from tests.replicas.services.google.calendar.office import Google
 from tests.support.clients import http_client, slack_client
+from tests.support.services import SERVICES
 
 LINEAR = "https://api.linear.app/graphql"
 COMMENT = {"query": 'mutation { commentCreate(input: {issueId: "CHK-117", body: "hello"}) { success } }'}
@@ -167,7 +167,7 @@ def test_linears_rate_limit_says_when_it_ends(failing):
         headers = client.post(LINEAR, json=COMMENT).headers
         left = int(headers["x-ratelimit-requests-reset"]) / 1000 - env.clock.now.timestamp()
     assert (headers["retry-after"], headers["x-ratelimit-requests-remaining"], 40 <= left <= 41) == ("40", "0", True)
-    (limit,) = SERVICES["linear"].failures.limits_for("viewer")
+    (limit,) = SERVICES["linear"].loaded_api.rate_limits("viewer")
     assert (limit.requests, limit.seconds) == (int(headers["x-ratelimit-requests-limit"]), 3600)
 
 
@@ -208,5 +208,5 @@ def test_slack_counts_each_method_apart(stage):
 
 def test_each_slack_method_has_one_tier():
     slack = SERVICES["slack"]
-    methods = [it for it in slack.scripting.operations if "." in it]  # the others are transfers of files
-    assert [it for it in methods if len(slack.failures.limits_for(it)) != 1] == []
+    methods = [it.name for it in slack.loaded_api.listed]
+    assert [it for it in methods if len(slack.loaded_api.rate_limits(it)) != 1] == []

@@ -14,13 +14,13 @@ from soundstage_replicas.documents import parse_document
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.operators import OPERATORS
 from soundstage_replicas.line_numbers import locating
-from soundstage_replicas.oldservices import SCHEMAS
 from soundstage_replicas.services.slack.search.modifiers import MODIFIERS
 from soundstage_replicas.tasks.validation import validate
 from soundstage_replicas.wire.credentials import swap_in_request
 from soundstage_replicas.wire.http import Request
 from tests.support import heavy
 from tests.support.calls import BOX, EVENTS, SLACK, post
+from tests.support.services import SCHEMAS
 
 LONGER = int(os.environ.get("FUZZ_EXAMPLES", "0"))
 fuzzing = settings(max_examples=LONGER or 25, derandomize=not LONGER, phases=[Phase.explicit, Phase.generate])

@@ -1,7 +1,7 @@
 import pytest
 
-from soundstage_replicas.oldservices import SERVICES
 from tests.support.service_pages import page_path, render
+from tests.support.services import SERVICES
 
 
 @pytest.mark.parametrize("service", SERVICES.values(), ids=SERVICES)

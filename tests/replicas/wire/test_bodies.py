@@ -1,9 +1,9 @@
 import httpx
 import pytest
 
-from soundstage_replicas.wire.bodies import Part, parse_form, parse_json, parse_multipart
-from soundstage_replicas.wire.http import Malformed, Request
-from soundstage_replicas.wire.paging import BadCursor, encode_cursor, page_by_key
+from soundstage_replicas.wire.bodies import Malformed, Part, parse_form, parse_json
+from soundstage_replicas.wire.http import Request
+from soundstage_replicas.wire.paging import decode_cursor, encode_cursor
 
 
 @pytest.mark.parametrize(
@@ -30,20 +30,15 @@ def multipart(cut=None):
 
 
 def test_multipart_gives_bytes_as_sent():
-    assert parse_multipart(multipart()) == [Part("a", None, b"1"), Part("f", "né.bin", b"\0\r\n\xff")]
+    assert multipart().parts == [Part("a", None, b"1"), Part("f", "né.bin", b"\0\r\n\xff")]
 
 
 def test_multipart_that_is_cut_short_is_malformed():
     with pytest.raises(Malformed):
-        parse_multipart(multipart(cut=-20))
-
-
-def test_a_deletion_between_pages_skips_nothing():
-    first, cursor = page_by_key("letter", list("abcd"), str, None, 2)
-    assert (first, page_by_key("letter", list("bcd"), str, cursor, 2)) == (["a", "b"], (["c", "d"], None))
+        list(multipart(cut=-20).parts)
 
 
 @pytest.mark.parametrize("cursor", ["!", "é", "AAAA", encode_cursor("other", "a")])
 def test_a_foreign_cursor_is_refused(cursor):
-    with pytest.raises(BadCursor):
-        page_by_key("letter", [], str, cursor, 2)
+    with pytest.raises(Malformed):
+        decode_cursor("letter", cursor)

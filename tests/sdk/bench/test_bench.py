@@ -32,7 +32,7 @@ def suite(tmp_path):
 @pytest.fixture
 def bench(stage, suite, tmp_path):
     def run(agent, *patterns, out="out", earlier="resume", **settings):
-        tasks = select(stage.tasks(suite), patterns=patterns)
+        tasks = select(stage, suite, patterns=patterns)
         run_bench(stage, Bench("suite", tasks, agent, **settings), tmp_path / out, earlier=earlier)
         return read_results(tmp_path / out)[1]
 
@@ -114,8 +114,8 @@ def test_resuming_refuses_edited_tasks_and_a_second_writer(bench, suite, tmp_pat
 def test_filters(stage, suite):
     tasks = stage.tasks(suite)
     wanted = ({"patterns": ["s*"]}, {"services": ["calendar"]}, {"split": "test"}, {"split": "test", "limit": 1})
-    assert all([it.name for it in select(tasks, **filters)] == ["sum"] for filters in wanted)
-    assert select(tasks, limit=1) == tasks[:1]
+    assert all([it.name for it in select(stage, suite, **filters)] == ["sum"] for filters in wanted)
+    assert select(stage, suite, limit=1) == tasks[:1]
     for filters, message in (
         ({"patterns": ["gret"]}, "nearest is 'greet'"),
         ({"services": ["slak"]}, "nearest is 'slack'"),
@@ -123,7 +123,7 @@ def test_filters(stage, suite):
         ({"split": "test", "services": ["slack"]}, "no task passes"),
     ):
         with pytest.raises(BadInput, match=message):
-            select(tasks, **filters)
+            select(stage, suite, **filters)
 
 
 @pytest.mark.slow

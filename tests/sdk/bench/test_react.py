@@ -133,7 +133,7 @@ def test_an_endpoint_that_is_not_there(react):
 
 
 def test_the_prompt_has_the_environments_time_and_the_chosen_docs(react, stage):
-    summaries, told = api_summaries(stage.home), {}
+    summaries, told = api_summaries(stage), {}
     for docs in Docs:
         outcome, requests = react("sum", [DONE], docs=docs, summaries=summaries)
         prompt = requests[0].body["messages"][0]["content"]

@@ -1,22 +1,34 @@
 """Messages about environments, their forks and their clocks."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from soundstage_proxy.control.messages.common import Arguments, Message, StepNumber
+from soundstage_proxy.control.messages.services import PluginFiles, ServiceInfo
 from soundstage_replicas.runtime.faults import MAX_RULES, Fault
 from soundstage_replicas.store.values import Moment
 from soundstage_replicas.wire.http import Json
 
 DEFAULT_TTL_SECONDS = 1800
 MAX_TTL_SECONDS = 10 * 365 * 86400
-Ttl = Annotated[int, Field(gt=0, le=MAX_TTL_SECONDS)]
-Renew = Annotated[bool | None, Field(description="Count its lifetime from its last use. True without ttlSeconds.")]
 
 
-class InitEnv(Arguments):
+class Lifetime(Arguments):
+    ttl_seconds: Annotated[int, Field(gt=0, le=MAX_TTL_SECONDS)] | None = None
+    renew: bool | None = Field(None, description="Count its lifetime from its last use. True without ttlSeconds.")
+
+    @property
+    def ttl(self) -> timedelta:
+        return timedelta(seconds=self.ttl_seconds or DEFAULT_TTL_SECONDS)
+
+    @property
+    def renews(self) -> bool:
+        return self.ttl_seconds is None if self.renew is None else self.renew
+
+
+class InitEnv(Lifetime):
     templates: list[str] | None = None
     template_id: str | None = None
     template_service: str | None = None
@@ -26,8 +38,6 @@ class InitEnv(Arguments):
     task: Json | None = Field(None, description="The content of a task file.")
     impersonate_user_id: str | None = None
     impersonate_email: str | None = None
-    ttl_seconds: Ttl | None = None
-    renew: Renew = None
     seed: int = Field(0, ge=0, lt=2**63)
     now: Literal["wall"] | Moment | None = None
     strict_auth: bool = False
@@ -57,16 +67,18 @@ class EnvInfo(Message):
     ca_certificate: str
     allowed_hosts: list[str]
     briefing: str = Field(description="For the agent: who it is, the time, and the services.")
-    addresses: list[str] = Field(description="Each service with its base URL, as the briefing has it.")
+    services: list[ServiceInfo]
+    tokens: dict[str, str] = Field(description="By service, one that acts as the environment's user.")
+    replicated_hosts: list[str] = Field(description="Of all the server's services. No client may dial one itself.")
+    proxy_variables: list[str] = Field(description="Where some vendors' clients look for the proxy's URL.")
+    plugins: list[PluginFiles]
     prompt: str | None
     solution: str | None = Field(description="The task's, as a shell command.")
 
 
-class ForkEnv(EnvRef):
+class ForkEnv(EnvRef, Lifetime):
     at_step: StepNumber | None = Field(None, description="The last step to keep; 0 is the start. The default is all.")
     run_id: str | None = Field(None, description="A run of that environment, to be carried on in the fork.")
-    ttl_seconds: Ttl | None = None
-    renew: Renew = None
 
 
 class ForkInfo(EnvInfo):

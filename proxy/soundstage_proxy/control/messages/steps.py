@@ -55,7 +55,9 @@ class StepInfo(Message):
     error: str | None
     gap: str | None
     origin: Origin = "agent"
-    rule: str | None = Field(None, description="The person or the fault rule behind it.")
+    rule: str | None = Field(
+        None, description="The person or the fault rule behind it. For a follow-on step, the origin of its cause."
+    )
     fault: str | None = Field(None, description="The kind that struck, or `refused` for a colleague's refused call.")
     statements: list[Statement]
 

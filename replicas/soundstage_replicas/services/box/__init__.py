@@ -3,8 +3,8 @@
 from collections.abc import Set
 from urllib.parse import SplitResult
 
+from soundstage_replicas.plugin import Realm, Service, Users, oauth
 from soundstage_replicas.services.box import passwords, seeding
-from soundstage_replicas.services.box.errors import BoxError
 from soundstage_replicas.services.box.schema import (
     API_HOST,
     DOWNLOAD_HOST,
@@ -13,8 +13,6 @@ from soundstage_replicas.services.box.schema import (
     UPLOAD_HOST,
     Settings,
 )
-from soundstage_replicas.store.service import Service, Users
-from soundstage_replicas.wire.credentials import OAUTH_FIELDS
 
 
 def _direct_url(path: str) -> str:
@@ -29,22 +27,21 @@ def _direct_url(path: str) -> str:
 def _credential_fields(url: SplitResult) -> Set[str]:
     if "upload_sessions/" in url.path:
         return set()  # a file's bytes
-    return OAUTH_FIELDS if url.path.startswith("/oauth2/") else {"access_token"}
+    return oauth.FIELDS if url.path.startswith("/oauth2/") else {"access_token"}
 
 
 SERVICE = Service(
     name="box",
+    base_url=f"https://{API_HOST}/2.0",
     address="Box: https://api.box.com/2.0, and https://upload.box.com/api/2.0 for uploads",
     hosts=(API_HOST, UPLOAD_HOST, DOWNLOAD_HOST),
     schema=SCHEMA,
     settings=Settings,
     users=Users("box_users", email="login", names=("name",)),
-    token_prefix="box",
-    token_variables=("BOX_ACCESS_TOKEN", "BOX_DEVELOPER_TOKEN", "BOX_TOKEN", "BOX_CLIENT_SECRET"),
+    realm=Realm("box", "box", ("BOX_ACCESS_TOKEN", "BOX_DEVELOPER_TOKEN", "BOX_TOKEN", "BOX_CLIENT_SECRET")),
+    api=f"{__name__}.replica:API",
     credential_fields=_credential_fields,
     redacted=passwords.redacted,
-    handler="soundstage_replicas.services.box.dispatch:handle",
-    crash_reply=BoxError(500, "internal_server_error", "Internal Server Error").reply("0"),
     direct_url=_direct_url,
     newest_time=seeding.newest_time,
     from_agent_diff=seeding.from_agent_diff,

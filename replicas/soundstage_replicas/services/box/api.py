@@ -1,17 +1,22 @@
 """The table of operations, and the arguments and conventions that they share."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
+from soundstage_replicas.plugin import (
+    Json,
+    Malformed,
+    Router,
+    Row,
+    decode_cursor,
+    encode_cursor,
+    format_time,
+    parse_time,
+)
 from soundstage_replicas.services.box.errors import BoxError, invalid, not_found
 from soundstage_replicas.services.box.schema import ITEM_TABLES, Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.store.values import format_time, parse_time
-from soundstage_replicas.wire.http import Json
-from soundstage_replicas.wire.paging import BadCursor, decode_cursor, encode_cursor
-from soundstage_replicas.wire.routing import Handler, Router
 
 MAX_LIMIT = 1000
 MAX_OFFSET = 10_000
@@ -20,6 +25,7 @@ ROUTER = Router()
 route = ROUTER.route  # `returns` is the status of a reply with a body, where that is not 200
 
 Item = TypeVar("Item")
+Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 
 def item_route(
@@ -93,7 +99,7 @@ def marker_page(items: Sequence[Row], args: Paged, view: Callable[[Row], Json]) 
         try:
             place, _, item_id = decode_cursor("marker", args.marker).partition(" ")
             start = next((index for index, it in enumerate(items) if it["id"] == item_id), abs(int(place)))
-        except (BadCursor, ValueError):
+        except (Malformed, ValueError):
             raise invalid("marker") from None
     end = start + limit
     marker = encode_cursor("marker", f"{end} {items[end]['id']}") if end < len(items) else None

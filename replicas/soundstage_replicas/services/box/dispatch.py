@@ -7,24 +7,22 @@ from typing import NoReturn
 
 from pydantic import ValidationError
 
-from soundstage_replicas.services.box import oauth
+from soundstage_replicas.plugin import Malformed, Problem, Refusal, Reply, Route, json_reply, parse_json
+from soundstage_replicas.services.box import token_endpoints
 from soundstage_replicas.services.box.api import ROUTER
 from soundstage_replicas.services.box.errors import BoxError, invalid, missing, not_found
 from soundstage_replicas.services.box.methods import downloads
 from soundstage_replicas.services.box.methods.users import authenticate
 from soundstage_replicas.services.box.schema import DOWNLOAD_HOST, UPLOAD_HOST, Call
-from soundstage_replicas.wire.bodies import parse_form, parse_json
-from soundstage_replicas.wire.http import Malformed, Refusal, Reply, json_reply
-from soundstage_replicas.wire.limits import check_head
-from soundstage_replicas.wire.routing import Problem, Route
 
-_TOKEN_ROUTES = {"/oauth2/token": ("oauth2.token", oauth.grant), "/oauth2/revoke": ("oauth2.revoke", oauth.revoke)}
-OPERATIONS = sorted([*(route.name for route in ROUTER.routes), *(name for name, _ in _TOKEN_ROUTES.values())])
+_TOKEN_ROUTES = {
+    "/oauth2/token": ("oauth2.token", token_endpoints.grant),
+    "/oauth2/revoke": ("oauth2.revoke", token_endpoints.revoke),
+}
 HUBS_VERSION = "2025.0"
 
 
 def handle(call: Call) -> Reply:
-    check_head(call.request)
     request_id = call.ids.text("0123456789abcdef", 16)
     try:
         reply = _answer(call)
@@ -57,7 +55,7 @@ def _answer(call: Call) -> Reply:
         call, target.path.removeprefix(base)
     )
     call.operation = route.name
-    query = parse_form(target.query)
+    query = request.query
     authenticate(call, request.token or dict(query).get("access_token"))
     if route.name.startswith("hubs.") and request.headers.get("box-version") != HUBS_VERSION:
         raise BoxError(400, "missing_api_version", f"This endpoint needs the header box-version: {HUBS_VERSION}")

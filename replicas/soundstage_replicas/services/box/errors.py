@@ -1,6 +1,6 @@
 """Box's errors."""
 
-from soundstage_replicas.wire.http import Reply, json_reply
+from soundstage_replicas.plugin import Reply, json_reply
 
 
 class BoxError(Exception):

@@ -9,17 +9,12 @@ from functools import partial
 
 from pydantic_core import to_json
 
+from soundstage_replicas.plugin import Effect, Event, Ids, Json, Request, Row, Tokens, format_time
 from soundstage_replicas.services.box.schema import API_HOST, SIGNATURE_KEYS, Call
 from soundstage_replicas.services.box.tree import Tree
 from soundstage_replicas.services.box.triggers import Triggered, triggered_by
 from soundstage_replicas.services.box.views.common import when
 from soundstage_replicas.services.box.views.items import ItemViews
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.store.identity import Ids, Tokens
-from soundstage_replicas.store.service import Event
-from soundstage_replicas.store.step import Effect
-from soundstage_replicas.store.values import format_time
-from soundstage_replicas.wire.http import Json, Request
 
 # The step's own `fields` and shared link must not shape what a webhook's owner sees.
 _PLAIN_REQUEST = Request("GET", f"https://{API_HOST}/")

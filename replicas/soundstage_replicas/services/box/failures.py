@@ -1,9 +1,8 @@
 """How Box fails, and its rate limits for each user."""
 
+from soundstage_replicas.plugin import RateLimit, Reply
 from soundstage_replicas.services.box.errors import BoxError
 from soundstage_replicas.services.box.schema import Call
-from soundstage_replicas.store.service import Failures, RateLimit
-from soundstage_replicas.wire.http import Reply
 
 _ERRORS = {
     "rate_limit": (429, "rate_limit_exceeded", "Request rate limit exceeded, please try again later"),
@@ -20,7 +19,7 @@ _FURTHER_LIMITS = {
 }
 
 
-def _reply(kind: str, call: Call, seconds: int) -> Reply:
+def fault_reply(kind: str, call: Call, seconds: int) -> Reply:
     request_id = call.ids.text("0123456789abcdef", 16)
     if kind == "expired_token":
         reply = Reply(401, {"www-authenticate": 'Bearer realm="Service", error="invalid_token"'}, error="invalid_token")
@@ -32,8 +31,5 @@ def _reply(kind: str, call: Call, seconds: int) -> Reply:
     return reply
 
 
-def _limits_for(operation: str) -> list[RateLimit]:
+def rate_limits(operation: str) -> list[RateLimit]:
     return [] if operation.startswith("oauth2.") else [*_FURTHER_LIMITS.get(operation, []), _GENERAL]
-
-
-FAILURES = Failures(_reply, _limits_for)

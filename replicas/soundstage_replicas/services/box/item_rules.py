@@ -1,12 +1,11 @@
 """Where an item may be put, under which name, and what may stop it being changed."""
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.box.api import add
 from soundstage_replicas.services.box.errors import BoxError, denied
 from soundstage_replicas.services.box.schema import ITEM_TABLES, Call
 from soundstage_replicas.services.box.tree import Tree, is_root
 from soundstage_replicas.services.box.views.items import ItemViews, active_lock
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 MAX_NAME = 255
 MAX_DEPTH = 100

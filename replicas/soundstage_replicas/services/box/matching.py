@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, get_args
 
+from soundstage_replicas.plugin import Contents, Row
 from soundstage_replicas.services.box.errors import invalid
 from soundstage_replicas.services.box.schema import Call
 from soundstage_replicas.services.box.text import words_of
-from soundstage_replicas.store.contents import Contents
-from soundstage_replicas.store.database import Row
 
 Part = Literal["name", "description", "tags", "tag", "comments", "file_content"]
 PARTS: tuple[Part, ...] = get_args(Part)

@@ -8,8 +8,7 @@ from urllib.parse import unquote
 
 from pydantic_core import from_json
 
-from soundstage_replicas.wire.http import Request
-from soundstage_replicas.wire.secret_shapes import REDACTED
+from soundstage_replicas.plugin import REDACTED, Request
 
 _MARK = re.compile(rf"{REDACTED}-[0-9a-f]{{8}}")
 _IN_HEADER = re.compile(r"(?<=shared_link_password=)[^&]+")

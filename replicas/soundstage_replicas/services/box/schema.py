@@ -1,16 +1,15 @@
 """Box's tables, and the settings that a template may choose."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from soundstage_replicas.documents import Document, place
+from pydantic import AfterValidator
+
+from soundstage_replicas import plugin
+from soundstage_replicas.plugin import BadInput, Contents, Document, Json, Schema, format_time, parse_time
 from soundstage_replicas.services.box.text import store_words
-from soundstage_replicas.store import service
-from soundstage_replicas.store.contents import Contents
-from soundstage_replicas.store.schema import Schema
-from soundstage_replicas.store.values import Moment, encode
-from soundstage_replicas.wire.http import Json
 
 API_HOST, UPLOAD_HOST, DOWNLOAD_HOST = "api.box.com", "upload.box.com", "dl.boxcloud.com"
 ROOT = "0"
@@ -22,26 +21,31 @@ class Settings(Document):
     pass
 
 
-Call = service.Call[Settings]
+Call = plugin.Call[Settings]
 
 
 def _index_content(row: Mapping[str, Any], contents: Contents) -> Json:
     return {"words": store_words(contents, contents.get(row["content"])) if row["content"] else None}
 
 
+_StoredTime = Annotated[datetime, AfterValidator(lambda moment: format_time(parse_time(moment.isoformat())))]
+
+
 class _SeededLock(Document):
     id: str
     created_by_id: str
-    created_at: Moment
-    expires_at: Moment | None = None
+    created_at: _StoredTime
+    expires_at: _StoredTime | None = None
     is_download_prevented: bool = False
 
 
 def _complete_lock(file: Mapping[str, Any], contents: Contents) -> Json:
     if file["lock"] is None:
         return {}
-    with place("lock"):
-        return {"lock": {name: encode(value) for name, value in _SeededLock.parse(file["lock"])}}
+    try:
+        return {"lock": dict(_SeededLock.parse(file["lock"]))}
+    except BadInput as error:
+        raise error.at("lock") from None
 
 
 SCHEMA = Schema(

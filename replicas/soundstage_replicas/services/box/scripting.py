@@ -5,16 +5,15 @@ import hashlib
 import httpx
 from pydantic_core import to_json
 
+from soundstage_replicas.plugin import Json, Request
 from soundstage_replicas.services.box.api import ROUTER
-from soundstage_replicas.services.box.dispatch import HUBS_VERSION, OPERATIONS
+from soundstage_replicas.services.box.dispatch import HUBS_VERSION
 from soundstage_replicas.services.box.schema import API_HOST, UPLOAD_HOST
-from soundstage_replicas.store.service import Scripting
-from soundstage_replicas.wire.http import Json, Request
 
 _UPLOADS = ("uploads.file", "uploads.version")
 
 
-def _request_for(operation: str, arguments: Json) -> Request:
+def request_for(operation: str, arguments: Json) -> Request:
     route = ROUTER.named(operation)
     if operation in _UPLOADS:
         in_path = {name: arguments[name] for name in route.path_names if name in arguments}
@@ -38,14 +37,6 @@ def _upload(url: str, arguments: Json) -> Request:
     return Request("POST", url, headers, httpx.Request("POST", url, headers=headers, files=parts).read())
 
 
-def _result_of(reply: Json) -> Json:
+def result_of(reply: Json) -> Json:
     """An upload answers with a list of one file."""
     return {**reply["entries"][0], **reply} if len(reply.get("entries", ())) == 1 else reply
-
-
-SCRIPTING = Scripting(
-    _request_for,
-    [*OPERATIONS, "download"],
-    ("folders.create", {"name": "A stray folder", "parent": {"id": "0"}}),
-    _result_of,
-)

@@ -3,9 +3,7 @@
 from datetime import datetime
 from pathlib import Path
 
-from soundstage_replicas.store.database import Database
-from soundstage_replicas.store.seed import Seed
-from soundstage_replicas.store.values import parse_time
+from soundstage_replicas.plugin import Database, Seed, parse_time
 
 # The seed names the first folder, which may hold Git LFS pointers. The second has the same files.
 _NAMED_FOLDER, _REAL_FOLDER = "examples/box/seeds/filesystem/", "backend/seeds/box/filesystem/"

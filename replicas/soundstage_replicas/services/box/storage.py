@@ -3,13 +3,12 @@
 import hashlib
 from dataclasses import dataclass
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.box.api import add, edit, new_id
 from soundstage_replicas.services.box.errors import not_found
 from soundstage_replicas.services.box.item_rules import add_item, check_place, extension_of
 from soundstage_replicas.services.box.schema import Call
 from soundstage_replicas.services.box.text import store_words
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 
 @dataclass(frozen=True)

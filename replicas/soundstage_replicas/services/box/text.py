@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, XMLPullParser
 
-from soundstage_replicas.store.contents import Contents
+from soundstage_replicas.plugin import Contents
 
 MAX_CHARACTERS = 100_000
 MAX_UNZIPPED_BYTES = 4 * 1024 * 1024

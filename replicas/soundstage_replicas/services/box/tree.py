@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from urllib.parse import unquote
 
+from soundstage_replicas.plugin import Json, Row, format_time
 from soundstage_replicas.services.box.errors import BoxError, denied, not_found
 from soundstage_replicas.services.box.passwords import mark_of
 from soundstage_replicas.services.box.schema import ITEM_TABLES, ROOT, Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.store.values import format_time
-from soundstage_replicas.wire.http import Json
 
 _VIEWING = {"see", "preview", "comment"}
 _EDITING = {*_VIEWING, "download", "upload", "share", "lock", "edit", "remove", "invite"}

@@ -4,15 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from soundstage_replicas.plugin import Effect, Json, Row
 from soundstage_replicas.services.box.api import existing
 from soundstage_replicas.services.box.methods.collaborations import collaboration_view
 from soundstage_replicas.services.box.methods.comments import comment_view
 from soundstage_replicas.services.box.methods.tasks import assignment_view
 from soundstage_replicas.services.box.schema import ITEM_TABLES, Call
 from soundstage_replicas.services.box.views.items import ItemViews
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.store.step import Effect
-from soundstage_replicas.wire.http import Json
 
 # From the stream of events, what the rows of an item do not tell apart.
 _STREAMED = {"ITEM_UPLOAD": "UPLOADED", "ITEM_CREATE": "CREATED", "ITEM_COPY": "COPIED", "ITEM_DOWNLOAD": "DOWNLOADED"}

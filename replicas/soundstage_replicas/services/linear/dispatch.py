@@ -6,6 +6,7 @@ from typing import Any
 
 import graphql as gql
 
+from soundstage_replicas.plugin import MAX_TEXT_BYTES, Json, Malformed, Refusal, Reply, check_storable, json_reply
 from soundstage_replicas.services.linear.errors import InvalidRequest, LinearError, error_reply, too_complex
 from soundstage_replicas.services.linear.graph.documents import MAX_ERRORS, check, describe, find_gap
 from soundstage_replicas.services.linear.graph.execute import Execution
@@ -18,16 +19,11 @@ from soundstage_replicas.services.linear.operations.workspace import authenticat
 from soundstage_replicas.services.linear.rate_limits import rate_limit_headers
 from soundstage_replicas.services.linear.requests import Posted, read_request
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.wire.bodies import check_storable
-from soundstage_replicas.wire.http import Json, Malformed, Refusal, Reply, json_reply
-from soundstage_replicas.wire.limits import MAX_TEXT_BYTES, check_head
 
 GRAPH = build_schema(QUERIES, MUTATIONS)
-OPERATIONS = [*(f"Query.{name}" for name in sorted(QUERIES)), *(f"Mutation.{name}" for name in sorted(MUTATIONS))]
 
 
 def handle(call: Call) -> Reply:
-    check_head(call.request)
     path = call.request.target.path.rstrip("/")
     if path != "/graphql":
         call.gap = "Linear's OAuth is not replicated" if path.startswith("/oauth/") else None

@@ -1,6 +1,6 @@
 """Linear's errors. Its SDK picks an error class by `extensions.type`."""
 
-from soundstage_replicas.wire.http import Json, Reply, json_reply
+from soundstage_replicas.plugin import Json, Reply, json_reply
 
 
 class LinearError(Exception):

@@ -8,6 +8,7 @@ from functools import partial
 
 from pydantic_core import to_json
 
+from soundstage_replicas.plugin import Effect, Event, Ids, Json, Row, format_stamp, format_time
 from soundstage_replicas.services.linear.entities import ENTITIES
 from soundstage_replicas.services.linear.entities.common import PROJECT_TEAMS
 from soundstage_replicas.services.linear.entities.workspace import USER
@@ -17,12 +18,6 @@ from soundstage_replicas.services.linear.model.entity import Entity
 from soundstage_replicas.services.linear.operations import rows
 from soundstage_replicas.services.linear.schema import Call
 from soundstage_replicas.services.linear.webhook_data import FIELDS, ID_LISTS, data_of, neighbour, value_of
-from soundstage_replicas.store.database import Row, RowChange
-from soundstage_replicas.store.identity import Ids
-from soundstage_replicas.store.service import Event
-from soundstage_replicas.store.step import Effect
-from soundstage_replicas.store.values import format_stamp, format_time
-from soundstage_replicas.wire.http import Json
 
 _BY_TABLE = {ENTITIES[name].table: ENTITIES[name] for name in FIELDS}
 _BY_LINK_TABLE = {link.table: (ENTITIES[name], key, link) for (name, key), link in ID_LISTS.items()}
@@ -70,17 +65,19 @@ def _changes(call: Call, step: Effect) -> list[_Change]:
             changes.setdefault((it.table, row["id"]), _Change(_BY_TABLE[it.table], row, it.before))
     for it in reversed(written):
         if it.table in _BY_LINK_TABLE:
-            _undo_link(call, changes, it)
+            _undo_link(call, changes, it.table, it.before, it.after)
     return list(changes.values())
 
 
-def _undo_link(call: Call, changes: dict[tuple[str, str], _Change], written: RowChange) -> None:
-    entity, key, link = _BY_LINK_TABLE[written.table]
-    pair = written.before or written.after or {}
+def _undo_link(
+    call: Call, changes: dict[tuple[str, str], _Change], table: str, before: Json | None, after: Json | None
+) -> None:
+    entity, key, link = _BY_LINK_TABLE[table]
+    pair = before or after or {}
     row = rows.stored(call, entity.table, pair[link.own])
     lists = changes.setdefault((entity.table, row["id"]), _Change(entity, row, row)).lists_before
     others = [it for it in lists.setdefault(key, rows.linked(call, link, row)) if it != pair[link.other]]
-    lists[key] = [*others, pair[link.other]] if written.before else others
+    lists[key] = [*others, pair[link.other]] if before else others
 
 
 def _is_in_scope(call: Call, webhook: Row, row: Row) -> bool:

@@ -1,10 +1,9 @@
 """How Linear fails, and its hourly limit on requests."""
 
+from soundstage_replicas.plugin import RateLimit, Reply
 from soundstage_replicas.services.linear.errors import LinearError, error_reply, unauthenticated
 from soundstage_replicas.services.linear.rate_limits import BUDGETS, PERIOD_MILLISECONDS, rate_limit_headers
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.store.service import Failures, RateLimit
-from soundstage_replicas.wire.http import Reply
 
 _OUTAGES = {
     "server_error": (500, "Internal server error", "internal error", "INTERNAL_SERVER_ERROR"),
@@ -12,7 +11,7 @@ _OUTAGES = {
 }
 
 
-def _reply(kind: str, call: Call, seconds: int) -> Reply:
+def fault_reply(kind: str, call: Call, seconds: int) -> Reply:
     if kind == "rate_limit":
         return _rate_limited(call, seconds)
     if kind == "expired_token":
@@ -35,8 +34,5 @@ def _rate_limited(call: Call, seconds: int) -> Reply:
     return reply
 
 
-def _limits_for(operation: str) -> list[RateLimit]:
+def rate_limits(operation: str) -> list[RateLimit]:
     return [RateLimit("requests", BUDGETS["requests"], PERIOD_MILLISECONDS // 1000)]
-
-
-FAILURES = Failures(_reply, _limits_for)

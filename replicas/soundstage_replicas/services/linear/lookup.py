@@ -2,11 +2,11 @@
 
 import re
 
+from soundstage_replicas.plugin import Row
 from soundstage_replicas.services.linear.errors import invalid, not_found
 from soundstage_replicas.services.linear.graph.sql import Query
 from soundstage_replicas.services.linear.model.entity import Entity
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.store.database import Row
 
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 

@@ -1,7 +1,7 @@
 """The hourly budgets that Linear reports. The headers show them full, even where `rate_limits` is on."""
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.wire.http import Json
 
 BUDGETS = {"requests": 5000, "complexity": 2_000_000}
 PERIOD_MILLISECONDS = 3_600_000

@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 
+from soundstage_replicas.plugin import MAX_TEXT_BYTES, Json, Request, parse_json
 from soundstage_replicas.services.linear.errors import InvalidRequest
-from soundstage_replicas.wire.bodies import parse_form, parse_json
-from soundstage_replicas.wire.http import Json, Request
-from soundstage_replicas.wire.limits import MAX_TEXT_BYTES
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,7 @@ def read_request(request: Request) -> Posted:
         raise _bad_request('Please specify a "content-type" header of application/json.')
     if len(request.body) > MAX_TEXT_BYTES:
         raise _bad_request("The request is too large.", status=413)
-    fields = dict(parse_form(request.target.query)) if request.method == "GET" else parse_json(request.body)
+    fields = dict(request.query) if request.method == "GET" else parse_json(request.body)
     query = fields.get("query") if isinstance(fields, dict) else None
     if not isinstance(query, str) or not query.strip():
         raise _bad_request("GraphQL operations must contain a non-empty `query`.")

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from pydantic import Field
 from pydantic_core import to_json
 
-from soundstage_replicas.documents import Document
+from soundstage_replicas import plugin
+from soundstage_replicas.plugin import Document, Schema
 from soundstage_replicas.services.linear.entities import ENTITIES
 from soundstage_replicas.services.linear.model.entity import Entity
 from soundstage_replicas.services.linear.model.notation import Typed, empty_value, typed_names
 from soundstage_replicas.services.linear.model.unmodelled import UNMODELLED
-from soundstage_replicas.store import service
-from soundstage_replicas.store.schema import Schema
 
 
 class Settings(Document):
@@ -19,7 +18,7 @@ class Settings(Document):
     members_manage_teams: bool = Field(False, description="Anyone may remove a team's members, or delete the team.")
 
 
-Call = service.Call[Settings]
+Call = plugin.Call[Settings]
 
 _COLUMN_TYPES = {
     "Boolean": "BOOL_INT",

@@ -2,18 +2,16 @@
 
 import graphql as gql
 
-from soundstage_replicas.errors import BadInput
-from soundstage_replicas.services.linear.dispatch import GRAPH, OPERATIONS
-from soundstage_replicas.store.service import Scripting
-from soundstage_replicas.wire.http import Json, Request, json_request
+from soundstage_replicas.plugin import BadInput, Json, Request
+from soundstage_replicas.services.linear.dispatch import GRAPH
 
 # The fields that `${name...}` can read. For others, a task gives its own document.
 _WANTED = ("success", "id", "identifier", "key", "number", "name", "title", "body", "url", "email")
 
 
-def _request_for(operation: str, arguments: Json) -> Request:
+def request_for(operation: str, arguments: Json) -> Request:
     query, variables = (operation, arguments) if "{" in operation else _document(operation, arguments)
-    return json_request("POST", "https://api.linear.app/graphql", {"query": query, "variables": variables})
+    return Request.with_json("POST", "https://api.linear.app/graphql", {"query": query, "variables": variables})
 
 
 def _document(name: str, arguments: Json) -> tuple[str, Json]:
@@ -44,7 +42,7 @@ def _selection(of: gql.GraphQLOutputType, *, nested: bool) -> str:
     return f"{{ {' '.join(parts)} }}"
 
 
-def _result_of(reply: Json) -> Json:
+def result_of(reply: Json) -> Json:
     """`${made.id}` is short for `${made.issueCreate.issue.id}`, and for `${made.issue.id}`."""
     result = level = reply["data"]
     for _ in range(2):
@@ -52,11 +50,3 @@ def _result_of(reply: Json) -> Json:
         level = inner[0] if len(inner) == 1 else {}
         result = {**level, **result}
     return dict(result)
-
-
-SCRIPTING = Scripting(
-    _request_for,
-    [it.partition(".")[2] for it in OPERATIONS],
-    ("issueLabelCreate", {"name": "A stray label"}),
-    _result_of,
-)

@@ -4,10 +4,7 @@ import uuid
 from datetime import datetime
 from pathlib import Path
 
-from soundstage_replicas.store.database import Database
-from soundstage_replicas.store.seed import Seed
-from soundstage_replicas.store.values import parse_time
-from soundstage_replicas.wire.http import Json
+from soundstage_replicas.plugin import Database, Json, Seed, parse_time
 
 
 def _positioned(*entries: tuple[str, str, str]) -> list[Json]:

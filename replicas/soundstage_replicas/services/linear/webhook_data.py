@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.entities import ENTITIES, common
 from soundstage_replicas.services.linear.graph.connections import lists
 from soundstage_replicas.services.linear.graph.fields import Context, Served, served_fields
@@ -10,8 +11,6 @@ from soundstage_replicas.services.linear.graph.scalars import WRITERS
 from soundstage_replicas.services.linear.graph.sql import Query
 from soundstage_replicas.services.linear.model.entity import Entity, Many, One
 from soundstage_replicas.services.linear.model.notation import empty_value, typed_names
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 # In the notation of model/notation.py. A type is written only for a name that the entity lacks, which stays empty.
 _HISTORIES = " ".join(

@@ -5,25 +5,22 @@ from collections.abc import Set
 from dataclasses import replace
 from urllib.parse import SplitResult
 
+from soundstage_replicas.plugin import REDACTED, Realm, Request, Service, Users, oauth
 from soundstage_replicas.services.slack import app, seeding
-from soundstage_replicas.services.slack.errors import error_reply
 from soundstage_replicas.services.slack.schema import SCHEMA, Settings
-from soundstage_replicas.store.service import Service, Users
-from soundstage_replicas.wire.credentials import OAUTH_FIELDS
-from soundstage_replicas.wire.http import Request
-from soundstage_replicas.wire.secret_shapes import REDACTED
+from soundstage_replicas.services.slack.socket_mode import SocketMode
 
 
 def _direct_url(path: str) -> str:
     if path.startswith(("upload/", "files-pri/")):
-        return f"https://files.slack.com/{path}"
+        return f"https://{app.FILES_HOST}/{path}"
     return f"https://slack.com/api/{path.removeprefix('api/')}"
 
 
 def _credential_fields(url: SplitResult) -> Set[str]:
     if url.path.startswith("/upload/"):
         return set()  # a file's bytes, which slack_sdk labels as a form
-    return OAUTH_FIELDS if url.path.startswith(("/api/oauth.", "/api/openid.")) else {"token"}
+    return oauth.FIELDS if url.path.startswith(("/api/oauth.", "/api/openid.")) else {"token"}
 
 
 def _redacted(request: Request) -> Request:
@@ -34,30 +31,31 @@ def _redacted(request: Request) -> Request:
     return replace(request, url=f"https://{app.HOOKS_HOST}{(kind and kind[0]) or '/'}{REDACTED}")
 
 
+_TOKEN_VARIABLES = (
+    "SLACK_TOKEN",
+    "SLACK_API_TOKEN",
+    "SLACK_BOT_TOKEN",
+    "SLACK_USER_TOKEN",
+    "SLACK_MCP_XOXB_TOKEN",
+    "SLACK_MCP_XOXP_TOKEN",
+)
+
 SERVICE = Service(
     name="slack",
+    base_url="https://slack.com/api",
     address="Slack: https://slack.com/api",
-    hosts=("slack.com", "*.slack.com"),
+    hosts=("slack.com", app.FILES_HOST, app.HOOKS_HOST, "*.slack.com"),  # a hosts file can take no pattern
+    websockets={app.SOCKET_HOST + app.SOCKET_PATH: SocketMode},
+    realm=Realm("slack", "xoxp-", _TOKEN_VARIABLES),
     schema=SCHEMA,
     settings=Settings,
     users=Users("users", email="email", names=("username", "real_name", "display_name")),
-    token_prefix="xoxp-",
-    token_variables=(
-        "SLACK_TOKEN",
-        "SLACK_API_TOKEN",
-        "SLACK_BOT_TOKEN",
-        "SLACK_USER_TOKEN",
-        "SLACK_MCP_XOXB_TOKEN",
-        "SLACK_MCP_XOXP_TOKEN",
-    ),
+    api=f"{__name__}.replica:API",
     credential_fields=_credential_fields,
     redacted=_redacted,
-    handler="soundstage_replicas.services.slack.dispatch:handle",
-    crash_reply=error_reply("fatal_error", status=500),
     direct_url=_direct_url,
-    has_webhooks=False,
-    fall_due="soundstage_replicas.services.slack.scheduled_changes:fall_due",
     variables=app.variables,
+    proxy_variables=("SLACK_MCP_PROXY",),
     newest_time=seeding.newest_time,
     from_agent_diff=seeding.from_agent_diff,
 )

@@ -7,10 +7,9 @@ from typing import Annotated, Any, TypeVar, get_args, get_type_hints
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from soundstage_replicas.plugin import Json, Malformed, parse_json
 from soundstage_replicas.services.slack.errors import SlackError
 from soundstage_replicas.services.slack.schema import Call
-from soundstage_replicas.wire.bodies import parse_json
-from soundstage_replicas.wire.http import Json, Malformed
 
 MAX_LIST_ITEMS = 1000
 

@@ -1,8 +1,8 @@
 """The one app of a workspace. It acts as the environment's own user, and receives that user's events."""
 
-from soundstage_replicas.store.database import Database
-from soundstage_replicas.store.identity import Tokens
+from soundstage_replicas.plugin import Database, Tokens
 
+FILES_HOST = "files.slack.com"
 HOOKS_HOST = "hooks.slack.com"
 SOCKET_HOST = "wss-primary.slack.com"
 SOCKET_PATH = "/link/"

@@ -1,10 +1,11 @@
 """A request's arguments, from whichever of Slack's encodings the client chose."""
 
+from dataclasses import replace
+
 from python_multipart.multipart import parse_options_header
 
+from soundstage_replicas.plugin import Json, Malformed, Request, parse_json
 from soundstage_replicas.services.slack.errors import SlackError
-from soundstage_replicas.wire.bodies import parse_form, parse_json, parse_multipart, parse_text
-from soundstage_replicas.wire.http import Json, Malformed, Request
 
 JSON = "application/json"
 FORM = "application/x-www-form-urlencoded"
@@ -14,9 +15,8 @@ PLAIN = "text/plain"
 
 def read_arguments(request: Request) -> Json:
     """The query's arguments and the body's together, whatever the HTTP method. The body's win."""
-    query = request.target.query
     try:
-        return {**dict(parse_form(query) if query else ()), **_body_arguments(request)}
+        return {**dict(request.query if request.target.query else ()), **_body_arguments(request)}
     except Malformed:
         raise SlackError("invalid_form_data") from None
 
@@ -36,9 +36,9 @@ def _body_arguments(request: Request) -> Json:
     if kind == JSON:
         return _json_arguments(_utf8_body(request))
     if kind in (FORM, PLAIN):
-        return dict(parse_form(_utf8_body(request)))
+        return dict(replace(request, body=_utf8_body(request)).form)
     if kind == MULTIPART:
-        return {part.name: parse_text(part.data) for part in parse_multipart(request) if part.filename is None}
+        return {part.name: part.text for part in request.parts if part.filename is None}
     raise SlackError("invalid_post_type" if kind else "missing_post_type")
 
 

@@ -2,11 +2,11 @@
 
 import json
 
+from soundstage_replicas.plugin import Row
 from soundstage_replicas.services.slack.errors import SlackError
 from soundstage_replicas.services.slack.messages import post_notice
 from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.workspace import caller, new_id, role, team_id
-from soundstage_replicas.store.database import Row
 
 # The ids of the conversations that one user, its parameter, may read. A guest sees only those that they are in.
 VISIBLE_IDS = """

@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.slack.api import Args, decoded
 from soundstage_replicas.services.slack.channels import channel_by_name, is_public
 from soundstage_replicas.services.slack.errors import SlackError
 from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.views.rich_text import readable_text
-from soundstage_replicas.wire.http import Json
 
 MAX_TEXT = 40_000
 MAX_MARKDOWN = 12_000

@@ -3,19 +3,15 @@
 from functools import cache
 from pathlib import Path
 
+from soundstage_replicas.plugin import Json, Refusal, Reply, json_reply
 from soundstage_replicas.services.slack import methods, transfer  # noqa: F401 - importing `methods` registers them
 from soundstage_replicas.services.slack.api import METHODS
-from soundstage_replicas.services.slack.app import HOOKS_HOST
+from soundstage_replicas.services.slack.app import FILES_HOST, HOOKS_HOST
 from soundstage_replicas.services.slack.arguments import charset_warnings, read_arguments
 from soundstage_replicas.services.slack.errors import SlackError
-from soundstage_replicas.services.slack.scheduled_changes import fall_due
+from soundstage_replicas.services.slack.scheduled_changes import make_scheduled_changes
 from soundstage_replicas.services.slack.schema import Call
-from soundstage_replicas.services.slack.workspace import FILES_HOST, authenticate
-from soundstage_replicas.wire.http import Json, Refusal, Reply, json_reply
-from soundstage_replicas.wire.limits import check_head
-from soundstage_replicas.wire.paging import BadCursor
-
-OPERATIONS = sorted(METHODS)
+from soundstage_replicas.services.slack.workspace import authenticate
 
 SCOPES = (
     "identify,bookmarks:read,bookmarks:write,channels:history,channels:read,channels:write,chat:write,dnd:read,"
@@ -27,7 +23,6 @@ SCOPES = (
 
 
 def handle(call: Call) -> Reply:
-    check_head(call.request)
     target = call.request.target
     if target.hostname == FILES_HOST:
         return transfer.handle(call)
@@ -55,11 +50,8 @@ def _run(call: Call, headers: dict[str, str]) -> Json:
     if call.operation != "api.test":
         authenticate(call, call.request.token or (token if isinstance(token, str) else None))
         headers["x-oauth-scopes"] = SCOPES
-        fall_due(call)
-    try:
-        return method.run(call, arguments)
-    except BadCursor:
-        raise SlackError("invalid_cursor") from None
+        make_scheduled_changes(call)
+    return method.run(call, arguments)
 
 
 def _reply(call: Call, body: Json, headers: dict[str, str]) -> Reply:

@@ -1,7 +1,7 @@
 """Slack's errors, which come with status 200 and `ok: false`."""
 
+from soundstage_replicas.plugin import Json, Reply, json_reply
 from soundstage_replicas.services.slack.schema import Call
-from soundstage_replicas.wire.http import Json, Reply, json_reply
 
 
 def error_reply(code: str, status: int = 200, **details: object) -> Reply:

@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from soundstage_replicas.plugin import Effect, Event, Ids, Json, Row
 from soundstage_replicas.services.slack.app import app_id, signing_secret
 from soundstage_replicas.services.slack.channels import is_direct, is_member, is_public, is_visible
 from soundstage_replicas.services.slack.emoji import custom_aliases, shown_name
@@ -18,11 +19,6 @@ from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.times import seconds, ts_at
 from soundstage_replicas.services.slack.views.messages import message_view
 from soundstage_replicas.services.slack.workspace import team_id
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.store.identity import Ids
-from soundstage_replicas.store.service import Event
-from soundstage_replicas.store.step import Effect
-from soundstage_replicas.wire.http import Json
 
 # Slack has retired this check in favour of the signature. A real secret here would end up in the journal.
 VERIFICATION_TOKEN = "soundstage"

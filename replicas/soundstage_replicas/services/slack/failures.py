@@ -1,10 +1,10 @@
 """How Slack fails, and its rate limits, which count each method apart."""
 
-from soundstage_replicas.runtime.faults import names_operation
+from fnmatch import fnmatchcase
+
+from soundstage_replicas.plugin import RateLimit, Reply
 from soundstage_replicas.services.slack.errors import error_reply
 from soundstage_replicas.services.slack.schema import Call
-from soundstage_replicas.store.service import Failures, RateLimit
-from soundstage_replicas.wire.http import Reply
 
 _ERRORS = {
     "rate_limit": ("ratelimited", 429),
@@ -39,15 +39,15 @@ _TIERS = {
 }
 
 
-def _reply(kind: str, call: Call, seconds: int) -> Reply:
+def fault_reply(kind: str, call: Call, seconds: int) -> Reply:
     reply = error_reply(*_ERRORS[kind])
     if kind == "rate_limit":
         reply.headers["retry-after"] = str(seconds)
     return reply
 
 
-def _limits_for(method: str) -> list[RateLimit]:
-    return [RateLimit(method, allowed, 60) for allowed, tier in _TIERS.items() if names_operation(tier.split(), method)]
-
-
-FAILURES = Failures(_reply, _limits_for)
+def rate_limits(method: str) -> list[RateLimit]:
+    tiers = {allowed: tier.split() for allowed, tier in _TIERS.items()}
+    return [
+        RateLimit(method, allowed, 60) for allowed, tier in tiers.items() if any(fnmatchcase(method, it) for it in tier)
+    ]

@@ -4,11 +4,11 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 from urllib.parse import quote
 
+from soundstage_replicas.plugin import Row
+from soundstage_replicas.services.slack.app import FILES_HOST
 from soundstage_replicas.services.slack.channels import VISIBLE_IDS
 from soundstage_replicas.services.slack.errors import SlackError
 from soundstage_replicas.services.slack.schema import Call
-from soundstage_replicas.services.slack.workspace import FILES_HOST
-from soundstage_replicas.store.database import Row
 
 SHARES = "file_messages JOIN messages USING (message_id)"
 # Its two parameters are both the viewer's id.

@@ -3,11 +3,10 @@
 from contextlib import nullcontext
 from datetime import UTC, datetime
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.slack.errors import SlackError
 from soundstage_replicas.services.slack.schema import NOTICES, Call
 from soundstage_replicas.services.slack.times import format_ts, ts_at, ts_microseconds
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 IN_CHANNEL_VIEW = "(parent_id IS NULL OR parent_id = message_id OR subtype = 'thread_broadcast')"
 

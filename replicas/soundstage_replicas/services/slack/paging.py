@@ -1,14 +1,12 @@
 """Slack's two ways to page: by cursor and by number."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from soundstage_replicas.plugin import Json, Malformed, Row, decode_cursor, encode_cursor
 from soundstage_replicas.services.slack.api import Args, Integer
 from soundstage_replicas.services.slack.errors import SlackError
 from soundstage_replicas.services.slack.schema import Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
-from soundstage_replicas.wire.paging import decode_cursor, encode_cursor
 
 MAX_LIMIT = 1000
 
@@ -36,10 +34,26 @@ def cursor_page(
     """A page of rows in the order of a unique column, and the next cursor, which is empty at the end."""
     if cursor:
         where = f"({where}) AND {key} {'<=' if descending else '>='} ?"
-        parameters = (*parameters, decode_cursor(key, cursor))
+        parameters = (*parameters, position_in(key, cursor))
     order = f"ORDER BY {key} {'DESC' if descending else 'ASC'} LIMIT ?"
     rows = call.db.select(table, f"WHERE {where} {order}", *parameters, size + 1)
     return rows[:size], encode_cursor(key, rows[size][key]) if len(rows) > size else ""
+
+
+def page_by_key(
+    kind: str, items: Sequence[Item], key: Callable[[Item], str], cursor: str | None, limit: int
+) -> tuple[list[Item], str | None]:
+    """The cursor holds a key and not an offset, so writes between two pages neither skip nor repeat an item."""
+    start = position_in(kind, cursor) if cursor else ""
+    rest = sorted((item for item in items if key(item) >= start), key=key)
+    return rest[:limit], encode_cursor(kind, key(rest[limit])) if len(rest) > limit else None
+
+
+def position_in(kind: str, cursor: str) -> str:
+    try:
+        return decode_cursor(kind, cursor)
+    except Malformed:
+        raise SlackError("invalid_cursor") from None
 
 
 def next_page(cursor: str) -> Json:

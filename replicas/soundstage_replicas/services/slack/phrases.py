@@ -7,8 +7,8 @@ from functools import partial
 from dateutil.parser import parse, parserinfo
 from dateutil.relativedelta import relativedelta
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.slack.errors import SlackError
-from soundstage_replicas.wire.http import Json
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MAX_PHRASE = 200

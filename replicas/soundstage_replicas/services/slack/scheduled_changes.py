@@ -5,20 +5,20 @@ from datetime import UTC, datetime, time
 
 from dateutil import rrule
 
+from soundstage_replicas.plugin import Row
 from soundstage_replicas.services.slack.channels import create_direct, find_direct
 from soundstage_replicas.services.slack.messages import deliver_scheduled, post_message
 from soundstage_replicas.services.slack.phrases import WEEKDAYS
 from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.times import zone
 from soundstage_replicas.services.slack.workspace import find_user
-from soundstage_replicas.store.database import Row
 
 SLACKBOT = "USLACKBOT"
 MAX_REPEATS = 10  # of one reminder in one move of the clock
 NEVER = 0
 
 
-def fall_due(call: Call) -> None:
+def make_scheduled_changes(call: Call) -> None:
     deliver_scheduled(call)
     now = call.now.timestamp()
     due = call.db.select("reminders", "WHERE NOT is_complete AND coalesce(next_time, time) BETWEEN 1 AND ?", now)

@@ -4,16 +4,15 @@ from pathlib import Path
 
 from pydantic import Field
 
-from soundstage_replicas.documents import Document
-from soundstage_replicas.store import service
-from soundstage_replicas.store.schema import Schema
+from soundstage_replicas import plugin
+from soundstage_replicas.plugin import Document, Schema
 
 
 class Settings(Document):
     members_can_kick: bool = Field(False, description="Any member may remove people from public channels.")
 
 
-Call = service.Call[Settings]
+Call = plugin.Call[Settings]
 
 # Messages that Slack writes itself. A tombstone is what a deleted message leaves at the head of its thread.
 NOTICES = (

@@ -3,8 +3,7 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from soundstage_replicas.store.database import Database
-from soundstage_replicas.store.seed import Seed
+from soundstage_replicas.plugin import Database, Seed
 
 
 def newest_time(db: Database) -> datetime | None:

@@ -4,9 +4,8 @@ import re
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from soundstage_replicas.plugin import Row, parse_time
 from soundstage_replicas.services.slack.errors import SlackError
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.store.values import parse_time
 
 FIRST_TS = "0000000000.000000"
 LAST_TS = "9999999999.999999"

@@ -3,13 +3,12 @@
 import re
 from urllib.parse import quote, unquote
 
+from soundstage_replicas.plugin import Malformed, Refusal, Reply, Request
 from soundstage_replicas.services.slack.arguments import MULTIPART
 from soundstage_replicas.services.slack.errors import SlackError
 from soundstage_replicas.services.slack.files import file_bytes, file_type, visible_file
 from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.workspace import authenticate, team_id, team_url
-from soundstage_replicas.wire.bodies import parse_multipart
-from soundstage_replicas.wire.http import Malformed, Refusal, Reply, Request
 
 UPLOAD_PATH = "/upload/v1/"
 
@@ -49,7 +48,7 @@ def _uploaded_bytes(request: Request) -> bytes:
     # Any other content type means raw bytes: slack_sdk labels them as a form.
     if request.media_type != MULTIPART:
         return request.body
-    parts = parse_multipart(request)
+    parts = request.parts
     files = [part for part in parts if part.filename is not None] or parts
     if not files:
         raise Malformed("multipart body without a file")

@@ -3,13 +3,11 @@
 import re
 from string import ascii_uppercase, digits
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.slack.app import APP_TOKEN_OWNER, FIRST_TEAM_ID
 from soundstage_replicas.services.slack.errors import SlackError
 from soundstage_replicas.services.slack.schema import Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
-FILES_HOST = "files.slack.com"
 ADMIN_ROLES = ("owner", "admin")
 
 _FIRST_USER_ID = "U0000000001"

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 import pytest
 from jsonschema import Draft4Validator
 
-from soundstage_replicas.services.box.dispatch import OPERATIONS
 from tests.replicas.services.box.tour import STOPS
+from tests.support.services import operations_of
 
 # The spec gives no way to say that these have no value yet. We send null, and differences.md says so.
 MAY_BE_NULL = {"accessible_by", "acknowledged_at", "completed_at", "reminded_at", "upload_token"}
@@ -22,7 +22,11 @@ def test_each_family_works_through_the_sdk(steps_of, stop):
 
 
 def test_the_tour_leaves_out_no_operation(steps_of):
-    assert {step.operation for stop in STOPS for step in steps_of(stop)} >= set(OPERATIONS)
+    assert {step.operation for stop in STOPS for step in steps_of(stop)} >= {
+        *operations_of("box"),
+        "oauth2.token",
+        "oauth2.revoke",
+    }
 
 
 def with_nulls(schema):

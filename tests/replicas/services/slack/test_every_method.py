@@ -7,11 +7,11 @@ import pytest
 
 from soundstage_replicas.services.slack import SERVICE
 from soundstage_replicas.services.slack.api import METHODS
-from soundstage_replicas.services.slack.dispatch import OPERATIONS
 from tests.replicas.services.slack.refusals import REFUSALS
 from tests.replicas.services.slack.tour import recorded_tour
 from tests.replicas.services.slack.workspace import API, BO, DEV, THREAD, refusal
 from tests.support.clients import slack_client
+from tests.support.services import operations_of
 
 READS = ("list", "info", "get", "test", "history", "replies", "members", "messages", "all", "files", "conversations")
 READS += ("getPermalink", "getPresence", "lookupByEmail", "teamInfo")
@@ -67,8 +67,8 @@ def toured(stage, template):
 
 def test_the_tour_exercises_every_method(toured):
     calls, steps = toured
-    assert sorted({method for method, _, _ in calls}) == OPERATIONS
-    assert len(OPERATIONS) == 77
+    assert sorted({method for method, _, _ in calls}) == operations_of("slack")
+    assert len(operations_of("slack")) == 77
     assert [step.gap for step in steps if step.gap] == []
 
 
@@ -124,7 +124,9 @@ def test_no_documented_argument_is_overlooked(shared):
         "is_shared",
     }
     overlooked = {}
-    for method in set(OPERATIONS) - {"apps.connections.open"}:  # the specs lack it, and it takes only a token
+    for method in set(operations_of("slack")) - {
+        "apps.connections.open"
+    }:  # the specs lack it, and it takes only a token
         documented = json.loads((shared / f"specs/slack/api-ref/{method}.json").read_bytes())["args"]
         if missing := documented.keys() - METHODS[method].args.model_fields.keys() - idle:
             overlooked[method] = missing

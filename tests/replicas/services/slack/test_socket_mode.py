@@ -13,6 +13,7 @@ from wsproto import ConnectionType, WSConnection
 from wsproto import events as ws
 
 from soundstage_proxy.mitm import websocket_server
+from soundstage_replicas.services.slack.socket_mode import SocketMode
 from tests.replicas.services.slack.workspace import BO, DEV, refusal
 from tests.support.clients import slack_client
 
@@ -95,7 +96,7 @@ def test_an_envelope_lost_with_its_connection_is_sent_on_another(env, connect):
 
 
 def test_the_server_pings_and_answers_a_close(env, connect, monkeypatch):
-    monkeypatch.setattr(websocket_server, "PING_SECONDS", 0.01)
+    monkeypatch.setattr(SocketMode, "ping_seconds", 0.01)
     client = connect()
     client.message()
     assert client.next() == ws.Ping()

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from soundstage_replicas.plugin import Json, Row, format_time
 from soundstage_replicas.services.box import api, item_rules
 from soundstage_replicas.services.box.api import Model, OneItem, Paged, Reference, Time
 from soundstage_replicas.services.box.errors import BoxError, denied, invalid, not_found
@@ -10,9 +11,6 @@ from soundstage_replicas.services.box.schema import ITEM_TABLES, ROOT, Call
 from soundstage_replicas.services.box.tree import Tree
 from soundstage_replicas.services.box.views.common import when
 from soundstage_replicas.services.box.views.items import ItemViews
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.store.values import format_time
-from soundstage_replicas.wire.http import Json
 
 _TABLE = "box_collaborations"
 Role = Literal["editor", "viewer", "previewer", "uploader", "previewer uploader", "viewer uploader", "co-owner"]

@@ -5,14 +5,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.box import api, item_rules
 from soundstage_replicas.services.box.api import Model, OneFile, Paged, Reference
 from soundstage_replicas.services.box.errors import denied, missing
 from soundstage_replicas.services.box.schema import Call
 from soundstage_replicas.services.box.tree import Tree
 from soundstage_replicas.services.box.views.common import Views, when
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 Message = Annotated[str, Field(max_length=20_000)]
 

@@ -4,13 +4,13 @@ import mimetypes
 import re
 from urllib.parse import quote, unquote
 
+from soundstage_replicas.plugin import Reply
 from soundstage_replicas.services.box import api, item_rules, storage
 from soundstage_replicas.services.box.api import OneFile
 from soundstage_replicas.services.box.errors import not_found
 from soundstage_replicas.services.box.methods.webhooks import is_awaited
 from soundstage_replicas.services.box.schema import DOWNLOAD_HOST, Call
 from soundstage_replicas.services.box.tree import Tree
-from soundstage_replicas.wire.http import Reply
 
 _TYPES = mimetypes.MimeTypes(filenames=())  # Python's own table, which is the same on every machine
 

@@ -4,14 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.box import api
 from soundstage_replicas.services.box.api import Count, Model
 from soundstage_replicas.services.box.errors import invalid
 from soundstage_replicas.services.box.schema import ITEM_TABLES, Call
 from soundstage_replicas.services.box.views.common import when
 from soundstage_replicas.services.box.views.items import ItemViews
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 MAX_CHUNK = 500
 

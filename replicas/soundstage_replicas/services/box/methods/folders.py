@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Literal
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.box import api, item_rules
 from soundstage_replicas.services.box.api import Direction, Model, Paged, Reference
 from soundstage_replicas.services.box.errors import BoxError, invalid, not_found
@@ -10,8 +11,6 @@ from soundstage_replicas.services.box.schema import ITEM_TABLES, Call
 from soundstage_replicas.services.box.tree import Tree
 from soundstage_replicas.services.box.views.common import when
 from soundstage_replicas.services.box.views.items import ItemViews, favorites
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 
 class Sorted(Paged):

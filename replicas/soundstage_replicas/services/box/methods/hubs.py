@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.box import api
 from soundstage_replicas.services.box.api import Direction, Model, Paged, Reference
 from soundstage_replicas.services.box.errors import BoxError, denied, not_found
@@ -12,8 +13,6 @@ from soundstage_replicas.services.box.methods.users import is_admin
 from soundstage_replicas.services.box.schema import ITEM_TABLES, Call
 from soundstage_replicas.services.box.tree import Tree
 from soundstage_replicas.services.box.views.common import Views, when
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 Title = Annotated[str, Field(min_length=1, max_length=50)]
 _SETTINGS = (

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from soundstage_replicas.plugin import Json, Row, format_time
 from soundstage_replicas.services.box import api, item_rules, storage
 from soundstage_replicas.services.box.api import Model, OneItem, Reference, Time, edit
 from soundstage_replicas.services.box.errors import BoxError, denied, invalid, not_found
@@ -13,9 +14,6 @@ from soundstage_replicas.services.box.methods.links import SharedLink, Url, link
 from soundstage_replicas.services.box.schema import Call
 from soundstage_replicas.services.box.tree import Tree
 from soundstage_replicas.services.box.views.items import ItemViews, favorites
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.store.values import format_time
-from soundstage_replicas.wire.http import Json
 
 MAX_COPIED = 5000
 _FOLDER_SETTINGS = (

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from soundstage_replicas.plugin import Json, Row, format_time
 from soundstage_replicas.services.box import api, item_rules
 from soundstage_replicas.services.box.api import Model, Reference, Time
 from soundstage_replicas.services.box.errors import BoxError, invalid, not_found
@@ -11,9 +12,6 @@ from soundstage_replicas.services.box.passwords import mark_of
 from soundstage_replicas.services.box.schema import ITEM_TABLES, Call
 from soundstage_replicas.services.box.tree import Tree
 from soundstage_replicas.services.box.views.items import ItemViews
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.store.values import format_time
-from soundstage_replicas.wire.http import Json
 
 Url = Annotated[str, Field(pattern=r"^https?://[^\s/\[\]]+(/\S*)?$", max_length=2048)]
 

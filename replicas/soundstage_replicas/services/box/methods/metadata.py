@@ -4,14 +4,13 @@ from typing import Literal
 
 from pydantic import Field, RootModel
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.box import api
 from soundstage_replicas.services.box.api import Model, OneItem
 from soundstage_replicas.services.box.errors import BoxError, invalid
 from soundstage_replicas.services.box.schema import Call
 from soundstage_replicas.services.box.tree import Tree
 from soundstage_replicas.services.box.views.items import properties_view
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 MAX_CHARACTERS = 16_384
 _KINDS = ("file", "folder")

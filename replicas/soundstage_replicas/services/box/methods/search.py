@@ -5,14 +5,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.box import api
 from soundstage_replicas.services.box.api import CommaList, Direction, Paged, stored_time
 from soundstage_replicas.services.box.errors import invalid, missing
 from soundstage_replicas.services.box.matching import PARTS, Index, Part, Query
 from soundstage_replicas.services.box.schema import ROOT, Call
 from soundstage_replicas.services.box.views.items import ItemViews
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 MAX_RESULTS = 200
 _STATUSES = {"non_trashed_only": "active", "trashed_only": "trashed", "all_items": None}

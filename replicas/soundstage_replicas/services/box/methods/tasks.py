@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Literal
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.box import api, item_rules
 from soundstage_replicas.services.box.api import Model, OneFile, Reference, Time
 from soundstage_replicas.services.box.errors import BoxError, denied, invalid
@@ -12,8 +13,6 @@ from soundstage_replicas.services.box.schema import Call
 from soundstage_replicas.services.box.tree import Tree
 from soundstage_replicas.services.box.views.common import when
 from soundstage_replicas.services.box.views.items import ItemViews
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 _RESOLUTIONS = {"review": ("incomplete", "approved", "rejected"), "complete": ("incomplete", "completed")}
 

@@ -1,5 +1,6 @@
 """Trashing, restoring and purging. Rows stay, with their parents, and only their status changes."""
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.box import api, item_rules
 from soundstage_replicas.services.box.api import Model, OneItem, Reference, edit
 from soundstage_replicas.services.box.errors import BoxError, not_found
@@ -7,8 +8,6 @@ from soundstage_replicas.services.box.methods.folders import Sorted, listing
 from soundstage_replicas.services.box.schema import Call
 from soundstage_replicas.services.box.tree import Tree
 from soundstage_replicas.services.box.views.items import ItemViews
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 
 class Delete(OneItem):

@@ -6,6 +6,7 @@ from base64 import b64encode
 from datetime import timedelta
 from math import ceil
 
+from soundstage_replicas.plugin import Json, Row, format_time, parse_json
 from soundstage_replicas.services.box import api, item_rules, storage
 from soundstage_replicas.services.box.api import Count, Model, Paged, Reference, Time
 from soundstage_replicas.services.box.errors import BoxError, missing, not_found
@@ -13,10 +14,6 @@ from soundstage_replicas.services.box.schema import UPLOAD_HOST, Call
 from soundstage_replicas.services.box.tree import Tree
 from soundstage_replicas.services.box.views.common import when
 from soundstage_replicas.services.box.views.items import ItemViews
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.store.values import format_time
-from soundstage_replicas.wire.bodies import parse_json, parse_multipart, parse_text
-from soundstage_replicas.wire.http import Json
 
 MAX_FILE_BYTES = 256 * 1024 * 1024
 MIN_SESSION_BYTES = 20_000_000
@@ -80,7 +77,7 @@ def preflight(call: Call, args: Target, body: Attributes) -> Json:
 def upload(call: Call, args: Target) -> Json:
     if call.request.target.hostname != UPLOAD_HOST:
         raise BoxError(405, "method_not_allowed", "Method Not Allowed")
-    parts = parse_multipart(call.request)
+    parts = call.request.parts
     file = next((part for part in parts if part.filename is not None or part.name == "file"), None)
     if file is None:
         raise missing("file")
@@ -88,7 +85,7 @@ def upload(call: Call, args: Target) -> Json:
         raise BoxError(400, "metadata_after_file_contents", "The attributes must come before the file")
     if call.request.headers.get("content-md5", "").lower() not in ("", hashlib.sha1(file.data).hexdigest()):
         raise BoxError(400, "bad_digest", "The specified content-md5 did not match what we received")
-    fields = {part.name: parse_text(part.data) for part in parts if part is not file}
+    fields = {part.name: part.text for part in parts if part is not file}
     attributes = Attributes.model_validate(parse_json(fields.get("attributes") or "{}"))
     if args.file_id is None:  # The older form has no attributes.
         attributes.name = attributes.name or fields.get("name") or file.filename or None

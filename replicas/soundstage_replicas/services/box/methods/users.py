@@ -4,14 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from soundstage_replicas.plugin import Json, Refusal, Reply, Row
 from soundstage_replicas.services.box import api
 from soundstage_replicas.services.box.api import Count, Model, Paged
 from soundstage_replicas.services.box.errors import BoxError, denied, invalid, missing, not_found
 from soundstage_replicas.services.box.methods.uploads import MAX_FILE_BYTES
 from soundstage_replicas.services.box.schema import ITEM_TABLES, ROOT, Call
 from soundstage_replicas.services.box.views.common import Views, when
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json, Refusal, Reply
 
 Email = Annotated[str, Field(pattern=r"^[^@\s]+@[^@\s]+\.[^@\s]+$", max_length=254)]
 _OWN_PROFILE = {"name", "job_title", "phone", "address", "language", "timezone", "notification_email"}

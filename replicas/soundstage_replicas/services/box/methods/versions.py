@@ -2,14 +2,13 @@
 
 from pydantic import Field
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.box import api, item_rules, storage
 from soundstage_replicas.services.box.api import Model, OneFile, Paged, Reference
 from soundstage_replicas.services.box.errors import BoxError, invalid
 from soundstage_replicas.services.box.schema import Call
 from soundstage_replicas.services.box.tree import Tree
 from soundstage_replicas.services.box.views.common import Views, when
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 
 class ListVersions(OneFile, Paged):

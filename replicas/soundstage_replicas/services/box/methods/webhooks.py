@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.box import api
 from soundstage_replicas.services.box.api import Model, Paged
 from soundstage_replicas.services.box.errors import BoxError, denied, invalid, not_found
@@ -12,8 +13,6 @@ from soundstage_replicas.services.box.methods.collaborations import Shared
 from soundstage_replicas.services.box.schema import Call
 from soundstage_replicas.services.box.tree import Tree, is_root
 from soundstage_replicas.services.box.views.common import Views, when
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 MAX_WEBHOOKS = 1000
 _TABLE = "box_webhooks"

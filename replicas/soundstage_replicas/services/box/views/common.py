@@ -4,10 +4,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
+from soundstage_replicas.plugin import Json, parse_time
 from soundstage_replicas.services.box.schema import Call
-from soundstage_replicas.store.values import parse_time
-from soundstage_replicas.wire.bodies import parse_form
-from soundstage_replicas.wire.http import Json
 
 _ZONE = ZoneInfo("America/Los_Angeles")
 NOBODY = {"type": "user", "id": "", "name": "", "login": ""}
@@ -26,7 +24,7 @@ class Views:
 
     @cached_property
     def requested(self) -> list[str]:
-        written = ",".join(value for key, value in parse_form(self.call.request.target.query) if key == "fields")
+        written = ",".join(value for key, value in self.call.request.query if key == "fields")
         return [name.strip().partition(".")[0] for name in written.split(",") if name.strip()]
 
     def pick(self, fields: Json, mini: Iterable[str], standard: Iterable[str]) -> Json:

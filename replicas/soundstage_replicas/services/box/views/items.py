@@ -4,12 +4,10 @@ from collections.abc import Iterable
 from datetime import timedelta
 from functools import cached_property
 
+from soundstage_replicas.plugin import Json, Row, format_time, parse_time
 from soundstage_replicas.services.box.schema import Call
 from soundstage_replicas.services.box.tree import RIGHTS, Tree, is_root
 from soundstage_replicas.services.box.views.common import Views, take, when
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.store.values import format_time, parse_time
-from soundstage_replicas.wire.http import Json
 
 TRASH_DAYS = 30
 MINI = ("type", "id", "file_version", "sequence_id", "etag", "sha1", "name", "url")

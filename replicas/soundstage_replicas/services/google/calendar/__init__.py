@@ -1,24 +1,18 @@
-"""A replica of Google Calendar's API v3, and of the token endpoint that its clients use."""
+"""A replica of Google Calendar's API v3."""
 
-from collections.abc import Set
-from urllib.parse import SplitResult
+from functools import partial
 
+from soundstage_replicas.plugin import Database, Service, Users
 from soundstage_replicas.services.google.calendar import seeding
 from soundstage_replicas.services.google.calendar.schema import SCHEMA, Settings
-from soundstage_replicas.services.google.common.errors import GoogleError
-from soundstage_replicas.store.database import Database
-from soundstage_replicas.store.service import Service, Users
-from soundstage_replicas.wire.credentials import OAUTH_FIELDS
+from soundstage_replicas.services.google.common import accounts
+
+BASE_URL = "https://www.googleapis.com/calendar/v3"
 
 
 def _direct_url(path: str) -> str:
     is_whole = path.startswith(("calendar/v3/", "batch/", "discovery/", "oauth2/"))
     return f"https://www.googleapis.com/{'' if is_whole else 'calendar/v3/'}{path}"
-
-
-def _credential_fields(url: SplitResult) -> Set[str]:
-    is_oauth = url.path.endswith(("/token", "/revoke", "/tokeninfo")) and not url.path.startswith("/calendar/")
-    return OAUTH_FIELDS if is_oauth else {"access_token", "oauth_token", "key"}
 
 
 def _time_zone(db: Database, user_id: str) -> str | None:
@@ -31,19 +25,17 @@ def _time_zone(db: Database, user_id: str) -> str | None:
 
 SERVICE = Service(
     name="calendar",
-    address="Google Calendar: https://www.googleapis.com/calendar/v3",
-    hosts=("www.googleapis.com", "calendar.googleapis.com", "oauth2.googleapis.com"),
-    shared_hosts=("oauth2.googleapis.com",),
-    time_zone=_time_zone,
+    base_url=BASE_URL,
+    address=f"Google Calendar: {BASE_URL}",
+    hosts=accounts.hosts_of("calendar"),
+    realm=accounts.REALM,
     schema=SCHEMA,
     settings=Settings,
     users=Users("calendar_users", email="email", names=("display_name",)),
-    token_prefix="ya29.",
-    token_variables=("GOOGLE_ACCESS_TOKEN", "GOOGLE_OAUTH_ACCESS_TOKEN", "GOOGLE_REFRESH_TOKEN"),
-    credential_fields=_credential_fields,
-    handler="soundstage_replicas.services.google.calendar.dispatch:handle",
-    crash_reply=GoogleError(500, "backendError", "Backend Error").reply,
+    api=f"{__name__}.replica:API",
+    credential_fields=partial(accounts.credential_fields, "calendar"),
     direct_url=_direct_url,
+    time_zone=_time_zone,
     newest_time=seeding.newest_time,
     from_agent_diff=seeding.from_agent_diff,
 )

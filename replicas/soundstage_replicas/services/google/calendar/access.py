@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from functools import cached_property
 
+from soundstage_replicas.plugin import Row
 from soundstage_replicas.services.google.calendar.api import add
+from soundstage_replicas.services.google.calendar.errors import forbidden
 from soundstage_replicas.services.google.calendar.schema import ROLES, Call
 from soundstage_replicas.services.google.calendar.times import zone_named
-from soundstage_replicas.services.google.common.errors import GoogleError, forbidden, not_found
-from soundstage_replicas.store.database import Row
+from soundstage_replicas.services.google.common.errors import not_found
 
 
 @dataclass
@@ -30,11 +31,7 @@ class Opened:
         return ROLES.index(self.role) >= ROLES.index(role)
 
 
-def authenticate(call: Call, token: str | None) -> None:
-    if not call.sign_in(token):
-        error = GoogleError(401, "authError", "Invalid Credentials", header="Authorization")
-        error.reply.headers["www-authenticate"] = 'Bearer realm="https://accounts.google.com/", error="invalid_token"'
-        raise error
+def ensure_account(call: Call) -> None:
     call.user_id = call.user_id or "agent"
     # A template may lack its user, or their primary calendar.
     with call.db.automatic():

@@ -2,16 +2,15 @@
 
 from contextlib import nullcontext
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.google.calendar import guests
 from soundstage_replicas.services.google.calendar.access import Opened, me
 from soundstage_replicas.services.google.calendar.api import add, edit, touch
+from soundstage_replicas.services.google.calendar.errors import forbidden
 from soundstage_replicas.services.google.calendar.occurrences import Entry
 from soundstage_replicas.services.google.calendar.resources import Event, EventAttendee
 from soundstage_replicas.services.google.calendar.schema import Call
 from soundstage_replicas.services.google.calendar.views.events import PLAIN_COLUMNS
-from soundstage_replicas.services.google.common.errors import forbidden
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 _TABLE = "calendar_events"
 _SCHEDULE = {"start", "end", "recurrence"}

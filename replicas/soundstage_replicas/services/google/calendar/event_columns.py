@@ -3,7 +3,9 @@
 from datetime import UTC, tzinfo
 from typing import Any
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.calendar.access import Opened
+from soundstage_replicas.services.google.calendar.errors import empty_range
 from soundstage_replicas.services.google.calendar.recurrence import over_by
 from soundstage_replicas.services.google.calendar.resources import Event, EventDateTime, EventReminder, Reminders
 from soundstage_replicas.services.google.calendar.schema import Call
@@ -17,8 +19,7 @@ from soundstage_replicas.services.google.calendar.times import (
 )
 from soundstage_replicas.services.google.calendar.views.colors import EVENT_COLORS
 from soundstage_replicas.services.google.calendar.views.events import FIELD_NAMES, PLAIN_COLUMNS
-from soundstage_replicas.services.google.common.errors import GoogleError, bad_request, empty_range, invalid, required
-from soundstage_replicas.wire.http import Json
+from soundstage_replicas.services.google.common.errors import GoogleError, bad_request, invalid, required
 
 MAX_REMINDERS = 5
 MAX_ATTACHMENTS = 25

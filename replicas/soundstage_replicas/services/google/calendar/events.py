@@ -7,13 +7,10 @@ from email.utils import format_datetime
 from string import punctuation
 from urllib.parse import quote
 
+from soundstage_replicas.plugin import Effect, Event, Json, Row
 from soundstage_replicas.services.google.calendar.access import Opened, role_on
 from soundstage_replicas.services.google.calendar.methods.channels import resource_url
 from soundstage_replicas.services.google.calendar.schema import Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.store.service import Event
-from soundstage_replicas.store.step import Effect
-from soundstage_replicas.wire.http import Json
 
 _USER_AGENT = "APIs-Google; (+https://developers.google.com/webmasters/APIs-Google.html)"
 

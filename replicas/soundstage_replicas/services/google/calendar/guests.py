@@ -2,13 +2,12 @@
 
 import re
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.google.calendar.access import Opened
 from soundstage_replicas.services.google.calendar.occurrences import Agenda, Entry, Window
 from soundstage_replicas.services.google.calendar.resources import EventAttendee
 from soundstage_replicas.services.google.calendar.schema import Call
 from soundstage_replicas.services.google.common.errors import invalid, required
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 EMAIL = re.compile(r"[^@\s]+@[^@\s][^@\s.]*\.[^@\s]+")
 MAX_ATTENDEES = 1000

@@ -6,12 +6,10 @@ from datetime import timedelta
 from itertools import islice
 from typing import TypeVar
 
+from soundstage_replicas.plugin import Json, Malformed, decode_cursor, encode_cursor, format_time
 from soundstage_replicas.services.google.calendar.api import Args, Positive, etag_of
 from soundstage_replicas.services.google.calendar.schema import Call
 from soundstage_replicas.services.google.common.errors import GoogleError, invalid
-from soundstage_replicas.store.values import format_time
-from soundstage_replicas.wire.http import Json
-from soundstage_replicas.wire.paging import BadCursor, decode_cursor, encode_cursor
 
 SYNC_LIFETIME = timedelta(days=30)
 
@@ -44,14 +42,14 @@ class Listing:
         if self.args.page_token:
             try:
                 self.began, _, self.position = decode_cursor(f"page{self.scope}", self.args.page_token).partition(" ")
-            except BadCursor:
+            except Malformed:
                 raise invalid("Invalid page token value.") from None
 
     def changed_since(self, token: str | None) -> str:
         """The `updated_at` from which a sync token wants rows. Without a token, that is any."""
         try:
             since = decode_cursor(f"sync{self.scope}", token) if token else ""
-        except BadCursor:
+        except Malformed:
             since = "unknown"
         if token and not format_time(self.call.now - SYNC_LIFETIME) <= since <= format_time(self.call.now):
             message = "Sync token is no longer valid, a full sync is required."

@@ -10,14 +10,13 @@ from typing import NamedTuple
 
 from pydantic_core import to_json
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.google.calendar.access import Opened
 from soundstage_replicas.services.google.calendar.recurrence import MAX_OCCURRENCES, duration, series_of
 from soundstage_replicas.services.google.calendar.rules import OutOfWork
 from soundstage_replicas.services.google.calendar.schema import ENDS, IS_SPANNING, LONG_DAYS, STARTS, Call
 from soundstage_replicas.services.google.calendar.times import EARLIEST, LATEST, format_in, instant, zone_named, zone_of
 from soundstage_replicas.services.google.common.cpu_limit import check_time_left
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 ENDLESS_INSTANCES = 730
 DAY = timedelta(days=1)

@@ -1,25 +1,16 @@
-"""Google's resources. They check request bodies and `fields`, and the discovery document is made from them."""
+"""Calendar's resources. They check request bodies and `fields`, and the discovery document is made from them."""
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
-from pydantic.alias_generators import to_camel
+from pydantic import Field, create_model
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.calendar.schema import Role
-from soundstage_replicas.wire.http import Json
+from soundstage_replicas.services.google.common.resources import Resource
 
 Int32 = Annotated[int, Field(ge=0, lt=2**31)]
 Text = str | None
 Flag = bool | None
-
-
-class Resource(BaseModel):
-    """As at Google, a key that is unknown or read-only is ignored."""
-
-    model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True, defer_build=True)
-
-    def plain(self) -> Json:
-        return self.model_dump(by_alias=True, exclude_none=True)
 
 
 class Stored(Resource):

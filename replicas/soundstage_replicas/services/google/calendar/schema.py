@@ -7,13 +7,10 @@ from typing import Any, Literal, get_args
 
 from pydantic import Field
 
-from soundstage_replicas.documents import Document
+from soundstage_replicas import plugin
+from soundstage_replicas.plugin import Contents, Document, Json, Schema
 from soundstage_replicas.services.google.calendar.recurrence import over_by
 from soundstage_replicas.services.google.calendar.times import check_moment, zone_named
-from soundstage_replicas.store import service
-from soundstage_replicas.store.contents import Contents
-from soundstage_replicas.store.schema import Schema
-from soundstage_replicas.wire.http import Json
 
 Role = Literal["none", "freeBusyReader", "reader", "writerWithoutPrivateAccess", "writer", "owner"]
 ROLES: tuple[str, ...] = get_args(Role)
@@ -25,7 +22,7 @@ class Settings(Document):
     quick_add_keeps_text: bool = Field(False, description="`events.quickAdd` leaves the date and time in the title.")
 
 
-Call = service.Call[Settings]
+Call = plugin.Call[Settings]
 
 
 def _rough_time(column: str) -> str:

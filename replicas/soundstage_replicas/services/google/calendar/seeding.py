@@ -3,9 +3,7 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from soundstage_replicas.store.database import Database
-from soundstage_replicas.store.seed import Seed
-from soundstage_replicas.store.values import format_time, parse_time
+from soundstage_replicas.plugin import Database, Seed, format_time, parse_time
 
 # The benchmark's tasks say that it is 00:01 on this Sunday in Los Angeles.
 BENCHMARK_START = datetime(2018, 6, 17, 7, 1, tzinfo=UTC)

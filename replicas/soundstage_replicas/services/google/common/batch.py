@@ -5,14 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from email.parser import BytesParser
 from http import HTTPStatus
+from typing import Any
 
 from python_multipart.multipart import parse_options_header
 
-from soundstage_replicas.services.google.calendar.schema import Call
+from soundstage_replicas.plugin import MAX_TEXT_BYTES, Call, Malformed, Refusal, Reply, Request
 from soundstage_replicas.services.google.common.cpu_limit import check_time_left
 from soundstage_replicas.services.google.common.errors import bad_request, rate_limited
-from soundstage_replicas.wire.http import Malformed, Refusal, Reply, Request, join_headers, quote_target
-from soundstage_replicas.wire.limits import MAX_TEXT_BYTES
 
 MAX_PARTS = 1000
 MAX_LINES = 100_000
@@ -23,7 +22,7 @@ _NESTED = re.compile(rb"(?i)[\r\n]content-type:\W*(multipart|message)/")
 _REQUEST_LINE = re.compile(rb"([A-Z]+) (?:https?://[^/\s]+)?(/\S*)(?: HTTP/[\d.]+)?\s*")
 
 
-def run(call: Call, answer: Callable[[Call], Reply]) -> Reply:
+def run(call: Call[Any], answer: Callable[[Call[Any]], Reply]) -> Reply:
     """Each part succeeds or fails alone."""
     call.operation = "batch"
     boundary = f"batch_{call.ids.text('0123456789abcdef', 24)}"
@@ -59,7 +58,7 @@ def _parts(request: Request) -> list[tuple[str, bytes]]:
     return [(name, data if isinstance(data, bytes) else b"") for name, data in zip(ids, payloads, strict=True)]
 
 
-def _answer_part(call: Call, message: bytes, answer: Callable[[Call], Reply]) -> Reply:
+def _answer_part(call: Call[Any], message: bytes, answer: Callable[[Call[Any]], Reply]) -> Reply:
     inner = replace(call)
     try:
         check_time_left()
@@ -80,7 +79,7 @@ def _request(outer: Request, message: bytes) -> Request:
     parts = _REQUEST_LINE.fullmatch(first)
     if parts is None:
         raise Malformed("a part of the batch is no HTTP request")
-    own = join_headers((name.strip(), value.strip()) for name, _, value in (line.partition(b":") for line in lines))
+    fields = ((name.strip(), value.strip()) for name, _, value in (line.partition(b":") for line in lines))
+    own = Request.from_wire(parts[1].decode(), outer.target.hostname or "", parts[2], fields, body.strip())
     inherited = {name: value for name, value in outer.headers.items() if not name.startswith("content-")}
-    url = f"https://{outer.target.hostname}{quote_target(parts[2])}"
-    return Request(parts[1].decode(), url, {**inherited, **own}, body.strip())
+    return replace(own, headers={**inherited, **own.headers})

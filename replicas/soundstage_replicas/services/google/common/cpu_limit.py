@@ -1,4 +1,4 @@
-"""The CPU time that one request may take. Each series is bounded, but a calendar or a batch can hold any number."""
+"""The CPU time that one request may take. Each piece of work is bounded, but a list or a batch can hold any number."""
 
 import math
 import time

@@ -5,41 +5,41 @@ from functools import cache
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from soundstage_replicas.services.google.calendar.api import ROUTER
-from soundstage_replicas.services.google.common.token_endpoint import SCOPE
-from soundstage_replicas.wire.http import Json
-from soundstage_replicas.wire.routing import Route
+from soundstage_replicas.plugin import Json, Route, Router
 
 _COMMON = {"alt": "string", "fields": "string", "key": "string", "oauth_token": "string", "prettyPrint": "boolean"}
 _COMMON |= {"quotaUser": "string", "userIp": "string"}
 
 
 @cache
-def document() -> Json:
-    resources: Json = {}
-    for route in sorted(ROUTER.routes, key=lambda it: it.name):
-        family, name = route.name.split(".")
-        resources.setdefault(family, {"methods": {}})["methods"][name] = _method(route)
+def document(api: str, version: str, scope: str, router: Router) -> Json:
+    root: Json = {}
+    for route in sorted(router.routes, key=lambda it: it.name):
+        *families, name = route.name.split(".")
+        level = root
+        for family in families:
+            level = level.setdefault("resources", {}).setdefault(family, {})
+        level.setdefault("methods", {})[name] = _method(api, scope, route)
     return {
         "kind": "discovery#restDescription",
         "discoveryVersion": "v1",
-        "id": "calendar:v3",
-        "name": "calendar",
-        "version": "v3",
+        "id": f"{api}:{version}",
+        "name": api,
+        "version": version,
         "protocol": "rest",
         "rootUrl": "https://www.googleapis.com/",
-        "servicePath": "calendar/v3/",
-        "basePath": "/calendar/v3/",
-        "baseUrl": "https://www.googleapis.com/calendar/v3/",
-        "batchPath": "batch/calendar/v3",
-        "auth": {"oauth2": {"scopes": {SCOPE: {}}}},
+        "servicePath": f"{api}/{version}/",
+        "basePath": f"/{api}/{version}/",
+        "baseUrl": f"https://www.googleapis.com/{api}/{version}/",
+        "batchPath": f"batch/{api}/{version}",
+        "auth": {"oauth2": {"scopes": {scope: {}}}},
         "parameters": {name: {"type": kind, "location": "query"} for name, kind in _COMMON.items()},
-        "schemas": _schemas(),
-        "resources": resources,
+        "schemas": _schemas(router),
+        **root,
     }
 
 
-def _method(route: Route) -> Json:
+def _method(api: str, scope: str, route: Route) -> Json:
     args = route.models["args"].model_json_schema() if "args" in route.models else {}
     required = args.get("required", [])
     parameters = {
@@ -52,13 +52,13 @@ def _method(route: Route) -> Json:
     }
     bodies = {"request": route.models.get("body"), "response": route.returns}
     return {
-        "id": f"calendar.{route.name}",
+        "id": f"{api}.{route.name}",
         "httpMethod": route.method,
         "path": route.path,
         "parameters": parameters,
         "parameterOrder": list(dict.fromkeys([*route.path_names, *required])),
         **{side: {"$ref": model.__name__} for side, model in bodies.items() if model},
-        "scopes": [SCOPE],
+        "scopes": [scope],
     }
 
 
@@ -66,9 +66,9 @@ def _parameter(described: Json) -> Json:
     return {**described["items"], "repeated": True} if described["type"] == "array" else described
 
 
-def _schemas() -> Json:
+def _schemas(router: Router) -> Json:
     used: list[type[BaseModel] | None] = [
-        it for route in ROUTER.routes for it in (route.models.get("body"), route.returns)
+        it for route in router.routes for it in (route.models.get("body"), route.returns)
     ]
     _, schema = models_json_schema(
         [(model, "validation") for model in dict.fromkeys(used) if model], ref_template="{model}"

@@ -1,6 +1,8 @@
 """Google's errors."""
 
-from soundstage_replicas.wire.http import Refusal, json_reply
+from typing import Any
+
+from soundstage_replicas.plugin import Call, Refusal, Reply, json_reply
 
 
 class GoogleError(Refusal):
@@ -26,21 +28,25 @@ def bad_request(message: str = "Bad Request") -> GoogleError:
     return GoogleError(400, "badRequest", message)
 
 
-def empty_range(**location: str) -> GoogleError:
-    return GoogleError(400, "timeRangeEmpty", "The specified time range is empty.", "calendar", **location)
-
-
 def not_found() -> GoogleError:
     return GoogleError(404, "notFound", "Not Found")
 
 
-def forbidden(message: str = "Forbidden", reason: str = "forbidden") -> GoogleError:
-    return GoogleError(403, reason, message, "global" if reason == "forbidden" else "calendar")
-
-
-def already_deleted() -> GoogleError:
-    return GoogleError(410, "deleted", "Resource has been deleted")
-
-
 def rate_limited() -> GoogleError:
     return GoogleError(403, "rateLimitExceeded", "Rate Limit Exceeded", "usageLimits")
+
+
+def unauthenticated() -> GoogleError:
+    error = GoogleError(401, "authError", "Invalid Credentials", header="Authorization")
+    error.reply.headers["www-authenticate"] = 'Bearer realm="https://accounts.google.com/", error="invalid_token"'
+    return error
+
+
+def backend_error(status: int = 500) -> GoogleError:
+    return GoogleError(status, "backendError", "Backend Error")
+
+
+def fault_reply(kind: str, call: Call[Any], seconds: int) -> Reply:
+    if kind == "rate_limit":  # Google names no time to wait: its clients back off by themselves
+        return rate_limited().reply
+    return (unauthenticated() if kind == "expired_token" else backend_error(503 if kind == "timeout" else 500)).reply

@@ -4,8 +4,8 @@ import re
 
 from pydantic_core import to_json
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.linear.model.entity import Computed, Derived, Link, Many, One
-from soundstage_replicas.wire.http import Json
 
 PRIORITIES = ("No priority", "Urgent", "High", "Medium", "Low")
 

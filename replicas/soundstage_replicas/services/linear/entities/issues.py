@@ -1,5 +1,6 @@
 """Issues, with their labels, relations and history."""
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.linear.entities.common import (
     IN_VISIBLE_TEAM,
     ISSUE_LABELS,
@@ -12,7 +13,6 @@ from soundstage_replicas.services.linear.entities.common import (
     visible_issue,
 )
 from soundstage_replicas.services.linear.model.entity import Computed, Derived, Entity, Many, One, Viewer
-from soundstage_replicas.wire.http import Json
 
 STATE_TYPES = ("triage", "backlog", "unstarted", "started", "completed", "canceled")
 _STATE_ORDER = f"""(

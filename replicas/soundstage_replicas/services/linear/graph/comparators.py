@@ -4,11 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from soundstage_replicas.plugin import Json, format_time
 from soundstage_replicas.services.linear.graph.scalars import day, instant
 from soundstage_replicas.services.linear.graph.sql import Query
 from soundstage_replicas.services.linear.model.notation import Typed
-from soundstage_replicas.store.values import format_time
-from soundstage_replicas.wire.http import Json
 
 # {0} is the column and {1} the operand.
 _EQUALITY = {"eq": "{0} IS {1}", "neq": "{0} IS NOT {1}"}

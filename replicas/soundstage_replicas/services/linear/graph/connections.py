@@ -6,13 +6,12 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.entities import ENTITIES
 from soundstage_replicas.services.linear.errors import invalid
 from soundstage_replicas.services.linear.graph.filters import filter_sql
 from soundstage_replicas.services.linear.graph.sql import Query, on_row
 from soundstage_replicas.services.linear.model.entity import Entity, Many
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 DEFAULT_PAGE = 50
 MAX_PAGE = 250

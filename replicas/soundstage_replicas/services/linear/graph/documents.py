@@ -7,9 +7,9 @@ from typing import Any
 
 import graphql as gql
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.linear.errors import InvalidRequest, too_complex
 from soundstage_replicas.services.linear.model.unmodelled import UNMODELLED
-from soundstage_replicas.wire.http import Json
 
 MAX_QUERY_CHARACTERS = 200_000
 MAX_TOKENS = 15_000

@@ -8,11 +8,11 @@ from typing import Any
 
 import graphql as gql
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.linear.errors import too_complex
 from soundstage_replicas.services.linear.graph.fields import Context
 from soundstage_replicas.services.linear.graph.plan import Selection
 from soundstage_replicas.services.linear.graph.scalars import WRITERS
-from soundstage_replicas.wire.http import Json
 
 # Plain lists have no page size, so complexity alone does not bound a reply.
 MAX_OBJECTS = 50_000

@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.linear.entities import ENTITIES
 from soundstage_replicas.services.linear.graph.connections import connections, lists, values_for
 from soundstage_replicas.services.linear.graph.sql import Query, on_row
 from soundstage_replicas.services.linear.model.entity import Computed, Derived, Entity, Field, Many, One, Viewer
 from soundstage_replicas.services.linear.model.notation import Typed, typed_names
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.wire.http import Json
 
 PAGE_ARGS = typed_names("before after first:Int last:Int includeArchived:Boolean orderBy:PaginationOrderBy")
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.linear.entities import ENTITIES
 from soundstage_replicas.services.linear.errors import invalid, too_complex
 from soundstage_replicas.services.linear.graph.comparators import COMPARATORS, as_stored, comparator_for
@@ -12,7 +13,6 @@ from soundstage_replicas.services.linear.graph.sql import Query, on_row
 from soundstage_replicas.services.linear.lookup import UUID, look_up
 from soundstage_replicas.services.linear.model.entity import Computed, Entity, Many, One
 from soundstage_replicas.services.linear.model.notation import Typed, typed_names
-from soundstage_replicas.wire.http import Json
 
 MAX_DEPTH = 12
 MAX_KEYS = 500

@@ -5,9 +5,9 @@ from typing import Any
 
 import graphql as gql
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.linear.errors import too_complex
 from soundstage_replicas.services.linear.graph.plan import Selection
-from soundstage_replicas.wire.http import Json
 
 MAX_FIELDS = 150_000  # the whole schema takes about 40,000
 

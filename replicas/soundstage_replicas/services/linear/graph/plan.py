@@ -7,9 +7,9 @@ from typing import Any
 
 import graphql as gql
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.linear.errors import InvalidRequest, too_complex
 from soundstage_replicas.services.linear.graph.connections import DEFAULT_PAGE, MAX_PAGE
-from soundstage_replicas.wire.http import Json
 
 MAX_COMPLEXITY = 10_000
 MAX_DEPTH = 25

@@ -8,7 +8,7 @@ from typing import Any
 from dateutil.relativedelta import relativedelta
 from graphql import GraphQLError, GraphQLScalarType, specified_scalar_types
 
-from soundstage_replicas.store.values import format_stamp, parse_time
+from soundstage_replicas.plugin import format_stamp, parse_time
 
 _DURATION = re.compile(
     r"(?P<sign>[-+]?)P(?=.)((?P<years>\d{1,3})Y)?((?P<months>\d{1,4})M)?((?P<weeks>\d{1,4})W)?((?P<days>\d{1,5})D)?"

@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from soundstage_replicas.plugin import Row
 from soundstage_replicas.services.linear.model.entity import Entity
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.store.database import Row
 
 
 def on_row(sql: str, row: str, parent: str = "") -> str:

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.linear.model.notation import Typed, typed_names
-from soundstage_replicas.wire.http import Json
 
 _COMMON = (
     'id:ID! createdAt:DateTime!="2026-01-01T00:00:00" updatedAt:DateTime!="2026-01-01T00:00:00" archivedAt:DateTime'

@@ -6,14 +6,13 @@ from typing import Any, TypeVar
 
 from pydantic.alias_generators import to_snake
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.graph.fields import PAGE_ARGS, Context, Served
 from soundstage_replicas.services.linear.lookup import find
 from soundstage_replicas.services.linear.model.entity import Entity
 from soundstage_replicas.services.linear.model.notation import typed_names
 from soundstage_replicas.services.linear.operations.inputs import read_input
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 QUERIES: dict[str, Served] = {}
 MUTATIONS: dict[str, Served] = {}

@@ -1,12 +1,11 @@
 """Attachments: links from an issue to something elsewhere."""
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.entities.resources import ATTACHMENT
 from soundstage_replicas.services.linear.operations import api, rows
 from soundstage_replicas.services.linear.operations.comments import create_comment
 from soundstage_replicas.services.linear.operations.inputs import MAX_NAME, read_input
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 
 @api.create(ATTACHMENT)

@@ -1,5 +1,6 @@
 """Comments, threads and reactions."""
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.entities.resources import COMMENT, REACTION
 from soundstage_replicas.services.linear.errors import LinearError, forbidden, invalid
 from soundstage_replicas.services.linear.lookup import referenced
@@ -7,8 +8,6 @@ from soundstage_replicas.services.linear.operations import api, rows
 from soundstage_replicas.services.linear.operations.issue_rules import subscribe_automatically
 from soundstage_replicas.services.linear.operations.rows import edit, follow_up, live, stored
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 _SUBJECTS = ("issueId", "projectId", "projectUpdateId")
 

@@ -1,12 +1,11 @@
 """Cycles."""
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.entities.teams import CYCLE
 from soundstage_replicas.services.linear.errors import LinearError
 from soundstage_replicas.services.linear.operations import api, rows
 from soundstage_replicas.services.linear.operations.issues import update_issue
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 
 @api.create(CYCLE)

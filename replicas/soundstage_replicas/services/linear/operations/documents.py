@@ -1,13 +1,12 @@
 """Documents."""
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.entities.common import DOCUMENT_SUBSCRIBERS
 from soundstage_replicas.services.linear.entities.resources import DOCUMENT
 from soundstage_replicas.services.linear.entities.workspace import USER
 from soundstage_replicas.services.linear.errors import invalid
 from soundstage_replicas.services.linear.operations import api, rows
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 _PARENTS = ("projectId", "issueId", "teamId", "cycleId")
 

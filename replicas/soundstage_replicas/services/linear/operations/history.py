@@ -1,11 +1,10 @@
 """An issue's history, which Linear writes by itself."""
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.entities.common import ISSUE_LABELS
 from soundstage_replicas.services.linear.entities.issues import HISTORY, TRACKED_REFERENCES, TRACKED_VALUES
 from soundstage_replicas.services.linear.operations.rows import add, linked
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 
 def record(call: Call, issue_id: str, entry: Json) -> None:

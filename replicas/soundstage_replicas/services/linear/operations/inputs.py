@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 from zoneinfo import available_timezones
 
+from soundstage_replicas.plugin import Json, format_time
 from soundstage_replicas.services.linear.entities import ENTITIES
 from soundstage_replicas.services.linear.errors import LinearError, invalid
 from soundstage_replicas.services.linear.graph.scalars import day, instant
@@ -12,8 +13,6 @@ from soundstage_replicas.services.linear.lookup import UUID, referenced
 from soundstage_replicas.services.linear.model.entity import Entity
 from soundstage_replicas.services.linear.model.notation import empty_value
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.store.values import format_time
-from soundstage_replicas.wire.http import Json
 
 MAX_NAME = 255
 MAX_TEXT = 250_000

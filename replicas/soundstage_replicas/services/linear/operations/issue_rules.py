@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from itertools import count
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.entities.common import ISSUE_SUBSCRIBERS, PROJECT_TEAMS, priority_label
 from soundstage_replicas.services.linear.entities.issues import LABEL
 from soundstage_replicas.services.linear.errors import LinearError
@@ -10,8 +11,6 @@ from soundstage_replicas.services.linear.operations.labels import applicable_lab
 from soundstage_replicas.services.linear.operations.rows import linked, set_links, stored
 from soundstage_replicas.services.linear.operations.states import matching_state
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 _ADDED_AT = {"teamId": "addedToTeamAt", "projectId": "addedToProjectAt", "cycleId": "addedToCycleAt"}
 

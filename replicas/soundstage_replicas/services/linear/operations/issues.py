@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.entities.common import ISSUE_LABELS, ISSUE_SUBSCRIBERS, priority_label
 from soundstage_replicas.services.linear.entities.issues import ISSUE, LABEL
 from soundstage_replicas.services.linear.entities.workspace import USER
@@ -12,8 +13,6 @@ from soundstage_replicas.services.linear.operations.inputs import read_input
 from soundstage_replicas.services.linear.operations.rows import edit, follow_up, linked, set_links, stored
 from soundstage_replicas.services.linear.operations.states import starting_state
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 MAX_BATCH = 50
 

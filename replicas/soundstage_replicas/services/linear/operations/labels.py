@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from functools import partial
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.entities.common import ISSUE_LABELS, PROJECT_LABELS
 from soundstage_replicas.services.linear.entities.issues import LABEL
 from soundstage_replicas.services.linear.entities.projects import PROJECT_LABEL
@@ -11,8 +12,6 @@ from soundstage_replicas.services.linear.model.entity import Entity, Link
 from soundstage_replicas.services.linear.operations import api, rows
 from soundstage_replicas.services.linear.operations.rows import edit, follow_up, live, stored
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 
 def applicable_labels(call: Call, entity: Entity, ids: list[str], already: Collection[str] = ()) -> list[Row]:

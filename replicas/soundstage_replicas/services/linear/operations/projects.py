@@ -1,5 +1,6 @@
 """Projects, with their statuses, milestones and updates."""
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.entities.common import PROJECT_LABELS, PROJECT_MEMBERS, PROJECT_TEAMS
 from soundstage_replicas.services.linear.entities.projects import (
     MILESTONE,
@@ -17,8 +18,6 @@ from soundstage_replicas.services.linear.operations.labels import applicable_lab
 from soundstage_replicas.services.linear.operations.rows import add, edit, follow_up, linked, live, set_links, stored
 from soundstage_replicas.services.linear.schema import Call
 from soundstage_replicas.services.linear.seeding import DEFAULT_PROJECT_STATUSES
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 
 @api.create(PROJECT)

@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.entities import ENTITIES
 from soundstage_replicas.services.linear.entities.common import PRIORITIES
 from soundstage_replicas.services.linear.entities.issues import ISSUE
@@ -17,8 +18,6 @@ from soundstage_replicas.services.linear.operations import api
 from soundstage_replicas.services.linear.operations.rows import me
 from soundstage_replicas.services.linear.rate_limits import rate_limits
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 MAX_SEARCH_WORDS = 20
 

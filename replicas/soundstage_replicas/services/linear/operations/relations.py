@@ -1,13 +1,12 @@
 """Relations between issues. One row holds a relation: `issue` blocks, or is a duplicate of, `relatedIssue`."""
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.entities.issues import RELATION
 from soundstage_replicas.services.linear.errors import LinearError, invalid
 from soundstage_replicas.services.linear.operations import api, history, rows
 from soundstage_replicas.services.linear.operations.issues import update_issue
 from soundstage_replicas.services.linear.operations.rows import live, stored
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 TYPES = ("blocks", "duplicate", "related", "similar")
 

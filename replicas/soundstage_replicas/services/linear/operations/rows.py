@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.errors import LinearError, forbidden
 from soundstage_replicas.services.linear.lookup import referenced
 from soundstage_replicas.services.linear.model.entity import Entity, Link
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 
 def add(call: Call, entity: Entity, values: Json, **defaults: object) -> Row:

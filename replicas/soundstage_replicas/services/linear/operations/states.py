@@ -1,13 +1,12 @@
 """Workflow states."""
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.entities.issues import STATE_TYPES
 from soundstage_replicas.services.linear.entities.teams import STATE
 from soundstage_replicas.services.linear.errors import LinearError, invalid
 from soundstage_replicas.services.linear.operations import api, rows
 from soundstage_replicas.services.linear.operations.rows import live
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 
 @api.create(STATE)

@@ -3,14 +3,13 @@
 import re
 from itertools import count
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.entities.teams import MEMBERSHIP, STATE, TEAM
 from soundstage_replicas.services.linear.errors import LinearError, forbidden, invalid
 from soundstage_replicas.services.linear.operations import api, rows
 from soundstage_replicas.services.linear.operations.rows import add, edit, follow_up, live, stored
 from soundstage_replicas.services.linear.schema import Call
 from soundstage_replicas.services.linear.seeding import DEFAULT_STATES
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 ESTIMATION_TYPES = ("notUsed", "exponential", "fibonacci", "linear", "tShirt")
 

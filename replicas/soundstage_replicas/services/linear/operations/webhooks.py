@@ -3,6 +3,7 @@
 import re
 from string import ascii_letters, digits
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.entities.teams import TEAM
 from soundstage_replicas.services.linear.entities.workspace import WEBHOOK
 from soundstage_replicas.services.linear.errors import LinearError, invalid
@@ -14,8 +15,6 @@ from soundstage_replicas.services.linear.operations import api, rows
 from soundstage_replicas.services.linear.operations.inputs import read_input
 from soundstage_replicas.services.linear.schema import Call
 from soundstage_replicas.services.linear.webhook_data import FIELDS
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 # Linear's other resource types. Nothing in the replica changes one, so they are accepted and stay silent.
 _SILENT_TYPES = (

@@ -2,14 +2,13 @@
 
 import re
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.linear.entities.workspace import ORGANIZATION, USER
 from soundstage_replicas.services.linear.errors import LinearError, invalid, unauthenticated
 from soundstage_replicas.services.linear.operations import api
 from soundstage_replicas.services.linear.operations.inputs import read_input
 from soundstage_replicas.services.linear.operations.rows import add, edit, me, require_admin
 from soundstage_replicas.services.linear.schema import Call
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 
 def authenticate(call: Call) -> None:

@@ -1,11 +1,10 @@
 """Socket Mode's one method."""
 
+from soundstage_replicas.plugin import Ids, Json
 from soundstage_replicas.services.slack import api
 from soundstage_replicas.services.slack.api import Args
 from soundstage_replicas.services.slack.app import SOCKET_HOST, SOCKET_PATH, app_id
 from soundstage_replicas.services.slack.schema import Call
-from soundstage_replicas.store.identity import Ids
-from soundstage_replicas.wire.http import Json
 
 
 @api.method("apps.connections.open")

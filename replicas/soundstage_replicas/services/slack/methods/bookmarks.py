@@ -2,6 +2,7 @@
 
 import re
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.slack import api
 from soundstage_replicas.services.slack.api import Args
 from soundstage_replicas.services.slack.channels import membership, require_unarchived, visible_channel
@@ -10,8 +11,6 @@ from soundstage_replicas.services.slack.errors import SlackError, refuse_unsuppo
 from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.views.items import bookmark_views
 from soundstage_replicas.services.slack.workspace import new_id
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 MAX_BOOKMARKS = 100
 

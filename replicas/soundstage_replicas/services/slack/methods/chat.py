@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import Field
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.slack import api
 from soundstage_replicas.services.slack.api import Args, CommaList
 from soundstage_replicas.services.slack.channels import (
@@ -37,8 +38,6 @@ from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.times import ts_at
 from soundstage_replicas.services.slack.views.messages import message_view, new_message_view, permalink
 from soundstage_replicas.services.slack.workspace import is_admin, team_url
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 MAX_EDITED_TEXT = 4000
 

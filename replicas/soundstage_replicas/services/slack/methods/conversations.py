@@ -4,6 +4,7 @@ import re
 
 from pydantic import Field
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.slack import api
 from soundstage_replicas.services.slack.api import Args, CommaList
 from soundstage_replicas.services.slack.channels import (
@@ -25,7 +26,6 @@ from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.views.channels import channel_view, channel_views
 from soundstage_replicas.services.slack.views.users import LOCALE
 from soundstage_replicas.services.slack.workspace import find_user, is_admin, refuse_guest
-from soundstage_replicas.wire.http import Json
 
 MAX_NAME = 80
 MAX_DESCRIPTION = 250

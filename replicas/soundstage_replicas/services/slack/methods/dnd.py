@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.slack import api
 from soundstage_replicas.services.slack.api import Args, CommaList, Integer
 from soundstage_replicas.services.slack.errors import SlackError
@@ -9,8 +10,6 @@ from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.times import seconds
 from soundstage_replicas.services.slack.views.related import by_key
 from soundstage_replicas.services.slack.workspace import find_user
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 MAX_MINUTES = 365 * 24 * 60
 

@@ -6,8 +6,10 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from soundstage_replicas.plugin import MAX_BODY_BYTES, Json, Row
 from soundstage_replicas.services.slack import api
 from soundstage_replicas.services.slack.api import Args, CommaList, Integer, decoded
+from soundstage_replicas.services.slack.app import FILES_HOST
 from soundstage_replicas.services.slack.channels import destination, visible_channel
 from soundstage_replicas.services.slack.content import MAX_TEXT, Appearance, checked_blocks
 from soundstage_replicas.services.slack.errors import SlackError
@@ -31,9 +33,7 @@ from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.times import LAST_TS, parse_ts, seconds
 from soundstage_replicas.services.slack.transfer import UPLOAD_PATH
 from soundstage_replicas.services.slack.views.files import file_views
-from soundstage_replicas.services.slack.workspace import FILES_HOST, find_user, is_admin, new_id, team_id
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import MAX_BODY_BYTES, Json
+from soundstage_replicas.services.slack.workspace import find_user, is_admin, new_id, team_id
 
 MAX_SNIPPET_BYTES = 1024 * 1024
 MAX_ALT_TEXT = 1000

@@ -1,5 +1,6 @@
 """Reading a conversation and its threads."""
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.slack import api
 from soundstage_replicas.services.slack.channels import membership, visible_channel
 from soundstage_replicas.services.slack.errors import SlackError
@@ -9,8 +10,6 @@ from soundstage_replicas.services.slack.paging import Paged, cursor_page, next_p
 from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.times import FIRST_TS, LAST_TS, parse_ts
 from soundstage_replicas.services.slack.views.messages import message_views
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 
 class History(InChannel, Paged):

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.slack import api
 from soundstage_replicas.services.slack.api import Args, CommaList
 from soundstage_replicas.services.slack.channels import (
@@ -25,8 +26,6 @@ from soundstage_replicas.services.slack.paging import Paged, cursor_page, next_p
 from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.views.channels import channel_view
 from soundstage_replicas.services.slack.workspace import find_user, is_admin, refuse_guest
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 MAX_INVITED = 100
 MAX_DM_PARTNERS = 8

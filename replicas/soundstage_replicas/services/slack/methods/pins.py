@@ -1,5 +1,6 @@
 """Pinned messages."""
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.slack import api
 from soundstage_replicas.services.slack.channels import membership, require_unarchived, visible_channel
 from soundstage_replicas.services.slack.errors import SlackError
@@ -10,7 +11,6 @@ from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.times import seconds
 from soundstage_replicas.services.slack.views.messages import linked_views
 from soundstage_replicas.services.slack.views.related import by_key
-from soundstage_replicas.wire.http import Json
 
 MAX_PINS = 100
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.slack import api
 from soundstage_replicas.services.slack.api import Args, Integer, decoded
 from soundstage_replicas.services.slack.emoji import is_known_code
@@ -11,8 +12,6 @@ from soundstage_replicas.services.slack.errors import SlackError
 from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.views.users import profile_view
 from soundstage_replicas.services.slack.workspace import ADMIN_ROLES, find_user, is_admin, role
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 MAX_STATUS = 100
 MAX_DISPLAY_NAME = 80

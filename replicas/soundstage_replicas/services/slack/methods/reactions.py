@@ -1,5 +1,6 @@
 """Emoji reactions to messages."""
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.slack import api, emoji
 from soundstage_replicas.services.slack.api import Args
 from soundstage_replicas.services.slack.channels import VISIBLE_IDS, require_unarchived, visible_channel
@@ -12,8 +13,6 @@ from soundstage_replicas.services.slack.times import parse_ts
 from soundstage_replicas.services.slack.views.files import file_views
 from soundstage_replicas.services.slack.views.messages import linked_views
 from soundstage_replicas.services.slack.workspace import find_user
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 MAX_PER_PERSON = 23
 MAX_DISTINCT = 50

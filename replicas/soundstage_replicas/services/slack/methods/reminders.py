@@ -4,6 +4,7 @@ import re
 from datetime import timedelta
 from typing import Any
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.slack import api
 from soundstage_replicas.services.slack.api import Args, decoded
 from soundstage_replicas.services.slack.errors import SlackError
@@ -12,8 +13,6 @@ from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.times import zone
 from soundstage_replicas.services.slack.views.items import reminder_view
 from soundstage_replicas.services.slack.workspace import caller, find_user, new_id
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 FURTHEST = timedelta(days=5 * 366)
 DAY_SECONDS = 24 * 60 * 60

@@ -2,20 +2,18 @@
 
 from datetime import timedelta
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.slack import api
 from soundstage_replicas.services.slack.api import Args
 from soundstage_replicas.services.slack.channels import destination, visible_channel
 from soundstage_replicas.services.slack.content import MAX_TEXT, Content, new_columns
 from soundstage_replicas.services.slack.errors import SlackError
 from soundstage_replicas.services.slack.messages import thread_columns
-from soundstage_replicas.services.slack.paging import Paged, next_page
+from soundstage_replicas.services.slack.paging import Paged, next_page, page_by_key
 from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.times import LAST_TS, seconds, ts_microseconds
 from soundstage_replicas.services.slack.views.messages import content_fields
 from soundstage_replicas.services.slack.workspace import new_id, team_id
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
-from soundstage_replicas.wire.paging import page_by_key
 
 FURTHEST = timedelta(days=120)
 WINDOW_SECONDS = 300

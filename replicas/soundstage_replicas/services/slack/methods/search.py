@@ -3,8 +3,10 @@
 from typing import Literal
 from uuid import NAMESPACE_URL, uuid5
 
+from soundstage_replicas.plugin import Json, encode_cursor
 from soundstage_replicas.services.slack import api
-from soundstage_replicas.services.slack.paging import Numbered, next_page, numbered_page
+from soundstage_replicas.services.slack.errors import SlackError
+from soundstage_replicas.services.slack.paging import Numbered, next_page, numbered_page, position_in
 from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.search.entries import Entry, file_entries, message_entries
 from soundstage_replicas.services.slack.search.query import Query, parse_query
@@ -13,8 +15,6 @@ from soundstage_replicas.services.slack.views.channels import dm_partners, kind_
 from soundstage_replicas.services.slack.views.files import file_views
 from soundstage_replicas.services.slack.views.messages import linked_views
 from soundstage_replicas.services.slack.views.related import by_key
-from soundstage_replicas.wire.http import Json
-from soundstage_replicas.wire.paging import BadCursor, decode_cursor, encode_cursor
 
 _MATCH_FIELDS = ("type", "user", "ts", "text", "team", "blocks", "attachments", "files", "permalink")
 
@@ -55,9 +55,9 @@ def search_all(call: Call, args: Search) -> Json:
 
 
 def _page_at(cursor: str) -> int:
-    page = "1" if cursor == "*" else decode_cursor("page", cursor)
+    page = "1" if cursor == "*" else position_in("page", cursor)
     if not page.isdecimal() or len(page) > 9:
-        raise BadCursor("invalid cursor")
+        raise SlackError("invalid_cursor")
     return int(page)
 
 

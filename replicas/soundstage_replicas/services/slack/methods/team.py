@@ -2,6 +2,7 @@
 
 from pydantic import ConfigDict
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.slack import api
 from soundstage_replicas.services.slack.api import Args
 from soundstage_replicas.services.slack.emoji import standard_emoji
@@ -10,7 +11,6 @@ from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.times import seconds
 from soundstage_replicas.services.slack.views.users import bot_view, images
 from soundstage_replicas.services.slack.workspace import caller, team, team_domain, team_id, team_url
-from soundstage_replicas.wire.http import Json
 
 
 class Echo(Args):

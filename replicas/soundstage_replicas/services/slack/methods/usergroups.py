@@ -4,6 +4,7 @@ import re
 
 from pydantic import Field
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.slack import api
 from soundstage_replicas.services.slack.api import Args, CommaList
 from soundstage_replicas.services.slack.channels import (
@@ -17,8 +18,6 @@ from soundstage_replicas.services.slack.errors import SlackError, refuse_unsuppo
 from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.views.items import usergroup_views
 from soundstage_replicas.services.slack.workspace import new_id, refuse_guest, role
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 MAX_NAME = 255
 MAX_DESCRIPTION = 1000

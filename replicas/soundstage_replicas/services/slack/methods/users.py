@@ -1,5 +1,6 @@
 """Looking people up, and their presence."""
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.slack import api
 from soundstage_replicas.services.slack.api import Args
 from soundstage_replicas.services.slack.errors import SlackError
@@ -7,7 +8,6 @@ from soundstage_replicas.services.slack.paging import MAX_LIMIT, Paged, cursor_p
 from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.views.users import user_views
 from soundstage_replicas.services.slack.workspace import caller, find_user
-from soundstage_replicas.wire.http import Json
 
 
 class ListUsers(Paged):

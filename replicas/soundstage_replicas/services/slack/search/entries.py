@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from soundstage_replicas.plugin import Row
 from soundstage_replicas.services.slack.channels import VISIBLE_IDS
 from soundstage_replicas.services.slack.files import IS_VISIBLE, SHARES, file_bytes, is_snippet, type_name
 from soundstage_replicas.services.slack.messages import is_notice
@@ -11,7 +12,6 @@ from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.search.words import fold, words
 from soundstage_replicas.services.slack.times import format_ts, seconds
 from soundstage_replicas.services.slack.views.rich_text import readable_text
-from soundstage_replicas.store.database import Row
 
 MAX_SEARCHED_BYTES = 1024 * 1024
 

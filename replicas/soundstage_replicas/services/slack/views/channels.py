@@ -2,6 +2,7 @@
 
 import json
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.slack.channels import general_id, is_public
 from soundstage_replicas.services.slack.messages import IN_CHANNEL_VIEW
 from soundstage_replicas.services.slack.schema import Call
@@ -9,8 +10,6 @@ from soundstage_replicas.services.slack.times import FIRST_TS, seconds
 from soundstage_replicas.services.slack.views.messages import message_view
 from soundstage_replicas.services.slack.views.related import AMONG, by_key, related
 from soundstage_replicas.services.slack.workspace import team_id
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 
 def channel_view(call: Call, channel: Row, *, with_count: bool = False) -> Json:

@@ -3,14 +3,13 @@
 import json
 from collections import defaultdict
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.slack.channels import VISIBLE_IDS
 from soundstage_replicas.services.slack.files import SHARES, file_type, is_snippet, private_folder, type_name, url_name
 from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.times import seconds
 from soundstage_replicas.services.slack.views.related import AMONG
 from soundstage_replicas.services.slack.workspace import team_id, team_url
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 
 def file_views(call: Call, files: list[Row]) -> list[Json]:

@@ -1,11 +1,10 @@
 """Bookmarks, user groups and reminders."""
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.times import seconds
 from soundstage_replicas.services.slack.views.related import related
 from soundstage_replicas.services.slack.workspace import team_id
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 
 def bookmark_views(call: Call, bookmarks: list[Row]) -> list[Json]:

@@ -4,6 +4,7 @@ import json
 from base64 import b64encode
 from zlib import crc32
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.slack.emoji import custom_aliases, shown_name
 from soundstage_replicas.services.slack.messages import is_notice, is_reply
 from soundstage_replicas.services.slack.schema import Call
@@ -12,8 +13,6 @@ from soundstage_replicas.services.slack.views.related import AMONG, by_key, rela
 from soundstage_replicas.services.slack.views.rich_text import readable_text, rich_text
 from soundstage_replicas.services.slack.views.users import bot_view
 from soundstage_replicas.services.slack.workspace import team_id, team_url
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 
 def message_view(call: Call, message: Row) -> Json:

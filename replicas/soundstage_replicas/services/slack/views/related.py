@@ -4,8 +4,8 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable
 
+from soundstage_replicas.plugin import Row
 from soundstage_replicas.services.slack.schema import Call
-from soundstage_replicas.store.database import Row
 
 AMONG = "IN (SELECT value FROM json_each(?))"
 

@@ -4,7 +4,7 @@ import re
 from html import unescape
 from typing import Any
 
-from soundstage_replicas.wire.http import Json
+from soundstage_replicas.plugin import Json
 
 _STYLES = {"*": "bold", "_": "italic", "~": "strike", "`": "code"}
 _PARAGRAPH = re.compile(r"```(?P<code>.+?)```\n?|(?P<quote>(?:^(?:>|&gt;)[^\n]*\n?)+)", re.DOTALL | re.MULTILINE)

@@ -4,13 +4,12 @@ import unicodedata
 from datetime import datetime
 from zlib import crc32
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.slack.app import app_id
 from soundstage_replicas.services.slack.schema import Call
 from soundstage_replicas.services.slack.times import seconds, zone
 from soundstage_replicas.services.slack.views.related import by_key
 from soundstage_replicas.services.slack.workspace import ADMIN_ROLES, team_id
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 LOCALE = "en-US"
 

@@ -5,7 +5,6 @@ import json
 import pytest
 from jsonschema import Draft202012Validator
 
-from soundstage_replicas.services.google.calendar.dispatch import OPERATIONS
 from tests.replicas.services.google.calendar.office import (
     ANA,
     BO,
@@ -20,6 +19,7 @@ from tests.replicas.services.google.calendar.office import (
     methods,
     starts,
 )
+from tests.support.services import operations_of
 
 HOOK = {"type": "web_hook", "address": "https://hooks.example/calendar"}
 
@@ -178,7 +178,7 @@ TOURS = {
 }
 
 
-@pytest.fixture(scope="module", params=sorted({name.partition(".")[0] for name in OPERATIONS}))
+@pytest.fixture(scope="module", params=sorted({name.partition(".")[0] for name in operations_of("calendar")}))
 def tour(request, office):
     with office() as google:
         TOURS[request.param](google)
@@ -192,7 +192,9 @@ def spec(shared):
 
 def test_every_method_works_through_the_sdk(tour):
     family, steps = tour
-    assert {it for it in OPERATIONS if it.startswith(f"{family}.")} <= {it.operation for it in steps if not it.error}
+    assert {it for it in operations_of("calendar") if it.startswith(f"{family}.")} <= {
+        it.operation for it in steps if not it.error
+    }
     assert [step.gap for step in steps if step.gap] == []
 
 
@@ -228,7 +230,7 @@ def outline(method):
 
 def test_our_discovery_document_has_googles_methods(google, spec):
     ours = google.env.request("GET", "https://www.googleapis.com/discovery/v1/apis/calendar/v3/rest").json()
-    assert set(OPERATIONS) == methods(ours).keys() == methods(spec).keys()
+    assert set(operations_of("calendar")) == methods(ours).keys() == methods(spec).keys()
     for name, method in methods(spec).items():
         assert outline(methods(ours)[name]) == outline(method)
     assert all(ours[key] == spec[key] for key in ("rootUrl", "servicePath", "batchPath"))

@@ -1,16 +1,17 @@
 """acl.*"""
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.google.calendar import api
 from soundstage_replicas.services.google.calendar.access import Opened, add_rule, me, open_calendar
 from soundstage_replicas.services.google.calendar.api import InCalendar, edit
+from soundstage_replicas.services.google.calendar.errors import forbidden
 from soundstage_replicas.services.google.calendar.guests import EMAIL
 from soundstage_replicas.services.google.calendar.listing import Listing, Synced
 from soundstage_replicas.services.google.calendar.resources import Acl, AclRule, Scope
 from soundstage_replicas.services.google.calendar.schema import Call
 from soundstage_replicas.services.google.calendar.views.calendars import rule_view
-from soundstage_replicas.services.google.common.errors import forbidden, invalid, not_found, required
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
+from soundstage_replicas.services.google.common.errors import invalid, not_found, required
+from soundstage_replicas.services.google.common.resources import check_precondition, written
 
 
 class ListRules(InCalendar, Synced):
@@ -57,13 +58,13 @@ def update(call: Call, args: ChangeRule, body: AclRule) -> Json:
     calendar = open_calendar(call, args.calendar_id, "owner")
     if rule := _find(call, calendar, args.rule_id):
         current = rule_view(rule)
-        api.check_precondition(call, current)
+        check_precondition(call, current)
     else:
         kind, _, value = args.rule_id.removeprefix(f"{calendar.id}:").partition(":")
         if kind not in ("default", "user", "group", "domain"):
             raise not_found()
         current = {"scope": api.without_nulls(type=kind, value=value or None)}
-    body, scope = api.written(call, current, AclRule, body), Scope.model_validate(current["scope"])
+    body, scope = written(call, current, AclRule, body), Scope.model_validate(current["scope"])
     if body.scope and _scope(body.scope) != _scope(scope):
         raise invalid("The scope of a rule cannot be changed.")
     return _share(call, calendar, AclRule(role=body.role, scope=scope))
@@ -73,7 +74,7 @@ def update(call: Call, args: ChangeRule, body: AclRule) -> Json:
 def delete(call: Call, args: OneRule) -> None:
     calendar = open_calendar(call, args.calendar_id, "owner")
     rule = _existing(call, calendar, args.rule_id)
-    api.check_precondition(call, rule_view(rule))
+    check_precondition(call, rule_view(rule))
     _protect_owners(call, calendar, rule["scope_type"], rule["scope_value"])
     edit(call, rule, deleted=True)
 

@@ -4,18 +4,19 @@ import re
 from contextlib import nullcontext
 from typing import Literal
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.google.calendar import api
 from soundstage_replicas.services.google.calendar.access import add_entry, me, open_calendar, resolve_id, role_on
 from soundstage_replicas.services.google.calendar.api import Args, InCalendar, edit
+from soundstage_replicas.services.google.calendar.errors import forbidden
 from soundstage_replicas.services.google.calendar.event_columns import reminder_list
 from soundstage_replicas.services.google.calendar.listing import Listing, Synced
 from soundstage_replicas.services.google.calendar.resources import CalendarList, CalendarListEntry
 from soundstage_replicas.services.google.calendar.schema import ROLES, Call
 from soundstage_replicas.services.google.calendar.views.calendars import entry_view
 from soundstage_replicas.services.google.calendar.views.colors import CALENDAR_COLORS, nearest_calendar_color
-from soundstage_replicas.services.google.common.errors import forbidden, invalid, not_found, required
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
+from soundstage_replicas.services.google.common.errors import invalid, not_found, required
+from soundstage_replicas.services.google.common.resources import check_precondition, written
 
 _TABLE = "calendar_list_entries"
 
@@ -91,12 +92,12 @@ def insert(call: Call, args: Colored, body: CalendarListEntry) -> Json:
 def update(call: Call, args: ChangeEntry, body: CalendarListEntry) -> Json:
     entry = _existing(call, args.calendar_id)
     current = _view(call, entry)
-    api.check_precondition(call, current)
+    check_precondition(call, current)
     if body.color_id == current["colorId"]:
         # The default colour is shown without being stored. Sending it back changes nothing that anyone can see.
         with call.db.automatic():
             entry = edit(call, entry, color_id=body.color_id)
-    body = api.written(call, current, CalendarListEntry, body)
+    body = written(call, current, CalendarListEntry, body)
     entry = edit(call, entry, **_columns(body, args, current))
     # A PUT that leaves it out unticks the calendar, which is Google's default and not something that was asked for.
     with call.db.automatic() if body.selected is None else nullcontext():
@@ -108,7 +109,7 @@ def delete(call: Call, args: InCalendar) -> None:
     entry = _existing(call, args.calendar_id)
     if entry["primary"]:
         raise forbidden("Cannot unsubscribe from your primary calendar.", "cannotUnsubscribeFromOwnedCalendar")
-    api.check_precondition(call, _view(call, entry))
+    check_precondition(call, _view(call, entry))
     edit(call, entry, deleted=True)
 
 

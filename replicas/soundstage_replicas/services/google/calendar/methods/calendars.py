@@ -1,5 +1,6 @@
 """calendars.*"""
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.calendar import api
 from soundstage_replicas.services.google.calendar.access import (
     found_calendar,
@@ -9,13 +10,14 @@ from soundstage_replicas.services.google.calendar.access import (
     resolve_id,
 )
 from soundstage_replicas.services.google.calendar.api import InCalendar, edit
+from soundstage_replicas.services.google.calendar.errors import forbidden
 from soundstage_replicas.services.google.calendar.methods.acl import grant
 from soundstage_replicas.services.google.calendar.resources import Calendar
 from soundstage_replicas.services.google.calendar.schema import Call
 from soundstage_replicas.services.google.calendar.times import zone_named
 from soundstage_replicas.services.google.calendar.views.calendars import calendar_view
-from soundstage_replicas.services.google.common.errors import forbidden, invalid, not_found, required
-from soundstage_replicas.wire.http import Json
+from soundstage_replicas.services.google.common.errors import invalid, not_found, required
+from soundstage_replicas.services.google.common.resources import check_precondition, written
 
 
 @api.route("calendars.get", "GET calendars/{calendarId}", Calendar)
@@ -33,8 +35,8 @@ def insert(call: Call, body: Calendar) -> Json:
 @api.route("calendars.patch", "PATCH calendars/{calendarId}", Calendar)
 def update(call: Call, args: InCalendar, body: Calendar) -> Json:
     calendar = open_calendar(call, args.calendar_id, "owner").row
-    api.check_precondition(call, calendar_view(calendar))
-    body = api.written(call, calendar_view(calendar), Calendar, body)
+    check_precondition(call, calendar_view(calendar))
+    body = written(call, calendar_view(calendar), Calendar, body)
     return calendar_view(edit(call, calendar, **_columns(call, body, calendar["time_zone"])))
 
 
@@ -57,7 +59,7 @@ def delete(call: Call, args: InCalendar) -> None:
     calendar = open_calendar(call, args.calendar_id, "owner").row
     if is_primary(call, calendar):
         raise invalid("Cannot delete primary calendar.")
-    api.check_precondition(call, calendar_view(calendar))
+    check_precondition(call, calendar_view(calendar))
     edit(call, calendar, deleted=True)
 
 

@@ -3,6 +3,7 @@
 import re
 from urllib.parse import quote
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.google.calendar import api
 from soundstage_replicas.services.google.calendar.access import open_calendar
 from soundstage_replicas.services.google.calendar.listing import Synced
@@ -12,8 +13,6 @@ from soundstage_replicas.services.google.calendar.methods.event_lists import Lis
 from soundstage_replicas.services.google.calendar.resources import Channel
 from soundstage_replicas.services.google.calendar.schema import Call
 from soundstage_replicas.services.google.common.errors import GoogleError, invalid, required
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 DEFAULT_SECONDS = 604_800
 MAX_SECONDS = 2_592_000

@@ -10,18 +10,18 @@ from typing import Literal
 from pydantic import Field
 from pydantic_core import to_json
 
+from soundstage_replicas.plugin import Json, format_stamp, format_time
 from soundstage_replicas.services.google.calendar import api
 from soundstage_replicas.services.google.calendar.access import open_calendar
 from soundstage_replicas.services.google.calendar.api import Bound, InCalendar, Positive, ZoneName
+from soundstage_replicas.services.google.calendar.errors import empty_range
 from soundstage_replicas.services.google.calendar.listing import Listing, Paged, Synced
 from soundstage_replicas.services.google.calendar.occurrences import Agenda, Entry, Window, by_start
 from soundstage_replicas.services.google.calendar.resources import Events, EventType
 from soundstage_replicas.services.google.calendar.schema import Call
 from soundstage_replicas.services.google.calendar.times import EARLIEST, LATEST, parse_bound, parse_date
 from soundstage_replicas.services.google.calendar.views.events import EventViews, ical_uid
-from soundstage_replicas.services.google.common.errors import bad_request, empty_range, invalid, not_found
-from soundstage_replicas.store.values import format_stamp, format_time
-from soundstage_replicas.wire.http import Json
+from soundstage_replicas.services.google.common.errors import bad_request, invalid, not_found
 
 DEFAULT_PAGE, MAX_PAGE = 250, 2500
 _KEYWORDS = {"outOfOffice": "out of office", "focusTime": "focus time"}

@@ -5,9 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.calendar import api, editing, guests
 from soundstage_replicas.services.google.calendar.access import Opened, is_primary, open_calendar
 from soundstage_replicas.services.google.calendar.api import Args, InCalendar, Positive, ZoneName
+from soundstage_replicas.services.google.calendar.errors import already_deleted, forbidden
 from soundstage_replicas.services.google.calendar.event_columns import conference_columns, event_columns
 from soundstage_replicas.services.google.calendar.methods.event_lists import Viewed
 from soundstage_replicas.services.google.calendar.occurrences import Agenda, Entry
@@ -15,15 +17,8 @@ from soundstage_replicas.services.google.calendar.resources import Event
 from soundstage_replicas.services.google.calendar.schema import Call
 from soundstage_replicas.services.google.calendar.times import check_moment
 from soundstage_replicas.services.google.calendar.views.events import EventViews
-from soundstage_replicas.services.google.common.errors import (
-    GoogleError,
-    already_deleted,
-    forbidden,
-    invalid,
-    not_found,
-    required,
-)
-from soundstage_replicas.wire.http import Json
+from soundstage_replicas.services.google.common.errors import GoogleError, invalid, not_found, required
+from soundstage_replicas.services.google.common.resources import check_precondition, written
 
 WRITER = "writerWithoutPrivateAccess"
 Version = Annotated[int, Field(ge=0, le=1)]
@@ -141,7 +136,7 @@ def update(call: Call, args: UpdateEvent, body: Event) -> Json:
         raise invalid("Invalid sequence value. The specified sequence number is below the current sequence number.")
     # A patch's time without an offset is in the event's own zone, so that is the zone to merge it into.
     current = EventViews(call, calendar, entry.event["start"].get("timeZone")).view(entry)
-    _replace(call, calendar, entry, args, api.written(call, current, Event, body))
+    _replace(call, calendar, entry, args, written(call, current, Event, body))
     return _view(call, calendar, entry.id, args.max_attendees)
 
 
@@ -199,7 +194,7 @@ def _writable(call: Call, calendar: Opened, event_id: str) -> Entry:
     entry, views = _find(call, calendar, event_id), EventViews(call, calendar)
     if not views.shows_details(entry):
         raise forbidden()
-    api.check_precondition(call, views.view(entry))
+    check_precondition(call, views.view(entry))
     return entry
 
 

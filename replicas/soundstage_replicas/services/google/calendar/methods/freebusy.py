@@ -2,16 +2,16 @@
 
 from datetime import UTC, datetime, timedelta, tzinfo
 
+from soundstage_replicas.plugin import Json, format_stamp, format_time
 from soundstage_replicas.services.google.calendar import api
 from soundstage_replicas.services.google.calendar.access import try_open
+from soundstage_replicas.services.google.calendar.errors import empty_range
 from soundstage_replicas.services.google.calendar.guests import is_busy
 from soundstage_replicas.services.google.calendar.occurrences import Agenda, Window
 from soundstage_replicas.services.google.calendar.resources import FreeBusyRequest, FreeBusyResponse
 from soundstage_replicas.services.google.calendar.schema import Call
 from soundstage_replicas.services.google.calendar.times import format_in, parse_bound, zone_named
-from soundstage_replicas.services.google.common.errors import GoogleError, bad_request, empty_range, required
-from soundstage_replicas.store.values import format_stamp, format_time
-from soundstage_replicas.wire.http import Json
+from soundstage_replicas.services.google.common.errors import GoogleError, bad_request, required
 
 MAX_CALENDARS = 50
 MAX_SPAN = timedelta(days=366)

@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timedelta
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.calendar import api, editing
 from soundstage_replicas.services.google.calendar.access import open_calendar
 from soundstage_replicas.services.google.calendar.api import InCalendar
@@ -16,7 +17,6 @@ from soundstage_replicas.services.google.calendar.resources import Event
 from soundstage_replicas.services.google.calendar.schema import Call
 from soundstage_replicas.services.google.calendar.times import parse_date
 from soundstage_replicas.services.google.calendar.views.events import EventViews
-from soundstage_replicas.wire.http import Json
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _WEEKDAY = "|".join(_WEEKDAYS)

@@ -1,5 +1,6 @@
 """settings.* and colors.get"""
 
+from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.calendar import api
 from soundstage_replicas.services.google.calendar.access import open_calendar
 from soundstage_replicas.services.google.calendar.api import Args, etag_of
@@ -8,7 +9,6 @@ from soundstage_replicas.services.google.calendar.resources import Colors, Setti
 from soundstage_replicas.services.google.calendar.schema import Call
 from soundstage_replicas.services.google.calendar.views.colors import CALENDAR_COLORS, EVENT_COLORS, FOREGROUND
 from soundstage_replicas.services.google.common.errors import not_found
-from soundstage_replicas.wire.http import Json
 
 DEFAULTS = {
     "autoAddHangouts": "false",

@@ -1,9 +1,8 @@
 """Calendars, the entries of a user's list, and sharing rules."""
 
+from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.google.calendar.api import etag_of, row_etag, without_nulls
 from soundstage_replicas.services.google.calendar.views.colors import CALENDAR_COLORS, FOREGROUND
-from soundstage_replicas.store.database import Row
-from soundstage_replicas.wire.http import Json
 
 DEFAULT_COLOR = "14"
 

@@ -7,13 +7,12 @@ from functools import cached_property
 
 from pydantic.alias_generators import to_camel
 
+from soundstage_replicas.plugin import Json, format_stamp
 from soundstage_replicas.services.google.calendar.access import Opened
 from soundstage_replicas.services.google.calendar.api import row_etag, without_nulls
 from soundstage_replicas.services.google.calendar.occurrences import Attendee, Entry
 from soundstage_replicas.services.google.calendar.schema import Call
 from soundstage_replicas.services.google.calendar.times import format_in, instant, zone_named
-from soundstage_replicas.store.values import format_stamp
-from soundstage_replicas.wire.http import Json
 
 # Columns that are the resource's fields as they stand, each with the value at which Google leaves it out.
 PLAIN_COLUMNS: Json = {

@@ -1,16 +1,14 @@
 """The token endpoints."""
 
+from soundstage_replicas.plugin import Reply, json_reply, oauth
 from soundstage_replicas.services.box.schema import Call
-from soundstage_replicas.wire import oauth
-from soundstage_replicas.wire.bodies import parse_form
-from soundstage_replicas.wire.http import Reply, json_reply
 
 GRANTS = {**oauth.GRANTS, "client_credentials": "client_secret"}
 
 
 def grant(call: Call) -> Reply:
     """The subject that a grant names is not honoured: anyone could name one, and so act as anybody."""
-    fields = dict(parse_form(call.request.body))
+    fields = dict(call.request.form)
     kind = fields.get("grant_type", "")
     if kind.endswith(":token-exchange"):
         call.gap = "Downscoping a token is not replicated"
@@ -30,6 +28,6 @@ def grant(call: Call) -> Reply:
 
 def revoke(call: Call) -> Reply:
     """Tokens are not stored, so a revoked one goes on working."""
-    if not dict(parse_form(call.request.body)).get("token"):
+    if not dict(call.request.form).get("token"):
         raise oauth.refusal("invalid_request", "Missing parameter. token is required")
     return Reply(200)

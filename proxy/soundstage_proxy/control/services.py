@@ -1,0 +1,73 @@
+"""Endpoints that tell clients which services there are, and what each can do."""
+
+from soundstage_proxy.control.messages.common import Nothing
+from soundstage_proxy.control.messages.services import (
+    ApiText,
+    OperationQuery,
+    ServiceInfo,
+    ServiceList,
+    ServiceRef,
+    TableInfo,
+    Tables,
+)
+from soundstage_proxy.control.state import Platform
+from soundstage_replicas.errors import BadInput
+from soundstage_replicas.store.registry import Registry
+from soundstage_replicas.store.service import Service
+
+
+async def list_services(platform: Platform, args: Nothing) -> ServiceList:
+    """List the services, bundled or from plug-ins."""
+    registry = platform.store.registry
+    services = [service_info(registry, it) for it in registry.services.values()]
+    return ServiceList(services=services, problems=list(registry.problems.values()))
+
+
+async def get_tables(platform: Platform, args: ServiceRef) -> Tables:
+    """Describe a service's tables."""
+    schema = platform.store.registry.get(args.service).schema
+    tables = {
+        name: TableInfo(
+            columns={key: it.kind for key, it in columns.items()},
+            key=list(schema.tables[name].key),
+            references=[it.column for it in schema.tables[name].references],
+        )
+        for name, columns in schema.graded.items()
+    }
+    return Tables(tables=tables)
+
+
+async def summarise_api(platform: Platform, args: ServiceRef) -> ApiText:
+    """A line for each of a service's operations, with the names of its arguments."""
+    api = platform.store.registry.get(args.service).loaded_api
+    return ApiText(
+        text="\n".join(("An argument marked ! is required.", *(it.summary for it in api.listed), *api.notes))
+    )
+
+
+async def look_up_operation(platform: Platform, args: OperationQuery) -> ApiText:
+    """An operation or a type in full, or else a line for each operation that has all the query's words."""
+    service, query = platform.store.registry.get(args.service), args.query
+    api = service.loaded_api
+    operations = sorted(api.listed, key=lambda it: it.name)
+    heading = [f"Base URL: {service.base_url}", *filter(None, [api.usage]), *api.notes, ""]
+    if named := [it for it in operations if it.name == query]:  # a GraphQL query and a mutation may share a name
+        return ApiText(text="\n".join((*heading, *(line for it in named for line in (it.request, *it.details())))))
+    if definition := api.describe_type(query):
+        return ApiText(text=definition)
+    lines = (f"{it.name}: {it.request}" for it in operations)
+    matches = [line for line in lines if all(word in line.casefold() for word in query.casefold().split())]
+    if not matches:
+        raise BadInput.unknown("operation", query, (it.name for it in operations), "An empty query lists them all")
+    return ApiText(text="\n".join((*heading, *matches)))
+
+
+def service_info(registry: Registry, service: Service) -> ServiceInfo:
+    plugin = registry.plugins.get(service.name)
+    return ServiceInfo(
+        name=service.name,
+        address=service.address,
+        base_url=service.base_url,
+        hosts=service.all_hosts,
+        plugin=plugin.package if plugin else None,
+    )

@@ -1,0 +1,62 @@
+"""All that the author of a service imports. These names are kept from release to release."""
+
+from soundstage_replicas.documents import Document
+from soundstage_replicas.errors import BadInput
+from soundstage_replicas.store.contents import Contents
+from soundstage_replicas.store.database import Database, Row
+from soundstage_replicas.store.identity import Ids, Tokens
+from soundstage_replicas.store.schema import Schema
+from soundstage_replicas.store.seed import Seed
+from soundstage_replicas.store.service import Api, Call, Event, RateLimit, Realm, Service, Users, WebSocket
+from soundstage_replicas.store.step import Effect
+from soundstage_replicas.store.values import format_stamp, format_time, parse_time
+from soundstage_replicas.wire import oauth
+from soundstage_replicas.wire.bodies import Malformed, check_storable, parse_json
+from soundstage_replicas.wire.http import Json, Refusal, Reply, Request, json_reply
+from soundstage_replicas.wire.limits import MAX_BODY_BYTES, MAX_TEXT_BYTES
+from soundstage_replicas.wire.operations import Operation
+from soundstage_replicas.wire.paging import decode_cursor, encode_cursor
+from soundstage_replicas.wire.routing import Problem, Route, Router
+from soundstage_replicas.wire.secret_shapes import REDACTED
+
+__all__ = [
+    "MAX_BODY_BYTES",
+    "MAX_TEXT_BYTES",
+    "REDACTED",
+    "Api",
+    "BadInput",
+    "Call",
+    "Contents",
+    "Database",
+    "Document",
+    "Effect",
+    "Event",
+    "Ids",
+    "Json",
+    "Malformed",
+    "Operation",
+    "Problem",
+    "RateLimit",
+    "Realm",
+    "Refusal",
+    "Reply",
+    "Request",
+    "Route",
+    "Router",
+    "Row",
+    "Schema",
+    "Seed",
+    "Service",
+    "Tokens",
+    "Users",
+    "WebSocket",
+    "check_storable",
+    "decode_cursor",
+    "encode_cursor",
+    "format_stamp",
+    "format_time",
+    "json_reply",
+    "oauth",
+    "parse_json",
+    "parse_time",
+]

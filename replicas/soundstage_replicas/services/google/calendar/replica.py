@@ -1,0 +1,30 @@
+"""All that the replica does. It is imported at its first use."""
+
+from soundstage_replicas.plugin import Api, Json, RateLimit, Request
+from soundstage_replicas.services.google.calendar import BASE_URL, events, methods  # noqa: F401 - `methods` registers them
+from soundstage_replicas.services.google.calendar.access import ensure_account
+from soundstage_replicas.services.google.calendar.api import ROUTER
+from soundstage_replicas.services.google.common import errors
+from soundstage_replicas.services.google.common.dispatch import COMMON_STEPS, Dispatcher
+
+_QUOTA = RateLimit("queries", 600, 60)  # for each user
+_OUTSIDE_THE_QUOTA = ("token", "discovery")
+
+
+def _request_for(method: str, arguments: Json) -> Request:
+    route = ROUTER.named(method)
+    defaults = {"calendarId": "primary"} if "calendarId" in route.path_names else {}
+    return route.write(f"{BASE_URL}/", {**defaults, **arguments})
+
+
+API = Api(
+    handle=Dispatcher("calendar", "v3", ROUTER, ensure_account).handle,
+    operations=ROUTER.operations,
+    other_steps=COMMON_STEPS,
+    request_for=_request_for,
+    stray_write=("calendars.insert", {"summary": "A stray calendar"}),
+    crash_reply=errors.backend_error().reply,
+    fault_reply=errors.fault_reply,
+    rate_limits=lambda operation: [] if operation in _OUTSIDE_THE_QUOTA else [_QUOTA],
+    events_of=events.events_of,
+)

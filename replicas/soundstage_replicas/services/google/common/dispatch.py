@@ -1,0 +1,166 @@
+"""From a request to the method that answers it, in the way that all of Google's APIs do."""
+
+import gzip
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import to_json
+
+from soundstage_replicas.plugin import (
+    Call,
+    Json,
+    Malformed,
+    Problem,
+    Reply,
+    Request,
+    Route,
+    Router,
+    json_reply,
+    parse_json,
+)
+from soundstage_replicas.services.google.common import batch, discovery, token_endpoint
+from soundstage_replicas.services.google.common.cpu_limit import limited_time
+from soundstage_replicas.services.google.common.errors import (
+    GoogleError,
+    bad_request,
+    invalid,
+    not_found,
+    required,
+    unauthenticated,
+)
+from soundstage_replicas.services.google.common.field_masks import EVERYTHING, parse_fields, select
+from soundstage_replicas.services.google.common.resources import merge_patch, names_etag
+
+COMMON_STEPS = ("batch", "token", "discovery")
+TOKEN_PATHS = ("/token", "/oauth2/v3/token", "/oauth2/v4/token")
+MAX_QUERY_BYTES = 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Dispatcher:
+    """One of Google's APIs, with its batches, its discovery document and the token endpoint.
+
+    Attributes:
+        api: Google's name for it, as in its URLs.
+        version: Such as `v3`.
+        router: Its methods. A route's `returns` is the model of its resource.
+        after_sign_in: What comes before each method, once the call has its user.
+    """
+
+    api: str
+    version: str
+    router: Router
+    after_sign_in: Callable[[Call[Any]], None] = lambda call: None
+
+    def handle(self, call: Call[Any]) -> Reply:
+        try:
+            call.request = call.request.decompressed()  # Google's Java client compresses what it sends
+            with limited_time():
+                reply = self._answer(call, call.request.target.path)
+        except Malformed as error:
+            raise bad_request(f"Bad Request: {error}") from None
+        # Google compresses only for a client that also says so in its name.
+        if reply.body and all(
+            "gzip" in call.request.headers.get(name, "") for name in ("accept-encoding", "user-agent")
+        ):
+            reply.body = gzip.compress(reply.body, compresslevel=1, mtime=0)
+            reply.headers["content-encoding"] = "gzip"
+        return reply
+
+    def _answer(self, call: Call[Any], path: str) -> Reply:
+        scope = f"https://www.googleapis.com/auth/{self.api}"
+        if path in TOKEN_PATHS and call.request.method == "POST":
+            return token_endpoint.grant(call, scope)
+        if path.rstrip("/") in (f"/batch/{self.api}/{self.version}", "/batch") and call.request.method == "POST":
+            return batch.run(call, self._call_method)
+        if path in (f"/discovery/v1/apis/{self.api}/{self.version}/rest", "/$discovery/rest"):
+            call.operation = "discovery"
+            return json_reply(discovery.document(self.api, self.version, scope, self.router))
+        return self._call_method(call)
+
+    def _call_method(self, call: Call[Any]) -> Reply:
+        call.request = request = _overridden(call.request)
+        route, from_path = self._find(call)
+        call.operation = route.name
+        pairs = request.query
+        common = {name: value for name, value in pairs if value}
+        if not call.sign_in(request.token or common.get("access_token") or common.get("oauth_token")):
+            raise unauthenticated()
+        self.after_sign_in(call)
+        if common.get("alt", "json") != "json":
+            raise GoogleError(400, "invalidParameter", "Invalid value for alt.", parameter="alt")
+        selection = parse_fields(common["fields"], route.returns) if "fields" in common else EVERYTHING
+        resource = _run(call, route, from_path, pairs)
+        if resource is None:
+            return Reply(204)
+        headers = {"etag": resource["etag"]} if resource.get("etag", "\n").isprintable() else {}
+        if (
+            headers
+            and request.method == "GET"
+            and names_etag(request.headers.get("if-none-match", ""), headers["etag"])
+        ):
+            return Reply(304, headers)
+        body = to_json(select(resource, selection), indent=None if common.get("prettyPrint") == "false" else 1)
+        return Reply(200, {"content-type": "application/json; charset=UTF-8", **headers}, body)
+
+    def _find(self, call: Call[Any]) -> tuple[Route, Json]:
+        path, base = call.request.target.path, f"/{self.api}/{self.version}/"
+        if not path.startswith(f"/{self.api}/"):
+            call.gap = "This API of Google's is not replicated"
+        found = self.router.find(call.request.method, path.removeprefix(base)) if path.startswith(base) else None
+        if found is None:
+            raise not_found()
+        return found
+
+
+def _overridden(request: Request) -> Request:
+    """Google's client sends a GET whose URL is too long as a POST, with the query for its body."""
+    method = request.headers.get("x-http-method-override", "").upper()
+    if not method or request.method != "POST":
+        return request
+    if method != "GET":
+        return replace(request, method=method)
+    if len(request.body) > MAX_QUERY_BYTES:
+        raise Malformed("the query is too long")
+    target = request.target
+    query = b"&".join(filter(None, (target.query.encode(), request.body)))
+    return replace(
+        Request.from_wire("GET", target.netloc, b"%b?%b" % (target.path.encode(), query)), headers=request.headers
+    )
+
+
+def _run(call: Call[Any], route: Route, from_path: Json, query: list[tuple[str, str]]) -> Json | None:
+    try:
+        args = route.read_args(from_path, query)
+    except ValidationError as error:
+        raise _bad_parameter(Problem.of(error)) from None
+    try:
+        resource: Json | None = route.handler(call, **args, **route.read_body(lambda: _read_body(call.request)))
+    except ValidationError as error:  # also from merging a patch
+        problem = Problem.of(error)
+        if problem.is_missing:
+            raise required(f"Missing {problem.place}.") from None
+        raise invalid(f"Invalid value for: {problem.place}") from None
+    return resource
+
+
+def _bad_parameter(problem: Problem) -> GoogleError:
+    name = problem.place.partition(".")[0]
+    if problem.is_missing:
+        return GoogleError(400, "required", f"Required parameter: {name}", parameter=name)
+    if problem.kind == "value_error":
+        return GoogleError(400, "badRequest", "Bad Request", parameter=name)
+    return GoogleError(400, "invalidParameter", f"Invalid value for {name}.", parameter=name)
+
+
+def _read_body(request: Request) -> Json:
+    try:
+        body = parse_json(request.body or b"{}")
+    except Malformed:
+        body = None
+    if not isinstance(body, dict):
+        raise GoogleError(400, "parseError", "Parse Error")
+    # Null means the same as leaving a key out, except in a patch, which is read again when it is merged.
+    return dict(merge_patch({}, body))
