@@ -15,6 +15,7 @@ from hypothesis import settings
 from soundstage import Soundstage
 from tests.support.offline import can_go_offline, can_seal, run_offline
 from tests.support.paths import ROOT, SHARED
+from tests.support.plugins import site_in
 from tests.support.processes import SOUNDSTAGE, serving
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
@@ -106,3 +107,10 @@ def run_agent(request):
 def server(tmp_path_factory):
     with serving(tmp_path_factory.mktemp("server")) as running:
         yield running
+
+
+@pytest.fixture
+def site(tmp_path):
+    """Where a test installs plug-ins. A server finds those that are there when it starts."""
+    with site_in(tmp_path / "site") as folder:
+        yield folder

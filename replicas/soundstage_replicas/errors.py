@@ -10,7 +10,7 @@ class SoundstageError(Exception):
 
 
 class BadInput(SoundstageError):
-    """A seed, spec or argument was refused.
+    """A seed, spec or argument was refused, and the message says why.
 
     Attributes:
         place: The keys and indexes that lead to the fault, if it is in a document.

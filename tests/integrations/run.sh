@@ -20,6 +20,11 @@ install() {
   wanted=$(cat pyproject.toml "$list") || return
   [[ -f $venv/wanted && $(<"$venv/wanted") == "$wanted" ]] && return
   [[ -x $venv/bin/python ]] || "$UV" venv --quiet --clear --python "$(newer_python)" "$venv" || return
+  if [[ $list == */plugin.txt ]]; then  # wheels, which are built each time
+    "$UV" pip install --quiet --exact --python "$venv" --reinstall-package soundstage \
+      --reinstall-package soundstage-helpdesk pytest hypothesis --requirements "$list"
+    return
+  fi
   # An extra of ours is installed editable, like the project itself.
   sed 's/^\.\[/--editable .[/' "$list" |
     "$UV" pip install --quiet --exact --python "$venv" --editable . pytest hypothesis --requirements - || return
@@ -29,7 +34,7 @@ install() {
 check() {
   local venv=$PWD/.venv-integrations/$1 offline=()
   install "$venv" "$here/$1.txt" || return
-  if [[ $1 == typescript ]] && command -v npm >/dev/null; then
+  if [[ $1 == typescript || $1 == plugin ]] && command -v npm >/dev/null; then
     (cd sdk/typescript && npm install --silent --no-package-lock --ignore-scripts --no-audit --no-fund) || return
   fi
   # Where namespaces allow it, there is only loopback, so no framework can reach a real host.

@@ -10,6 +10,7 @@ from pathlib import PurePath
 
 from soundstage_certs.roots import BUNDLE_VARIABLES
 from soundstage_certs.trust import client_variables
+from tests.support.services import SERVICES
 
 TEXT = "Written by a client"
 WRITTEN = {
@@ -43,6 +44,7 @@ class Client:
 
 
 _ROUTING = sorted(client_variables("", PurePath(), {}).keys() - {*BUNDLE_VARIABLES, "WGETRC", "JAVA_TOOL_OPTIONS"})
+_ROUTING += [name for it in SERVICES.values() for name in it.proxy_variables]
 # The options for Java name its trust store first, and then the proxy.
 _TRUST_ONLY_IN_JAVA = "sh", "-c", 'JAVA_TOOL_OPTIONS=${JAVA_TOOL_OPTIONS%% *} exec "$@"', "sh"
 MODES = {

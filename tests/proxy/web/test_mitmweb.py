@@ -139,7 +139,7 @@ def test_an_edit_goes_to_the_replay_and_the_recorded_flow_stays(ui):
 def test_a_replay_to_another_host_is_refused_and_dials_nothing(ui):
     with socket.create_server(("127.0.0.1", 0)) as trap:
         replayed = ui.replay(ui.flows()[0], scheme="http", host="127.0.0.1", port=trap.getsockname()[1])
-        assert "no replica of this environment answers for '127.0.0.1'" in replayed["error"]["msg"]
+        assert "no replica answers for '127.0.0.1'" in replayed["error"]["msg"]
         trap.setblocking(False)
         with pytest.raises(BlockingIOError):
             trap.accept()

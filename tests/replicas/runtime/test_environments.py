@@ -234,9 +234,19 @@ async def test_a_newer_format_is_refused(tmp_path):
             pass
 
 
+async def test_a_format_from_before_the_first_release_is_refused_and_left_alone(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "journal.sqlite")) as connection:
+        connection.execute("PRAGMA user_version = 2")
+    before = (tmp_path / "journal.sqlite").read_bytes()
+    with pytest.raises(SoundstageError, match="format 2, which no release wrote"):
+        async with opened(tmp_path):
+            pass
+    assert (tmp_path / "journal.sqlite").read_bytes() == before
+
+
 async def test_only_a_token_issued_in_this_environment_acts_as_its_user(store, env):
     other = await store.environments.create(["toy"], ttl=HOUR)
-    token = env.tokens("notes").issue("p2")
+    token = env.tokens["notes"].issue("p2")
     forged = token.removesuffix(b"p2".hex()) + b"p3".hex()
     assert (await answer(env, token=token))["user"] == "p2"
     assert (await answer(env, token=forged))["user"] == (await answer(other, token=token))["user"] == "p1"
@@ -244,7 +254,7 @@ async def test_only_a_token_issued_in_this_environment_acts_as_its_user(store, e
 
 async def test_strict_auth_refuses_other_tokens(store):
     env = await store.environments.create(["toy"], ttl=HOUR, strict_auth=True)
-    tokens = None, "anything", env.tokens("notes").issue("p1")
+    tokens = None, "anything", env.tokens["notes"].issue("p1")
     assert [(await env.handle("notes", notes.request(token=it))).reply.status for it in tokens] == [401, 401, 200]
 
 

@@ -19,6 +19,7 @@ from tests.support.calls import EVENTS, SLACK, post, upload
 from tests.support.offline import can_seal
 from tests.support.paths import ROOT
 from tests.support.processes import cli
+from tests.support.services import SERVICES
 
 TASK = """\
 prompt: File the bug of ${report.ts}, book ${hour}:00, and tell the thread. It costs $${price}.
@@ -234,7 +235,7 @@ def test_a_suite_is_imported_listed_and_replaced(write, tmp_path_factory):
 
 def test_the_published_schema_is_current_and_fits_real_tasks(write):
     schema = json.loads((ROOT / "docs/task.schema.json").read_text())
-    assert schema == json_schema(), "run `make docs`"
+    assert schema == json_schema(SERVICES), "run `make docs`"
     validator = jsonschema.Draft202012Validator(schema)
     for path in (write(TASK), *task_files(BUNDLED_SUITES[0])):
         validator.validate(read_document(path))
