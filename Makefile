@@ -50,7 +50,7 @@ wheels: $(VENV)/installed
 		dist/wheels/$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_config_var("SOABI"))')
 
 image:
-	docker build $(if $(BASE),--build-arg BASE=$(BASE)) --tag $(IMAGE) --file ops/Dockerfile .
+	docker build $(if $(BASE),--build-arg BASE=$(BASE)) --build-arg PLUGINS='$(PLUGINS)' --tag $(IMAGE) --file ops/Dockerfile .
 
 test-docker: $(VENV)/installed image
 	SOUNDSTAGE_IMAGE=$(IMAGE) AGENT_IMAGE=$(or $(BASE),buildpack-deps:curl) $(BIN)/pytest -v tests/ops/with_docker.py

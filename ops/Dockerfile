@@ -2,12 +2,14 @@
 ARG BASE=python:3.13-slim
 
 FROM ${BASE} AS build
+# Packages with more services, as pip takes them.
+ARG PLUGINS=
 COPY . /source
 # If `make wheels` ran on the same Python version and platform, nothing is downloaded.
 RUN wheels=/source/dist/wheels/$(python3 -c 'import sysconfig; print(sysconfig.get_config_var("SOABI"))') \
     && if [ -d "$wheels" ]; then export PIP_NO_INDEX=1 PIP_FIND_LINKS="$wheels"; fi \
     && python3 -m venv /opt/soundstage \
-    && /opt/soundstage/bin/pip install --quiet --no-cache-dir /source \
+    && /opt/soundstage/bin/pip install --quiet --no-cache-dir /source $PLUGINS \
     && /opt/soundstage/bin/pip uninstall --quiet --yes pip setuptools
 
 FROM ${BASE}

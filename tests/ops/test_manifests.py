@@ -1,6 +1,8 @@
 """What can be checked without Docker. `make test-docker` runs the real thing."""
 
+import os
 import subprocess
+import sys
 from urllib.parse import urlsplit
 
 import pytest
@@ -59,3 +61,21 @@ def test_the_pods_sidecar_refuses_an_empty_key():
 def test_run_names_a_bad_argument(arguments, cause, tmp_path):
     done = subprocess.run([ROOT / "ops/run", *arguments], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
+
+
+DOCKER_UNTIL_THE_ENVIRONMENT = """#!/bin/sh
+case "$*" in
+  *"services --hosts") exec {python} -m soundstage services --hosts ;;
+  *"env create"*) cat "$7" >&2 && exit 1 ;;
+esac
+"""
+
+
+def test_run_leads_the_hosts_of_a_plugin_to_the_sidecar(site, tmp_path):
+    site.install_example()
+    (tmp_path / "docker").write_text(DOCKER_UNTIL_THE_ENVIRONMENT.format(python=sys.executable))
+    (tmp_path / "docker").chmod(0o755)
+    variables = {**os.environ, "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    done = subprocess.run([ROOT / "ops/run", "image"], env=variables, capture_output=True, text=True)
+    links = YAML(typ="safe").load(done.stderr.removeprefix("ops/run: "))["services"]["agent"]["links"]
+    assert links == ["soundstage:api.helpdesk.example"]

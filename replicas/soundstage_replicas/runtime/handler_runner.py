@@ -45,6 +45,8 @@ def _answer(service: Service, call: Call[Any], handle: Handle) -> Reply:
     try:
         check_head(call.request)
         reply = handle(call)
+        if not isinstance(reply, Reply):
+            raise TypeError(f"its handler gave a {type(reply).__name__}, and not a Reply")
         call.db.check_recorded()
     except Refusal as refusal:
         call.db.rollback()

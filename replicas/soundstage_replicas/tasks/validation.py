@@ -3,6 +3,7 @@
 import fnmatch
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 
 from soundstage_replicas.documents import check_values, place
 from soundstage_replicas.errors import BadInput
@@ -99,9 +100,8 @@ def _check_references(value: object, known: Iterable[str], key: str, *index: int
 def _check_calls(where: str, calls: list[ScriptedCall], services: Mapping[str, Service]) -> None:
     for index, call in enumerate(calls):
         with place(where, index):
+            if call.service not in services and get_close_matches(call.service, services):
+                raise BadInput.unknown("key", call.service, services)
             if call.service not in services:
-                raise BadInput(
-                    f"the task has no {call.service} template; its services are {', '.join(services)}",
-                    culprit=call.service,
-                )
+                raise BadInput(f"the task has no {call.service} template", culprit=call.service)
             services[call.service].loaded_api.request_for(call.operation, call.arguments)

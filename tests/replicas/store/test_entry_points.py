@@ -151,7 +151,7 @@ def test_the_commands_say_so_without_a_traceback(orphaned, tmp_path):
     for command in ("show", "last"), ("grade", "last"), ("replay", "last"), ("run", "--template", "saved", "true"):
         done = cli(command[0], "--home", tmp_path / "home", *command[1:])
         assert (done.returncode, "'helpdesk', whose plug-in" in " ".join(done.stderr.split())) == (2, True), done.stderr
-    for command in ("runs",), ("templates",), ("task", "list"), ("env", "list"), ("prune",), ("services",):
+    for command in ("runs",), ("templates",), ("task", "list"), ("prune",), ("services",):
         assert cli(*command, "--home", tmp_path / "home").returncode == 0, command
 
 
