@@ -85,8 +85,8 @@ def redacted_command(words: Sequence[str]) -> list[str]:
     return [re.sub(pattern, REDACTED, word) if found else word for word in words]
 
 
-def redacted_text(text: str, shapes: Sequence[re.Pattern[str]] = _SHAPES) -> str:
-    for shape in shapes:
+def redacted_text(text: str) -> str:
+    for shape in _SHAPES:
         text = shape.sub(_without_group, text)
     return text
 

@@ -70,9 +70,8 @@ class React:
             reply = chat.complete(messages)
             spending.turns = turn
             _count(reply.usage, spending)
-            messages.append(
-                {"role": "assistant", "content": reply.text or "(empty)"}
-            )  # some providers refuse an empty one
+            # Some providers refuse an empty message.
+            messages.append({"role": "assistant", "content": reply.text or "(empty)"})
             if action := _tagged("action", reply):
                 result = shell.execute(action, timeout=min(self.command_seconds, chat.seconds_left))
                 response = f"<observation>\n{self.model.without_key(result.text)}\n</observation>"

@@ -53,9 +53,8 @@ def classify(status: int, body: str) -> Failure:
         return Failure.LASTING
     if 300 <= status < 400 or status in (401, 403, 404, 405) or (status in (400, 422) and _MISCONFIGURED.search(body)):
         return Failure.MISCONFIGURED
-    return (
-        Failure.LASTING if 400 <= status < 500 and status not in (408, 409, 498) else Failure.PASSING
-    )  # 498: Groq is full
+    # 498 is Groq's for being full.
+    return Failure.LASTING if 400 <= status < 500 and status not in (408, 409, 498) else Failure.PASSING
 
 
 def retry_delay(headers: httpx.Headers, body: str) -> float | None:
