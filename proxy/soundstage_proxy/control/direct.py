@@ -1,5 +1,6 @@
 """Agent-Diff's direct routes: a vendor's API under a path of ours, with no proxy and no key."""
 
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -32,13 +33,13 @@ def with_dropping(app: ASGIApp) -> ASGIApp:
 
 def direct_route(platform: Platform) -> Route:
     async def answer(request: Request) -> Response:
-        try:
-            service = platform.store.registry.get(request.path_params["service"])
-        except MissingService as error:
-            return _error(404, str(error))
+        name = request.path_params["service"]
         try:
             environment = environment_id(request.path_params["environment"])
-            reply = await call_replica(platform, environment, service.name, await _vendor_request(request, service))
+            service = await _service(platform, environment, name)
+            reply = await call_replica(platform, environment, name, await _vendor_request(request, service))
+        except MissingService as error:
+            return _error(404, str(error))
         except ReplyLost:
             request.scope[DROP_CONNECTION]()
             return Response()
@@ -49,6 +50,13 @@ def direct_route(platform: Platform) -> Route:
         return Response(reply.body, reply.status, _redirected_here(reply.headers, request))
 
     return Route(PREFIX + "{path:path}", answer, methods=METHODS, include_in_schema=False)
+
+
+async def _service(platform: Platform, environment: str, name: str) -> Service:
+    if name not in platform.store.registry.services:
+        with suppress(NotFound):
+            await platform.store.environments.get_for_agent(environment)  # it says so if its plug-in has gone
+    return platform.store.registry.get(name)
 
 
 async def _vendor_request(request: Request, service: Service) -> http.Request:

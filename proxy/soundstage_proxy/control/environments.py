@@ -1,7 +1,6 @@
 """Endpoints for environments."""
 
 import logging
-import os
 import shlex
 from ipaddress import ip_address
 
@@ -194,7 +193,7 @@ def env_info(platform: Platform, environment: LiveEnvironment) -> EnvInfo:
         proxy_variables=[name for it in registry.services.values() for name in it.proxy_variables],
         plugins=[
             PluginFiles(
-                code=str(it.code), seeds=list(map(os.path.realpath, registry.services[name].templates.values()))
+                package=it.package, code=str(it.code), seeds=registry.seed_files(name) if name in record.digests else []
             )
             for name, it in registry.plugins.items()
         ],
@@ -217,7 +216,8 @@ def _token_variables(registry: Registry, environment: LiveEnvironment) -> dict[s
     for service in sorted(registry.services.values(), key=lambda it: it.name in environment.templates):
         variables.update(dict.fromkeys(service.realm.token_variables, _token(environment, service)))
     for name, template in environment.templates.items():
-        variables.update(template.service.variables(environment.tokens[name], template.db))
+        own = template.service.variables(environment.tokens[name], template.db)
+        variables.update({key: str(value) for key, value in own.items()})
     return variables
 
 

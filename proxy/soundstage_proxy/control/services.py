@@ -1,5 +1,7 @@
 """Endpoints that tell clients which services there are, and what each can do."""
 
+from collections.abc import Iterator
+
 from soundstage_proxy.control.messages.common import Nothing
 from soundstage_proxy.control.messages.services import (
     ApiText,
@@ -11,7 +13,7 @@ from soundstage_proxy.control.messages.services import (
     Tables,
 )
 from soundstage_proxy.control.state import Platform
-from soundstage_replicas.errors import BadInput
+from soundstage_replicas.errors import BadInput, MissingService
 from soundstage_replicas.store.registry import Registry
 from soundstage_replicas.store.service import Service
 
@@ -20,7 +22,17 @@ async def list_services(platform: Platform, args: Nothing) -> ServiceList:
     """List the services, bundled or from plug-ins."""
     registry = platform.store.registry
     services = [service_info(registry, it) for it in registry.services.values()]
-    return ServiceList(services=services, problems=list(registry.problems.values()))
+    problems = [*registry.problems.values(), *_late_problems(registry), *platform.store.templates.shipped_problems()]
+    return ServiceList(services=services, problems=list(dict.fromkeys(problems)))
+
+
+def _late_problems(registry: Registry) -> Iterator[str]:
+    """Those that show only when a plug-in is first used."""
+    for name in registry.plugins:
+        try:
+            registry.needed(name)
+        except MissingService as error:
+            yield str(error)
 
 
 async def get_tables(platform: Platform, args: ServiceRef) -> Tables:

@@ -209,7 +209,9 @@ class LiveEnvironment:
         if wanted.service not in self.templates:
             return None
         service = self.templates[wanted.service].service
-        users = matching_users(service, self.database(service.name), wanted.user)
+        users = list(map(user_id, matching_users(service, self.database(service.name), wanted.user)))
+        if not users and not self.templates[service.name].user_id:
+            users = [wanted.user]  # a template without people takes anyone
         if not wanted.user or len(users) != 1:
             return None
         api = service.loaded_api
@@ -218,7 +220,7 @@ class LiveEnvironment:
         except Exception as error:  # a fault of either service's, for which the agent must not be blamed
             cause.gap = f"its follow-on step in {service.name} crashed with {type(error).__name__}: {error}"
             return None
-        self.sign(service.name, request, user_id(users[0]))
+        self.sign(service.name, request, users[0])
         return request
 
     def _redacted(self, step: Step) -> list[Step]:

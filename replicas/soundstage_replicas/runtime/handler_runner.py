@@ -43,22 +43,38 @@ class HandlerRunner:
 
 def _answer(service: Service, call: Call[Any], handle: Handle) -> Reply:
     try:
-        check_head(call.request)
-        reply = handle(call)
-        if not isinstance(reply, Reply):
-            raise TypeError(f"its handler gave a {type(reply).__name__}, and not a Reply")
-        call.db.check_recorded()
-    except Refusal as refusal:
-        call.db.rollback()
-        return refusal.reply
+        reply = _reply_or_refusal(call, handle)
+        _check_types(call, reply)
     except StorageFailed:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         logger.exception("The %s replica crashed on %s", service.name, call.operation)
         call.db.rollback()
+        call.operation, call.user_id = str(call.operation), str(call.user_id)
         call.gap = f"crashed with {type(error).__name__}: {error}"
         return service.loaded_api.crash_reply
     return reply
+
+
+def _reply_or_refusal(call: Call[Any], handle: Handle) -> Reply:
+    try:
+        check_head(call.request)
+        reply = handle(call)
+    except Refusal as refusal:
+        call.db.rollback()
+        return refusal.reply
+    call.db.check_recorded()
+    return reply
+
+
+def _check_types(call: Call[Any], reply: Reply) -> None:
+    """A plug-in's slip must not reach the journal, which could then not be read."""
+    if not (isinstance(reply, Reply) and isinstance(reply.status, int) and isinstance(reply.body, bytes)):
+        raise TypeError(f"its handler gave {reply!r:.200}, and not a Reply with a number and bytes")
+    texts = *reply.headers, *reply.headers.values(), reply.error or "", call.operation, call.user_id, call.gap or ""
+    for text in texts:
+        if not isinstance(text, str):
+            raise TypeError(f"its handler gave {text!r:.200} for a header, an error or a name, which must be text")
 
 
 def _pass_time(api: Api, call: Call[Any]) -> Reply:

@@ -10,6 +10,7 @@ from soundstage_replicas.store.step import Step
 from soundstage_replicas.wire.credentials import swap_in_reply, swap_in_request
 from soundstage_replicas.wire.fingerprints import Secrets
 from soundstage_replicas.wire.http import Request
+from soundstage_replicas.wire.secret_shapes import REDACTED, is_secret_name
 
 MAX_SEEN = 32
 MAX_SEEN_LENGTH = 2048
@@ -45,8 +46,14 @@ class Redactor:
 
         fields = service.credential_fields(step.request.target)
         request, reply = swap_in_request(step.request, fields, redact), swap_in_reply(step.reply, fields, redact)
+        for name, value in request.headers.items():  # a vendor may have a header of its own, with any name
+            if value.startswith((tokens.prefix, REDACTED)) and not is_secret_name(name):
+                is_token = tokens.owner(tokens.restore(value)) is not None  # or a mark, which a replay would restore
+                request.headers[name] = redact(value) if is_token else value
         return replace(step, request=service.redacted(request), reply=reply)
 
     def restored(self, service: Service, recorded: Request) -> Request:
         """A request from the journal, with tokens that act as the user who sent it."""
-        return swap_in_request(recorded, service.credential_fields(recorded.target), self._tokens[service.name].restore)
+        restore = self._tokens[service.name].restore
+        request = swap_in_request(recorded, service.credential_fields(recorded.target), restore)
+        return replace(request, headers={name: restore(value) for name, value in request.headers.items()})

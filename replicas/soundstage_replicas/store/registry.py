@@ -1,12 +1,14 @@
 """The services that a server has, and which of them a request is for."""
 
+import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from soundstage_replicas.errors import MissingService, NoReplica, unknown_name
 from soundstage_replicas.store.schema import Schema
+from soundstage_replicas.store.seed import files_named_in
 from soundstage_replicas.store.service import Service, WebSocket
 from soundstage_replicas.wire.hosts import closeness, has_host, plain_host, without_paths
 
@@ -36,6 +38,7 @@ class Registry:
         self.schemas: Mapping[str, Schema] = _Schemas(self)
         self.hosts = without_paths(host for it in self.services.values() for host in it.all_hosts)
         self.serving = lru_cache(maxsize=1024)(self._serving)
+        self.seed_files = cache(self._seed_files)
         self._fits = lru_cache(maxsize=1024)(self._closeness_by_service)
 
     def get(self, name: str) -> Service:
@@ -49,6 +52,8 @@ class Registry:
         if name not in self.services:
             gone = f"this needs the service {name!r}, whose plug-in is not installed; install it beside Soundstage"
             raise MissingService(self.problems.get(name, gone), culprit=name)
+        if name in self.plugins:
+            _ = self.services[name].loaded_api  # if it is broken, say so now, and not in the middle of a run
         return self.services[name]
 
     def route(self, host: str, path: str, names: Collection[str]) -> str:
@@ -79,6 +84,11 @@ class Registry:
         """A service whose host this is, unless other products need it too."""
         there = self.serving(host)
         return None if not there or any(plain_host(host) in it.realm.allowable_hosts for it in there) else there[0]
+
+    def _seed_files(self, name: str) -> list[str]:
+        """The real paths of the templates that a service ships, and of the files that they name."""
+        seeds = list(map(Path, self.services[name].templates.values()))
+        return [os.path.realpath(it) for seed in seeds for it in (seed, *files_named_in(seed))]
 
     def _closeness_by_service(self, host: str, path: str) -> dict[str, int]:
         return {it.name: closeness(it.hosts, host, path) for it in self.serving(host)}

@@ -20,6 +20,8 @@ from typing import Any
 
 from soundstage_replicas.store.contents import Contents
 
+COLUMN_TYPES = ("TEXT", "INTEGER", "REAL", "BOOL_INT", "JSON_TEXT", "TIME_TEXT", "CONTENT_TEXT")
+
 RowTest = Callable[[Mapping[str, Any]], bool]
 
 
@@ -51,17 +53,23 @@ class Table:
 
 @dataclass(frozen=True)
 class Schema:
+    """A service's tables.
+
+    Attributes:
+        ddl: The SQLite statements that make them.
+        bookkeeping: Each `table` or `table.column` that is journalled, but no part of any diff.
+        bookkeeping_rows: By table, whether a row is bookkeeping although the rest of the table is not.
+        stamps: The names of columns that only the service sets. A change to one is always automatic.
+        soft_deleted: By table, whether a row that is still stored counts as deleted.
+        on_seed_row: By table, a function that each row of a seed goes through. It gives the columns that follow from
+            the others, or raises ValueError with what is wrong.
+    """
+
     ddl: str
-    # `table` or `table.column`: journalled, but no part of any diff.
     bookkeeping: Set[str] = frozenset()
-    # By table, the rows that are bookkeeping although the rest of the table is not.
     bookkeeping_rows: Mapping[str, RowTest] = field(default_factory=dict)
-    # Names of columns that only the service sets. A change to one is always automatic.
     stamps: Set[str] = frozenset()
-    # By table, whether a row that is still stored counts as deleted.
     soft_deleted: Mapping[str, RowTest] = field(default_factory=dict)
-    # By table, a step that each row of a seed goes through. It gives the columns that follow from the others,
-    # or raises ValueError with what is wrong.
     on_seed_row: Mapping[str, Callable[[Mapping[str, Any], Contents], Mapping[str, Any]]] = field(default_factory=dict)
 
     @cached_property

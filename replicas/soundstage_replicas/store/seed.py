@@ -1,12 +1,13 @@
 """The seed format, and the database that a seed describes."""
 
 import sqlite3
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field, FiniteFloat, StrictBool, StringConstraints, TypeAdapter, ValidationError, field_validator
 
-from soundstage_replicas.documents import Document, place
+from soundstage_replicas.documents import Document, place, read_document
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.store.contents import Contents
 from soundstage_replicas.store.database import Database
@@ -130,3 +131,13 @@ def _check_references(db: Database) -> None:
         keys = [str(other[db.schema.tables[parent].key[0]]) for other in db.find(parent)]
         index = db.value(f'SELECT count(*) FROM "{name}" WHERE rowid < ?', rowid)
         raise BadInput.unknown(f"{parent} row", row[column], keys).at(column).at(name, index)
+
+
+def files_named_in(path: Path) -> list[Path]:
+    """Those from which a seed file takes contents. One that cannot be read names none."""
+    with suppress(BadInput, OSError):
+        if b"path" in path.read_bytes().replace(b"\0", b""):  # parsing is slow
+            rows = (row for rows in Seed.parse(read_document(path)).tables.values() for row in rows)
+            cells = (it for row in rows for it in row.values() if isinstance(it, dict) and it.keys() == {"path"})
+            return [file for it in cells if (file := path.parent / str(it["path"])).is_file()]
+    return []

@@ -102,12 +102,19 @@ class RateLimit:
 
 @dataclass(frozen=True)
 class Event:
-    """Something that the vendor would push. It follows from the journal alone, until it is signed."""
+    """Something that the vendor would push. It follows from the journal alone, until it is signed.
 
-    kind: str  # the vendor's name for it
-    address: str | None  # as someone chose it through the API; None for the app's own receivers
+    Attributes:
+        kind: The vendor's name for it.
+        address: Its webhook's URL, as someone chose it through the API. None for the app's own receivers.
+        payload: What a WebSocket and the list of deliveries are given.
+        sign: Gives the headers and the body of its POST, from the receiver's time and the attempt from 0. Receivers
+            refuse a signature that looks old.
+    """
+
+    kind: str
+    address: str | None
     payload: Json
-    # Headers and body, given the receiver's time and the attempt from 0: receivers refuse a signature that looks old.
     sign: Callable[[datetime, int], tuple[dict[str, str], bytes]]
 
 
@@ -165,9 +172,11 @@ class Api:
         crash_reply: What the client gets if `handle` raises anything but a Refusal.
         fault_reply: The vendor's reply for rate_limit, server_error, timeout or expired_token, given seconds to wait.
         rate_limits: The documented ones of an operation.
-        events_of: The events of a step that has just been committed. Its call is only for reading.
+        events_of: The events of a step that has just been committed, whose `rows` each have a `table`, `before` and
+            `after`. The call is only for reading.
         has_webhooks: Whether an event can have an address.
-        make_scheduled_changes: Makes those whose time has come, when the clock is moved.
+        make_scheduled_changes: Makes those whose time has come, when the clock is moved. They count as the agent's,
+            so make any that it did not schedule inside `call.db.automatic()`.
     """
 
     handle: Callable[[Call[Any]], Reply]
@@ -254,12 +263,12 @@ class Service:
     def loaded_api(self) -> Api:
         try:
             api = resolve_name(self.api) if isinstance(self.api, str) else self.api
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise MissingService(
                 f"the service {self.name!r} is broken: importing {self.api} raised {error!r}"
             ) from error
-        if not isinstance(api, Api):
-            raise MissingService(f"the service {self.name!r} is broken: {self.api} is no Api")
+        if not (isinstance(api, Api) and all(map(callable, (api.handle, api.operations, api.request_for)))):
+            raise MissingService(f"the service {self.name!r} is broken: its api must be an Api, of functions")
         return api
 
 

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from soundstage_replicas.documents import Document, labelled, place, read_document
-from soundstage_replicas.errors import BadInput, MissingService, taken_name
+from soundstage_replicas.errors import BadInput, taken_name
 from soundstage_replicas.line_numbers import locating
 from soundstage_replicas.store.connections import Pool
 from soundstage_replicas.store.contents import Contents, write_stored
@@ -27,6 +27,7 @@ logger = logging.getLogger(__name__)
 
 EMPTY_START = datetime(2026, 1, 1, tzinfo=UTC)
 _NAME = re.compile(r"\w[\w.-]{0,63}(/\w[\w.-]{0,63})?", re.ASCII)
+_WHERE_OTHERS_ARE = "For a plug-in's, install the plug-in. For Agent-Diff's, run `soundstage import agent-diff`"
 
 
 @dataclass
@@ -93,7 +94,7 @@ class Templates:
         if not found:
             names = (it.name_for(key_name) for it in await self.all(key_name))
             known = sorted({part for it in names for part in (it, it.partition("/")[0])})
-            advice = f"Known templates: {', '.join(known)}. For Agent-Diff's, run `soundstage import agent-diff`"
+            advice = f"Known templates: {', '.join(known)}. {_WHERE_OTHERS_ARE}"
             raise BadInput.unknown(
                 "template", name, known, ". Also, ".join([advice, *self._registry.problems.values()])
             )
@@ -138,13 +139,20 @@ class Templates:
         is_whole = record.id == group or len(new) > 1
         return [it for it in stored if (is_whole or it.id in (group, record.id)) and new.get(it.id) != it.digest]
 
+    def shipped_problems(self) -> Iterator[str]:
+        for name in self._shipped:
+            try:
+                self._shipped_record(name)
+            except BadInput as error:
+                yield str(error)
+
     def image_paths(self) -> list[Path]:
         """Each file's name starts with the hash of its seed."""
         return list(self._images.glob("*"))
 
     def stored_text(self, digest: str) -> Iterator[bytes]:
-        """A template's seed and rows, which can be read even if its service is gone."""
-        with suppress(MissingService):
+        """A template's seed and rows, which can be read even if its service is gone or has changed."""
+        with suppress(BadInput):
             self.pinned(digest)  # its image has the columns that follow from the seed
         yield self._contents.get(digest)
         for path in self._images.glob(f"{digest}-*.sqlite"):
@@ -209,14 +217,16 @@ class Templates:
         seed = self.seed(digest)
         service = self._registry.needed(seed.service)
         path = self._image_path(digest, service)
-        if not path.exists():
-            write_stored(path, build_database(seed, service.schema, self._contents).image())
+        with labelled(f"a template no longer fits the service {service.name} as it is installed"):
+            settings = service.settings.parse(seed.settings)
+            if not path.exists():
+                write_stored(path, build_database(seed, service.schema, self._contents).image())
         return Template(
             digest,
             service,
             user_id=seed.user or "",
             start=seed.now or EMPTY_START,
-            settings=service.settings.parse(seed.settings),
+            settings=settings,
             pool=Pool(path.read_bytes()),
             budget=self._budget,
         )

@@ -58,6 +58,8 @@ def encode(value: Any, column_type: str = "") -> Any:
         return None
     if column_type == "JSON_TEXT":
         return to_json(value).decode()
+    if column_type and isinstance(value, bytes):
+        raise TypeError("a column cannot hold bytes: keep them in `call.contents`")
     return format_time(value) if isinstance(value, datetime) else value
 
 

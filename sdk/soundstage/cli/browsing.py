@@ -55,7 +55,7 @@ def services(
         print_table(
             ("service", "URL", "from"), ((it.name, it.base_url, it.plugin or "bundled") for it in found.services)
         )
-        for problem in found.problems if url else ():  # an embedded server has said them
+        for problem in found.problems:
             errors.print(plain(problem), soft_wrap=True)
 
 

@@ -189,9 +189,8 @@ class Connection:
         return find_task(self._backend, name_or_file)
 
     def _check_services(self, names: Iterable[str]) -> None:
-        known = [it.name for it in self.services()]
         for name in names:
-            if name not in known:
+            if name not in (known := [it.name for it in self.services()]):
                 raise BadInput.unknown("service", name, known)
 
     def _own_server(self) -> "Embedded":

@@ -13,7 +13,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import soundstage_seeds
-from soundstage.sandbox.paths import entries, is_crowded, read_start, upwards
+from soundstage.sandbox.paths import entries, read_start, upwards
 from soundstage_proxy.control.messages.services import PluginFiles
 from soundstage_replicas.store.home import default_home
 
@@ -68,20 +68,12 @@ def bundled(package: str) -> list[str]:
 
 
 def plugin_seeds(plugins: Iterable[PluginFiles], package_folders: Sequence[str]) -> Iterator[str]:
-    """Where they are, and where other installs of their packages have them. A folder without code goes whole."""
+    """Where they are, and where other installs of their packages have them."""
     for plugin in plugins:
         for seed in plugin.seeds:
             within = os.path.relpath(seed, os.path.dirname(plugin.code))
             copies = [] if within.startswith("..") else [os.path.join(it, within) for it in package_folders]
-            for path in filter(os.path.exists, [seed, *copies]):
-                yield os.path.realpath(_with_its_folder(path))
-
-
-def _with_its_folder(seed: str) -> str:
-    """The files that a seed names lie beside it."""
-    folder = os.path.dirname(seed)
-    has_code = any(it.name.endswith(".py") or it.name == "pyproject.toml" for it in entries(folder))
-    return seed if has_code or is_crowded(folder) else folder
+            yield from map(os.path.realpath, filter(os.path.exists, [seed, *copies]))
 
 
 @cache

@@ -164,7 +164,8 @@ class Files:
             *answers.plugin_seeds(known.plugins, package_folders),
         }
         tops = [self.folder] * (self.view.shows(self.folder) and not self._is_workspace) + given
-        self.found = survey(tops, [*named, *shipped], lambda it: it in self.hidden or not self.view.shows(it))
+        packages = [it.package.split()[0] for it in known.plugins if it.seeds]
+        self.found = survey(tops, [*named, *shipped], lambda it: it in self.hidden or not self.view.shows(it), packages)
         seeds = [*answers.own_packages(), *self.found.seeds, *(os.path.join(it, SEEDS) for it in package_folders)]
         bundled = [path for it in seeds for path in answers.bundled(it)]
         self.hidden |= {*answers.histories(shipped, tracked_only=True)}

@@ -18,7 +18,8 @@ SEEDS = "soundstage_seeds"
 
 _SETTLED_NANOSECONDS = 2 * 10**9
 _NOT_ENTERED = {".git", ".hg", ".svn", ".jj", "node_modules"}
-_OUR_ARCHIVE = re.compile(r"soundstage-.*\.(whl|tar\.gz|zip)")
+_ARCHIVE = r"\.(whl|tar\.gz|zip)"
+_OUR_ARCHIVE = re.compile(rf"soundstage-.*{_ARCHIVE}")
 _RESULT_SUFFIXES = (".json", ".jsonl", ".html")
 _RESULT = re.compile(
     rb'\A\s*\{\s*"runId": ?"[\w-]+",\s*"environmentId"|\A\{"task":"[^"]*","trial":\d+,"seed"|"tasks_digest": ?"'
@@ -47,7 +48,12 @@ class _Listing:
     files: dict[str, list[str]] = field(default_factory=dict)  # by their name, and by that of what they back up
 
 
-def survey(tops: Iterable[str], answers: Iterable[str], is_hidden: Callable[[str], bool]) -> Survey:
+def survey(
+    tops: Iterable[str], answers: Iterable[str], is_hidden: Callable[[str], bool], packages: Sequence[str] = ()
+) -> Survey:
+    """The archives of those `packages` hold answers, as ours do."""
+    names = "|".join(re.sub("[-_.]+", "[-_.]", it) for it in packages)
+    archive = re.compile(rf"(?:{names})-\d.*{_ARCHIVE}", re.IGNORECASE)
     named: dict[str, list[str]] = {}
     for path in answers:
         named.setdefault(os.path.basename(path), []).append(path)
@@ -63,6 +69,9 @@ def survey(tops: Iterable[str], answers: Iterable[str], is_hidden: Callable[[str
             vars(whole)[kind] += found
         for name in listing.files.keys() & named.keys():
             whole.copies += [it for it in listing.files[name] if _is_copy(it, named[name])]
+        whole.results += [
+            it for name in (listing.files if packages else ()) if archive.fullmatch(name) for it in listing.files[name]
+        ]
         waiting += [it for it in listing.folders if not is_hidden(it)]
     return whole
 

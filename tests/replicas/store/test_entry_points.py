@@ -7,9 +7,12 @@ import httpx
 import pytest
 
 from soundstage import BadInput, Soundstage
-from tests.support.clients import http_client
+from soundstage_proxy.control import endpoints
+from soundstage_proxy.control.messages.common import Nothing
+from soundstage_replicas.store.declarations import check_declaration
 from tests.support.plugins import EXAMPLE, HELPDESK
-from tests.support.processes import cli
+from tests.support.processes import cli, serving
+from tests.support.services import SERVICES
 
 VARIED = """
 from dataclasses import replace
@@ -17,6 +20,10 @@ from soundstage_replicas.plugin import Schema, Users
 from tests.support.errands import SERVICE as errands
 SERVICE = replace(errands, {})
 """
+
+
+def problems(stage):
+    return stage._backend.call(endpoints.LIST_SERVICES, Nothing()).problems
 
 
 def still_works(stage):
@@ -41,6 +48,11 @@ def still_works(stage):
         (VARIED.format("hosts=('a.example',)"), "no https URL at one of its hosts"),
         (VARIED.format("schema=Schema('CREATE TABEL')"), "syntax error"),
         (VARIED.format("schema=Schema('CREATE TABLE people (id TEXT)')"), "'people' has no primary key"),
+        (VARIED.format("schema=Schema('CREATE TABLE t (id DATETIME PRIMARY KEY)')"), "t.id is 'DATETIME'"),
+        (VARIED.format("schema=replace(errands.schema, stamps={'titel'})"), "marks 'titel'"),
+        (VARIED.format("schema=replace(errands.schema, soft_deleted={'items': 'gone'})"), "takes a function"),
+        (VARIED.format("variables={'A': 'b'}"), "its variables cannot be called"),
+        (VARIED.format("redacted=lambda request: None"), "gives no Request"),
         (VARIED.format("users=Users('staff', 'email', ())"), "lacks 'staff'"),
         (VARIED.format("users=Users('people', 'mail', ())"), "lacks the column 'mail'"),
     ],
@@ -56,12 +68,31 @@ def test_a_broken_one_is_named_with_its_cause(site, source, cause, caplog):
         assert "the service 'errands' of bad 1.0 is broken: " in message and cause in message
 
 
-def test_a_deferred_api_that_cannot_be_imported_leaves_the_run_unscored(site):
-    site.install("bad", VARIED.format("api='no_such_module:API'"), errands="bad:SERVICE")
-    with Soundstage() as stage, stage.environment("errands") as env, http_client(env) as client:
-        reply = client.post("https://www.googleapis.com/errands/v1/items", json={})
-        assert (reply.status_code, "'errands' is broken: importing no_such_module:API" in reply.text) == (503, True)
-        assert env.current_run.end().status == "unscored"
+@pytest.mark.parametrize("api", ["'no_such_module:API'", "'json:loads'", "replace(errands.api, operations=[])"])
+def test_a_broken_api_is_refused_before_a_run_starts(site, api):
+    site.install("bad", VARIED.format(f"api={api}"), errands="bad:SERVICE")
+    with Soundstage() as stage:
+        with pytest.raises(BadInput, match="the service 'errands' is broken: "):
+            stage.environment("errands")
+        assert still_works(stage) and "'errands' is broken" in problems(stage)[0]
+
+
+@pytest.mark.parametrize("service", SERVICES)
+def test_the_bundled_ones_would_pass_as_plugins(service):
+    assert check_declaration(SERVICES[service], service) is None
+
+
+def test_a_schema_that_has_changed_stops_only_what_needs_it(site, tmp_path):
+    site.install("first", VARIED.format(""), errands="first:SERVICE")
+    with Soundstage(home=tmp_path / "home") as stage:
+        stage.environment("errands").save_template("saved")
+    site.uninstall("first")
+    renamed = "schema=Schema('CREATE TABLE people (id TEXT PRIMARY KEY, mail TEXT)'), users=Users('people', 'mail', ())"
+    site.install("second", VARIED.format(renamed), errands="second:SERVICE")
+    with Soundstage(home=tmp_path / "home") as stage:
+        with pytest.raises(BadInput, match=r"no longer fits the service errands .*unknown column 'email'"):
+            stage.environment("saved")
+        assert stage.prune(timedelta(days=1)).runs == [] and still_works(stage)
 
 
 def test_of_two_with_one_name_neither_is_used_unless_it_is_bundled(site, caplog):
@@ -90,7 +121,7 @@ def test_a_broken_template_is_named_with_its_line(site, caplog):
     seed = site.folder / "soundstage_helpdesk/templates/helpdesk.yaml"
     seed.write_text(seed.read_text().replace("assignee_id: hana", "asignee_id: hana"))
     with Soundstage() as stage:
-        assert still_works(stage)
+        assert still_works(stage) and "helpdesk.yaml: line 13" in problems(stage)[0]
         with pytest.raises(BadInput, match=r"service helpdesk is broken: .*line 13: tickets\[0\]: unknown column"):
             stage.environment("helpdesk")
 
@@ -161,3 +192,10 @@ def test_an_agent_whose_server_has_lost_it_is_told_and_not_scored(orphaned, tmp_
         with pytest.raises(httpx.ProxyError, match=r"503 .*plug-in is not installed"):
             httpx.get(f"{HELPDESK}/tickets", proxy=f"{credentials}:{port}", trust_env=False)
         assert stage.runs()[0].status == "unscored"
+
+
+@pytest.mark.slow
+def test_a_direct_route_says_so_too(orphaned, tmp_path):
+    with serving(tmp_path / "home") as server:
+        reply = httpx.get(f"{server.url}{orphaned.info.environment_url}/tickets", trust_env=False)
+    assert "plug-in is not installed" in reply.json()["error"]

@@ -21,8 +21,9 @@ class ServiceList(Message):
 class PluginFiles(Message):
     """On the server's machine. A sandbox there must protect the code and hide the seeds."""
 
+    package: str
     code: str
-    seeds: list[str]
+    seeds: list[str] = Field(description="With the files that they name, if the environment has its service.")
 
 
 class ServiceRef(Arguments):
