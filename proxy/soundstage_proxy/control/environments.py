@@ -2,7 +2,6 @@
 
 import logging
 import shlex
-from ipaddress import ip_address
 
 from soundstage_proxy.control.caller import caller, key_name, own_environment, own_record
 from soundstage_proxy.control.messages.common import Nothing
@@ -223,4 +222,4 @@ def _token_variables(registry: Registry, environment: LiveEnvironment) -> dict[s
 
 def _proxy_authority(platform: Platform) -> str:
     host, port = platform.proxy_address
-    return authority(caller.get().host if ip_address(host).is_unspecified else host, port)
+    return authority(caller.get().host if host in ("0.0.0.0", "::") else host, port)

@@ -1,10 +1,12 @@
 """Ids as callers write them."""
 
+from functools import lru_cache
 from uuid import UUID
 
 from soundstage_replicas.errors import BadInput
 
 
+@lru_cache(maxsize=1024)  # an episode names its environment and its run again and again
 def as_uuid(text: str) -> str | None:
     """A UUID, given with or without its dashes, in its usual form."""
     try:

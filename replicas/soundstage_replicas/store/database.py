@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from soundstage_replicas.store.connections import Connection, connect_empty
@@ -74,13 +74,12 @@ class Database:
 
     def find(self, table: str, /, **equal: object) -> list[Row]:
         """The rows whose columns have these values, oldest first."""
-        conditions = " AND ".join(f'"{column}" IS ?' for column in equal) or "1"
-        return self.select(table, f"WHERE {conditions} ORDER BY rowid", *equal.values())
+        return self.select(table, _where_equal(*equal), *equal.values())
 
     def select(self, table: str, clauses: str, /, *parameters: object, **named: object) -> list[Row]:
         """The rows of `SELECT table.* FROM table <clauses>`."""
         cursor = self._execute(f'SELECT "{table}".*, "{table}".rowid FROM "{table}" {clauses}', named or parameters)
-        columns = tuple(self.schema.tables[table].columns)
+        columns = self.schema.tables[table].columns
         rows = []
         for values in cursor.fetchall():
             row = Row(zip(columns, values))  # noqa: B905 - the rowid is left over, and the keyword is slow
@@ -97,7 +96,7 @@ class Database:
         return (self._execute(sql, named or parameters).fetchone() or (None,))[0]
 
     def insert(self, table: str, /, **values: object) -> Row:
-        sql, parameters = _insert_sql("INSERT", table, values), self._encode(table, values)
+        sql, parameters = _insert_sql("INSERT", table, *values), self._encode(table, values)
         rowid = self._execute(sql, parameters).lastrowid
         (after,) = self.select(table, "WHERE rowid = ?", rowid)
         self._record(sql, parameters, RowChange(table, after.rowid, None, dict(after)))
@@ -187,7 +186,7 @@ class Database:
         if change.after is None:
             self._execute(f'DELETE FROM "{change.table}" WHERE rowid = ?', [change.rowid])
         else:
-            sql = _insert_sql("REPLACE", change.table, ["rowid", *change.after])
+            sql = _insert_sql("REPLACE", change.table, "rowid", *change.after)
             self._execute(sql, [change.rowid, *self._encode(change.table, change.after)])
 
     def _encode(self, table: str, values: Mapping[str, object]) -> list[Any]:
@@ -198,7 +197,7 @@ class Database:
         try:
             if isinstance(parameters, dict):
                 return self._connection.execute(sql, {name: encode(value) for name, value in parameters.items()})
-            return self._connection.execute(sql, [encode(value) for value in parameters])
+            return self._connection.execute(sql, list(map(encode, parameters)))
         except OverflowError:
             raise Malformed("number out of range") from None
 
@@ -207,6 +206,13 @@ class Database:
         self.statements.append(Statement(sql, parameters, self._automatic, [change]))
 
 
-def _insert_sql(verb: str, table: str, columns: Iterable[str]) -> str:
+@lru_cache(maxsize=1024)
+def _where_equal(*columns: str) -> str:
+    conditions = " AND ".join(f'"{column}" IS ?' for column in columns) or "1"
+    return f"WHERE {conditions} ORDER BY rowid"
+
+
+@lru_cache(maxsize=1024)
+def _insert_sql(verb: str, table: str, *columns: str) -> str:
     names = [f'"{column}"' for column in columns]
     return f'{verb} INTO "{table}" ({", ".join(names)}) VALUES ({", ".join("?" * len(names))})'

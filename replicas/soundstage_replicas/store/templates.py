@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from soundstage_replicas.documents import Document, labelled, place, read_document
@@ -16,7 +16,7 @@ from soundstage_replicas.line_numbers import locating
 from soundstage_replicas.store.connections import Pool
 from soundstage_replicas.store.contents import Contents, write_stored
 from soundstage_replicas.store.copies import Budget, Copy
-from soundstage_replicas.store.database import Database
+from soundstage_replicas.store.database import Database, Row
 from soundstage_replicas.store.records import Record, Records, TemplateRecord
 from soundstage_replicas.store.registry import Registry
 from soundstage_replicas.store.seed import Seed, build_database
@@ -40,6 +40,10 @@ class Template:
     pool: Pool
     budget: Budget
 
+    def __post_init__(self) -> None:
+        self.user = lru_cache(maxsize=256)(self._user)
+        self.time_zone = lru_cache(maxsize=256)(self._time_zone)
+
     def copy(self) -> Copy:
         return Copy(self.service.schema, self.pool, self.budget)
 
@@ -53,6 +57,12 @@ class Template:
         """Its users' addresses in one case, by their ids."""
         users = self.service.users
         return {user_id(it): it[users.email].casefold() for it in self.db.find(users.table) if it[users.email]}
+
+    def _user(self, user_id: str) -> Row | None:
+        return self.db.get(self.service.users.table, user_id)
+
+    def _time_zone(self, user_id: str) -> str | None:
+        return self.service.time_zone(self.db, user_id)
 
 
 class Templates:

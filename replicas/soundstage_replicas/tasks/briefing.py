@@ -26,7 +26,7 @@ def _user(environment: LiveEnvironment) -> str:
     names, emails = list[str](), list[str]()
     for name, template in environment.templates.items():
         users = template.service.users
-        if row := template.db.get(users.table, environment.record.users[name]):
+        if row := template.user(environment.record.users[name]):
             names += filter(None, map(row.get, users.names))
             emails += filter(None, [row[users.email]])
     fullest = max(names, key=len, default=next(iter(environment.record.users.values())) or "the user")
@@ -35,7 +35,7 @@ def _user(environment: LiveEnvironment) -> str:
 
 def _users_zone(environment: LiveEnvironment) -> tzinfo:
     for name, template in environment.templates.items():
-        if zone := template.service.time_zone(template.db, environment.record.users[name]):
+        if zone := template.time_zone(environment.record.users[name]):
             with suppress(ZoneInfoNotFoundError, ValueError):
                 return ZoneInfo(zone)
     return UTC

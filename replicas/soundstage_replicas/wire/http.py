@@ -109,7 +109,7 @@ def check_head(request: Request) -> None:
     """Refuse what the servers in front of any vendor's API do."""
     if len(request.url) > MAX_URL_CHARACTERS:
         raise _too_long(414, f"The URL is longer than {MAX_URL_CHARACTERS:,} characters")
-    if any(len(value) > MAX_HEADER_CHARACTERS for value in request.headers.values()):
+    if max(map(len, request.headers.values()), default=0) > MAX_HEADER_CHARACTERS:
         raise _too_long(431, f"A header is longer than {MAX_HEADER_CHARACTERS:,} characters")
 
 
