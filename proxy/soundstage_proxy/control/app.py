@@ -26,10 +26,18 @@ from soundstage_replicas.wire.limits import MAX_BODY_BYTES
 
 JSON = "application/json"
 
+# Starlette tries the routes in order.
+_OF_EVERY_EPISODE: list[endpoints.Endpoint[Any, Any]] = [
+    endpoints.INIT_ENV,
+    endpoints.START_RUN,
+    endpoints.EVALUATE_RUN,
+    endpoints.DELETE_ENV,
+]
+
 
 def build_app(platform: Platform, guard: Guard) -> Starlette:
     """FastAPI only describes the routes, because its own cost more than most endpoints do."""
-    routes = [_route(platform, guard, endpoint) for endpoint in HANDLERS]
+    routes = [_route(platform, guard, endpoint) for endpoint in dict.fromkeys([*_OF_EVERY_EPISODE, *HANDLERS])]
     return Starlette(
         routes=[direct_route(platform), *routes, Route("/openapi.json", _openapi), Route("/docs", _docs)],
         middleware=[Middleware(BodyLimit)],

@@ -131,10 +131,11 @@ def bind_target(pattern: Assertion | Allowance, schemas: Mapping[str, Schema]) -
 
 
 def _find_table(entity: str, schemas: Mapping[str, Schema]) -> tuple[str, str]:
-    tables = {f"{service}.{table}": (service, table) for service, schema in schemas.items() for table in schema.graded}
-    found = [name for name, (_, table) in tables.items() if entity in (name, table)]
+    table = entity.rpartition(".")[2]
+    found = [name for name, it in schemas.items() if table in it.graded and entity in (table, f"{name}.{table}")]
     if len(found) > 1:
-        raise BadInput(f"{entity!r} is ambiguous: write {' or '.join(found)}", culprit=entity)
+        raise BadInput(f"{entity!r} is ambiguous: write {' or '.join(f'{it}.{table}' for it in found)}", culprit=entity)
     if not found:
-        raise BadInput.unknown("table", entity, tables if "." in entity else (it for _, it in tables.values()))
-    return tables[found[0]]
+        known = (f"{name}.{it}" if "." in entity else it for name, schema in schemas.items() for it in schema.graded)
+        raise BadInput.unknown("table", entity, known)
+    return found[0], table

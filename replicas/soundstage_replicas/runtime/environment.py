@@ -28,7 +28,7 @@ from soundstage_replicas.store.step import AGENT, REFUSED, Cause, Effect, Step
 from soundstage_replicas.store.templates import Template
 from soundstage_replicas.store.users import matching_users, user_id
 from soundstage_replicas.store.values import LAST_YEAR
-from soundstage_replicas.wire.http import Request
+from soundstage_replicas.wire.http import Reply, Request
 
 logger = logging.getLogger(__name__)
 
@@ -257,7 +257,9 @@ class LiveEnvironment:
             statements=call.db.statements,
             user_id=call.user_id,
             request=request,
-            reply=replace(reply, headers={**reply.headers, "date": format_datetime(call.now, usegmt=True)}),
+            reply=Reply(
+                reply.status, {**reply.headers, "date": format_datetime(call.now, usegmt=True)}, reply.body, reply.error
+            ),
             origin=cause.origin,
             rule=strike.rule if strike else cause.rule,
             fault=strike.kind if strike else REFUSED if is_refusal else None,

@@ -202,9 +202,9 @@ class Environments:
             self._secrets.pop(environment.record.id, None)
 
     async def _renew(self, record: EnvironmentRecord) -> None:
-        idle = timedelta(seconds=record.idle_seconds or 0)
-        if idle and (expiry := wall_time() + idle) - record.expires_at > idle * RENEWAL_SHARE:
-            record.expires_at = expiry
+        idle, now = record.idle_seconds, wall_time()
+        if idle and (record.expires_at - now).total_seconds() < idle * (1 - RENEWAL_SHARE):
+            record.expires_at = expiry = now + timedelta(seconds=idle)
             if record.id in self._open:
                 self._open[record.id] = expiry
             with suppress(StorageFailed):

@@ -4,12 +4,13 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property, lru_cache
 from typing import Any
 
 from soundstage_replicas.store.connections import Connection, connect_empty
 from soundstage_replicas.store.schema import Schema
-from soundstage_replicas.store.values import encode
+from soundstage_replicas.store.values import encode, format_time
 from soundstage_replicas.wire.bodies import Malformed
 from soundstage_replicas.wire.http import Json
 
@@ -197,7 +198,9 @@ class Database:
         try:
             if isinstance(parameters, dict):
                 return self._connection.execute(sql, {name: encode(value) for name, value in parameters.items()})
-            return self._connection.execute(sql, list(map(encode, parameters)))
+            return self._connection.execute(
+                sql, [format_time(it) if isinstance(it, datetime) else it for it in parameters]
+            )
         except OverflowError:
             raise Malformed("number out of range") from None
 

@@ -107,14 +107,14 @@ class EnvironmentRecord(Record):
     strict_auth: bool
     expires_at: datetime
     idle_seconds: float | None = None  # if set, use puts off its expiry to this long afterwards
-    incidents: list[Incident] = []
+    incidents: list[Incident] = Field(default_factory=list)
     user: str | None = None  # as its maker named them
     task_id: str | None = None
     task: Json | None = None  # with its vars and the results of its `given` filled in
-    given: Json = {}  # those results, by name
-    faults: list[Json] = []
+    given: Json = Field(default_factory=dict)  # those results, by name
+    faults: list[Json] = Field(default_factory=list)
     rate_limits: bool = False
-    receivers: list[Receiver] = []
+    receivers: list[Receiver] = Field(default_factory=list)
     forked_from: str | None = None
     deleted: bool = False
     created_at: datetime = Field(default_factory=wall_time)

@@ -107,7 +107,7 @@ class Schema:
         is_bookkeeping = self.bookkeeping_rows.get(table)
         if row is None or table not in self.graded or (is_bookkeeping and is_bookkeeping(row)):
             return None
-        return {column: row.get(column) for column in self.graded[table]}
+        return dict(zip(self.graded[table], map(row.get, self.graded[table]), strict=True))
 
 
 def _read_table(connection: sqlite3.Connection, name: str) -> Table:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, Self, TypeVar, get_origin, get_type_hints
 from urllib.parse import quote, unquote, urlencode
 
@@ -16,6 +16,7 @@ from soundstage_replicas.wire.operations import Operation, described, field_name
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
+_START_LENGTH = 8  # of a path, which rules out most routes
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
@@ -101,6 +102,7 @@ class Router:
 
     def __init__(self) -> None:
         self.routes: list[Route] = []
+        self._candidates = lru_cache(maxsize=256)(self._starting_with)
 
     def route(
         self, name: str, request_line: str, returns: Any = None, fixed: Json | None = None
@@ -112,14 +114,15 @@ class Router:
             self.routes.append(Route(name, method, path, handler, returns, fixed or {}))
             # A fixed word wins over a placeholder, so `users/me` is not the user with the id `me`.
             self.routes.sort(key=lambda route: len(route.path_names))
+            self._candidates.cache_clear()
             return handler
 
         return register
 
     def find(self, method: str, path: str) -> tuple[Route, Json] | None:
         """The route, and the values in its path."""
-        for route in self.routes:
-            if route.method == method and (found := route.pattern.fullmatch(path)):
+        for route in self._candidates(method, path[:_START_LENGTH]):
+            if found := route.pattern.fullmatch(path):
                 values = [unquote(value) for value in found.groups()]
                 check_storable(values)
                 return route, dict(zip(route.path_names, values, strict=True))
@@ -140,6 +143,13 @@ class Router:
             query, body = field_names(route.models.get("args"), outside), field_names(route.models.get("body"))
             summary = " ".join(filter(None, (request, query and f"query({query})", body and f"body({body})")))
             yield Operation(route.name, request, summary, partial(_details, route, outside))
+
+    def _starting_with(self, method: str, start: str) -> list[Route]:
+        return [
+            it
+            for it in self.routes
+            if it.method == method and start.startswith(it.path.partition("{")[0][:_START_LENGTH])
+        ]
 
     def _outside_query(self, route: Route) -> list[str]:
         """Routes may share a model of arguments, and then what is in the path of one is no query of another."""

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Coroutine, Sequence
+from concurrent.futures import Future
 from contextlib import AbstractContextManager, AsyncExitStack
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -29,6 +30,7 @@ class Embedded:
     def __init__(self, home: Path, allow: Sequence[str]) -> None:
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="soundstage", daemon=True)
+        self._tasks: set[asyncio.Task[None]] = set()  # the loop holds them only weakly
         self._thread.start()
         self._resources = AsyncExitStack()
         try:
@@ -43,7 +45,14 @@ class Embedded:
         if self._loop.is_closed():
             work.close()
             raise SoundstageError("this Soundstage is closed")
-        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+        # `run_coroutine_threadsafe` would take one more turn of the loop to hand the result over.
+        outcome: Future[Value] = Future()
+        self._loop.call_soon_threadsafe(self._start, _settle(outcome, work))
+        return outcome.result()
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        self._tasks.add(task := self._loop.create_task(work))
+        task.add_done_callback(self._tasks.discard)
 
     def call(self, endpoint: Endpoint[Args, Result], args: Args) -> Result:
         return cast(Result, self.wait(HANDLERS[endpoint](self.platform, args)))
@@ -83,6 +92,15 @@ class Embedded:
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()
             self._loop.close()
+
+
+async def _settle(outcome: Future[Value], work: Coroutine[Any, Any, Value]) -> None:
+    try:
+        outcome.set_result(await work)
+    except asyncio.CancelledError:
+        outcome.cancel()
+    except BaseException as error:
+        outcome.set_exception(error)
 
 
 async def _cancel_the_rest() -> None:

@@ -1,6 +1,7 @@
 """A request's arguments, from whichever of Slack's encodings the client chose."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from python_multipart.multipart import parse_options_header
 
@@ -62,5 +63,9 @@ def _utf8_body(request: Request) -> bytes:
 
 
 def _charset(request: Request) -> bytes:
-    header = request.headers.get("content-type", "").lower()
+    return _charset_in(request.headers.get("content-type", "").lower())
+
+
+@lru_cache(maxsize=64)
+def _charset_in(header: str) -> bytes:
     return parse_options_header(header.encode(errors="replace"))[1].get(b"charset", b"") if ";" in header else b""
