@@ -2,6 +2,7 @@
 
 import logging
 import shlex
+from functools import lru_cache
 
 from soundstage_proxy.control.caller import caller, key_name, own_environment, own_record
 from soundstage_proxy.control.messages.common import Nothing
@@ -16,7 +17,7 @@ from soundstage_proxy.control.messages.environments import (
     Token,
 )
 from soundstage_proxy.control.messages.services import PluginFiles
-from soundstage_proxy.control.services import service_info
+from soundstage_proxy.control.services import service_infos
 from soundstage_proxy.control.state import Platform
 from soundstage_proxy.control.suites import chosen_task
 from soundstage_proxy.control.templates import find_template
@@ -169,6 +170,7 @@ def env_info(platform: Platform, environment: LiveEnvironment) -> EnvInfo:
     record, registry = environment.record, platform.store.registry
     service, solution = next(iter(record.digests)), (record.task or {}).get("solution")
     now = max(environment.clock, wall_time()) if record.wall_clock else environment.clock
+    tokens = {name: _token(environment, it.service) for name, it in environment.templates.items()}
     return EnvInfo(
         environment_id=record.id,
         template_schema=",".join(record.names),
@@ -178,7 +180,7 @@ def env_info(platform: Platform, environment: LiveEnvironment) -> EnvInfo:
         expires_at=record.expires_at,
         templates=record.names,
         users=record.users,
-        token_variables=_token_variables(registry, environment),
+        token_variables=_token_variables(registry, environment, tokens),
         starts_at=record.start,
         now=now,
         data_folder=str(platform.store.home.absolute()),
@@ -186,8 +188,8 @@ def env_info(platform: Platform, environment: LiveEnvironment) -> EnvInfo:
         ca_certificate=platform.authority.certificate_pem,
         allowed_hosts=platform.egress.allow,
         briefing=briefing(environment, now),
-        services=[service_info(registry, it.service) for it in environment.templates.values()],
-        tokens={name: _token(environment, it.service) for name, it in environment.templates.items()},
+        services=[service_infos(registry)[name] for name in record.digests],
+        tokens=tokens,
         replicated_hosts=registry.hosts,
         proxy_variables=[name for it in registry.services.values() for name in it.proxy_variables],
         plugins=[
@@ -202,19 +204,25 @@ def env_info(platform: Platform, environment: LiveEnvironment) -> EnvInfo:
 
 
 def _token(environment: LiveEnvironment, service: Service) -> str:
-    record = environment.record
-    if record.strict_auth and service.name in record.users:
-        return environment.tokens[service.name].issue(record.users[service.name])
+    if environment.record.strict_auth:
+        return environment.tokens[service.name].issue(environment.record.users[service.name])
+    return _placeholder(service)
+
+
+def _placeholder(service: Service) -> str:
     return f"{service.realm.token_prefix}placeholder"
 
 
-def _token_variables(registry: Registry, environment: LiveEnvironment) -> dict[str, str]:
+@lru_cache(maxsize=8)
+def _placeholders(registry: Registry) -> dict[str, str]:
+    return {name: _placeholder(it) for it in registry.services.values() for name in it.realm.token_variables}
+
+
+def _token_variables(registry: Registry, environment: LiveEnvironment, tokens: dict[str, str]) -> dict[str, str]:
     """Every vendor's variables are replaced, so that a client that ignores the proxy holds no real token."""
-    variables: dict[str, str] = {}
-    # Those of the environment come last, since a realm's services share their variables.
-    for service in sorted(registry.services.values(), key=lambda it: it.name in environment.templates):
-        variables.update(dict.fromkeys(service.realm.token_variables, _token(environment, service)))
+    variables = dict(_placeholders(registry))
     for name, template in environment.templates.items():
+        variables.update(dict.fromkeys(template.service.realm.token_variables, tokens[name]))
         own = template.service.variables(environment.tokens[name], template.db)
         variables.update({key: str(value) for key, value in own.items()})
     return variables

@@ -1,6 +1,7 @@
 """Endpoints that tell clients which services there are, and what each can do."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from soundstage_proxy.control.messages.common import Nothing
 from soundstage_proxy.control.messages.services import (
@@ -15,13 +16,12 @@ from soundstage_proxy.control.messages.services import (
 from soundstage_proxy.control.state import Platform
 from soundstage_replicas.errors import BadInput, MissingService
 from soundstage_replicas.store.registry import Registry
-from soundstage_replicas.store.service import Service
 
 
 async def list_services(platform: Platform, args: Nothing) -> ServiceList:
     """List the services, bundled or from plug-ins."""
     registry = platform.store.registry
-    services = [service_info(registry, it) for it in registry.services.values()]
+    services = list(service_infos(registry).values())
     problems = [*registry.problems.values(), *_late_problems(registry), *platform.store.templates.shipped_problems()]
     return ServiceList(services=services, problems=list(dict.fromkeys(problems)))
 
@@ -74,12 +74,15 @@ async def look_up_operation(platform: Platform, args: OperationQuery) -> ApiText
     return ApiText(text="\n".join((*heading, *matches)))
 
 
-def service_info(registry: Registry, service: Service) -> ServiceInfo:
-    plugin = registry.plugins.get(service.name)
-    return ServiceInfo(
-        name=service.name,
-        address=service.address,
-        base_url=service.base_url,
-        hosts=service.all_hosts,
-        plugin=plugin.package if plugin else None,
-    )
+@lru_cache(maxsize=8)  # every new environment is told
+def service_infos(registry: Registry) -> dict[str, ServiceInfo]:
+    return {
+        name: ServiceInfo(
+            name=name,
+            address=it.address,
+            base_url=it.base_url,
+            hosts=it.all_hosts,
+            plugin=registry.plugins[name].package if name in registry.plugins else None,
+        )
+        for name, it in registry.services.items()
+    }

@@ -68,7 +68,8 @@ class Database:
 
     def get(self, table: str, *key: object) -> Row | None:
         """The row with this primary key."""
-        return self.first(table, **dict(zip(self.schema.tables[table].key, key, strict=True)))
+        found = self.select(table, _where_equal(*self.schema.tables[table].key), *key)
+        return found[0] if found else None
 
     def first(self, table: str, /, **equal: object) -> Row | None:
         return next(iter(self.find(table, **equal)), None)

@@ -30,7 +30,7 @@ class Embedded:
     def __init__(self, home: Path, allow: Sequence[str]) -> None:
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="soundstage", daemon=True)
-        self._tasks: set[asyncio.Task[None]] = set()  # the loop holds them only weakly
+        self._tasks: dict[Future[Any], asyncio.Task[None]] = {}  # the loop holds them only weakly
         self._thread.start()
         self._resources = AsyncExitStack()
         try:
@@ -45,14 +45,23 @@ class Embedded:
         if self._loop.is_closed():
             work.close()
             raise SoundstageError("this Soundstage is closed")
-        # `run_coroutine_threadsafe` would take one more turn of the loop to hand the result over.
+        # `run_coroutine_threadsafe` would take two more turns of the loop to hand the result over.
         outcome: Future[Value] = Future()
-        self._loop.call_soon_threadsafe(self._start, _settle(outcome, work))
+        self._loop.call_soon_threadsafe(self._start, work, outcome)
         return outcome.result()
 
-    def _start(self, work: Coroutine[Any, Any, None]) -> None:
-        self._tasks.add(task := self._loop.create_task(work))
-        task.add_done_callback(self._tasks.discard)
+    def _start(self, work: Coroutine[Any, Any, Value], outcome: Future[Value]) -> None:
+        self._tasks[outcome] = self._loop.create_task(self._settle(work, outcome))
+
+    async def _settle(self, work: Coroutine[Any, Any, Value], outcome: Future[Value]) -> None:
+        try:
+            outcome.set_result(await work)
+        except asyncio.CancelledError:
+            outcome.cancel()
+        except BaseException as error:
+            outcome.set_exception(error)
+        finally:
+            del self._tasks[outcome]
 
     def call(self, endpoint: Endpoint[Args, Result], args: Args) -> Result:
         return cast(Result, self.wait(HANDLERS[endpoint](self.platform, args)))
@@ -92,15 +101,6 @@ class Embedded:
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()
             self._loop.close()
-
-
-async def _settle(outcome: Future[Value], work: Coroutine[Any, Any, Value]) -> None:
-    try:
-        outcome.set_result(await work)
-    except asyncio.CancelledError:
-        outcome.cancel()
-    except BaseException as error:
-        outcome.set_exception(error)
 
 
 async def _cancel_the_rest() -> None:
