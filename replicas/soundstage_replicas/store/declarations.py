@@ -1,8 +1,10 @@
 """Catching the slips in a plug-in's Service when it is loaded, and not in the middle of a run."""
 
+import os
 import re
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from dataclasses import fields
+from itertools import chain
 
 from soundstage_replicas.store.schema import COLUMN_TYPES, Schema
 from soundstage_replicas.store.service import Service, Users
@@ -22,15 +24,27 @@ def check_declaration(service: Service, name: str) -> None:
         raise BadDeclaration(f"its Service is named {service.name!r}, and its entry point must be too")
     if not _NAME.fullmatch(name):
         raise BadDeclaration("a name has up to 32 small letters, digits and `_`, and is not a key of a task's calls")
-    realm = service.realm
-    for listed in service.hosts, service.proxy_variables, realm.hosts, realm.token_variables, service.users.names:
-        if isinstance(listed, str):
-            raise BadDeclaration(f"write ({listed!r},), with the comma, for a tuple of one")
+    _check_types(service)
     _check_hosts(service)
     _check_functions(service)
     _check_tables(service.schema)
     _check_marks(service.schema)
     _check_users(service.schema, service.users)
+
+
+def _check_types(service: Service) -> None:
+    """These are read for every environment, whether it has this service or not."""
+    realm = service.realm
+    lists = service.hosts, service.proxy_variables, realm.hosts, realm.allowable_hosts, realm.token_variables
+    for listed in *lists, service.users.names:
+        if isinstance(listed, str):
+            raise BadDeclaration(f"write ({listed!r},), with the comma, for a tuple of one")
+    if not (isinstance(service.templates, Mapping) and isinstance(service.websockets, Mapping)):
+        raise BadDeclaration("its templates and its websockets must be mappings")
+    paths = map(os.fspath, service.templates.values())
+    for text in chain(*lists, service.templates, paths, [service.address, realm.name, realm.token_prefix]):
+        if not isinstance(text, str):
+            raise BadDeclaration(f"it has {text!r} where text belongs")
 
 
 def _check_hosts(service: Service) -> None:

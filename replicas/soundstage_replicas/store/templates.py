@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from soundstage_replicas.documents import Document, labelled, place, read_document
-from soundstage_replicas.errors import BadInput, taken_name
+from soundstage_replicas.errors import BadInput, SoundstageError, taken_name
 from soundstage_replicas.line_numbers import locating
 from soundstage_replicas.store.connections import Pool
 from soundstage_replicas.store.contents import Contents, write_stored
@@ -218,10 +218,18 @@ class Templates:
             if others:
                 raise BadInput(f"the services {service} and {others[0][0]} both ship a template named {name!r}")
             with labelled(f"the template {name!r} of the service {service} is broken"):
-                document = read_document(path)
-                with locating(path):
-                    self._prepared[name] = self.prepare(name, Seed.parse(document), path.parent)
+                self._prepared[name] = self._prepare_file(name, path)
         return self._prepared[name]
+
+    def _prepare_file(self, name: str, path: Path) -> TemplateRecord:
+        document = read_document(path)
+        try:
+            with locating(path):
+                return self.prepare(name, Seed.parse(document), path.parent)
+        except SoundstageError:
+            raise
+        except Exception as error:  # from the plug-in's code, which must not stop the listing of other templates
+            raise BadInput(f"loading it raised {error!r}") from error
 
     def _load(self, digest: str) -> Template:
         seed = self.seed(digest)

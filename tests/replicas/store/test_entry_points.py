@@ -51,6 +51,9 @@ def still_works(stage):
         (VARIED.format("schema=Schema('CREATE TABLE t (id DATETIME PRIMARY KEY)')"), "t.id is 'DATETIME'"),
         (VARIED.format("schema=replace(errands.schema, stamps={'titel'})"), "marks 'titel'"),
         (VARIED.format("schema=replace(errands.schema, soft_deleted={'items': 'gone'})"), "takes a function"),
+        (VARIED.format("templates=['a.json']"), "must be mappings"),
+        (VARIED.format("address=7"), "it has 7 where text belongs"),
+        (VARIED.format("realm=replace(errands.realm, token_variables=None)"), "TypeError"),
         (VARIED.format("variables={'A': 'b'}"), "its variables cannot be called"),
         (VARIED.format("redacted=lambda request: None"), "gives no Request"),
         (VARIED.format("users=Users('staff', 'email', ())"), "lacks 'staff'"),
@@ -124,6 +127,12 @@ def test_a_broken_template_is_named_with_its_line(site, caplog):
         assert still_works(stage) and "helpdesk.yaml: line 13" in problems(stage)[0]
         with pytest.raises(BadInput, match=r"service helpdesk is broken: .*line 13: tickets\[0\]: unknown column"):
             stage.environment("helpdesk")
+
+
+def test_a_crash_in_loading_its_template_stops_nothing_else(site):
+    site.install("bad", VARIED.format("seed_warnings=lambda db: 1 / 0"), errands="bad:SERVICE")
+    with Soundstage() as stage:
+        assert still_works(stage) and "service errands is broken: loading it raised ZeroDivision" in problems(stage)[0]
 
 
 def test_a_shipped_template_joins_no_group_and_hides_nothing(site, tmp_path, caplog):
