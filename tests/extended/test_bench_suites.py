@@ -53,7 +53,7 @@ def test_react_gets_the_benchmarks_time_and_docs_even_after_pruning(benchmark_st
     benchmark_stage.prune(timedelta(0))
     docs = api_summaries(benchmark_stage)["calendar"]
     (source,) = shared.glob("agent-diff/examples/calendar/testsuites/*_docs/*.json")
-    assert json.loads(docs) == json.loads(source.read_bytes())
+    assert json.loads(docs.partition("\n\n")[2]) == json.loads(source.read_bytes())
     with model_server(["<done></done>"]) as server:
         model = "--model", "m", "--base-url", server.url, "--docs", "relevant", "--param", "temperature=0"
         tasks = "--service", "calendar", "--limit", 1, "--home", benchmark_stage.home
