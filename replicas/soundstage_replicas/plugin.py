@@ -9,7 +9,7 @@ from soundstage_replicas.store.schema import Schema
 from soundstage_replicas.store.seed import Seed
 from soundstage_replicas.store.service import Api, Call, Event, RateLimit, Realm, Service, Users, WebSocket
 from soundstage_replicas.store.step import Effect
-from soundstage_replicas.store.values import format_stamp, format_time, parse_time
+from soundstage_replicas.store.values import Moment, format_stamp, format_time, parse_time
 from soundstage_replicas.wire import oauth
 from soundstage_replicas.wire.bodies import Malformed, check_storable, parse_json
 from soundstage_replicas.wire.http import Json, Refusal, Reply, Request, json_reply
@@ -34,6 +34,7 @@ __all__ = [
     "Ids",
     "Json",
     "Malformed",
+    "Moment",
     "Operation",
     "Problem",
     "RateLimit",

@@ -31,6 +31,7 @@ def either(request, stage):
     [
         ("company/slack", "company/slak", 3, ("templates",)),
         ("    with:", "    wiht:", 7, ("given", 0)),
+        ("    with:", "    comment:\n    with:", 7, ("given", 0)),
         ("slack: chat", "slak: chat", 6, ("given", 0)),
         ("postMessage", "post", 6, ("given", 0)),
         ("diff_type: added", "diff_type: made", 9, ("assertions", 0, "diff_type")),
@@ -43,3 +44,9 @@ def test_a_refusal_knows_its_place_whatever_its_message_holds(either, tmp_path, 
     with pytest.raises(BadInput, match=rf"task\.yaml: line {line}: ") as refusal:
         either.task(tmp_path / "task.yaml")
     assert refusal.value.place == place
+
+
+def test_another_services_key_may_be_left_empty(either, tmp_path):
+    (tmp_path / "task.yaml").write_text(TASK.replace("    slack:", "    box:\n    slack:"))
+    with either.environment(task=either.task(tmp_path / "task.yaml")) as env:
+        assert "Hi" in env.request("GET", "https://slack.com/api/search.messages?query=Hi").text

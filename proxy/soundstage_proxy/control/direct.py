@@ -10,7 +10,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope
 
 from soundstage_proxy.control.handlers import ReplyLost, call_replica
-from soundstage_proxy.control.ids import environment_id
+from soundstage_proxy.control.ids import as_uuid, environment_id
 from soundstage_proxy.control.state import Platform
 from soundstage_proxy.network.statuses import OWN_PREFIX, OWN_STATUSES
 from soundstage_replicas.errors import MissingService, NotFound, SoundstageError
@@ -35,8 +35,8 @@ def direct_route(platform: Platform) -> Route:
     async def answer(request: Request) -> Response:
         name = request.path_params["service"]
         try:
+            service = await _service(platform, request.path_params["environment"], name)
             environment = environment_id(request.path_params["environment"])
-            service = await _service(platform, environment, name)
             reply = await call_replica(platform, environment, name, await _vendor_request(request, service))
         except MissingService as error:
             return _error(404, str(error))
@@ -53,9 +53,9 @@ def direct_route(platform: Platform) -> Route:
 
 
 async def _service(platform: Platform, environment: str, name: str) -> Service:
-    if name not in platform.store.registry.services:
-        with suppress(NotFound):
-            await platform.store.environments.get_for_agent(environment)  # it says so if its plug-in has gone
+    if name not in platform.store.registry.services and as_uuid(environment):
+        with suppress(NotFound):  # the environment says so if its plug-in has gone
+            await platform.store.environments.get_for_agent(environment_id(environment))
     return platform.store.registry.get(name)
 
 

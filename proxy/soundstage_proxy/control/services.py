@@ -21,18 +21,19 @@ from soundstage_replicas.store.registry import Registry
 async def list_services(platform: Platform, args: Nothing) -> ServiceList:
     """List the services, bundled or from plug-ins."""
     registry = platform.store.registry
-    services = list(service_infos(registry).values())
-    problems = [*registry.problems.values(), *_late_problems(registry), *platform.store.templates.shipped_problems()]
+    broken = dict(_broken_apis(registry))
+    services = [it for name, it in service_infos(registry).items() if name not in broken]
+    problems = [*registry.problems.values(), *broken.values(), *platform.store.templates.shipped_problems()]
     return ServiceList(services=services, problems=list(dict.fromkeys(problems)))
 
 
-def _late_problems(registry: Registry) -> Iterator[str]:
-    """Those that show only when a plug-in is first used."""
+def _broken_apis(registry: Registry) -> Iterator[tuple[str, str]]:
+    """Each plug-in that fails only when it is first used, with the cause."""
     for name in registry.plugins:
         try:
             registry.needed(name)
         except MissingService as error:
-            yield str(error)
+            yield name, str(error)
 
 
 async def get_tables(platform: Platform, args: ServiceRef) -> Tables:

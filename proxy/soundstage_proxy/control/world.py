@@ -39,6 +39,7 @@ async def act_as(platform: Platform, args: ActAs) -> Acted:
     if args.request or not args.call:
         raise BadInput("give exactly one of request and call")
     call = ScriptedCall.parse({**args.call, "as": args.user})
+    call.check_empty_keys(platform.store.registry.services)
     step = await environment.handle(call.service, request_for(environment, call), Cause("person"))
     check_accepted(step)
     return Acted(step=step_info(step), result=result_of(environment, step))

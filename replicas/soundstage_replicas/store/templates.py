@@ -72,7 +72,7 @@ class Templates:
         self._images = home / "images"
         self._records = records
         self._contents = contents
-        self._registry = registry
+        self.registry = registry
         self._bundled_files = {f"{path.parent.name}/{path.stem}": path for path in bundled}
         self._bundled: dict[str, TemplateRecord] = {}
         self._shipped = _shipped_files(registry, self._bundled_files)
@@ -105,14 +105,12 @@ class Templates:
             names = (it.name_for(key_name) for it in await self.all(key_name))
             known = sorted({part for it in names for part in (it, it.partition("/")[0])})
             advice = f"Known templates: {', '.join(known)}. {_WHERE_OTHERS_ARE}"
-            raise BadInput.unknown(
-                "template", name, known, ". Also, ".join([advice, *self._registry.problems.values()])
-            )
+            raise BadInput.unknown("template", name, known, ". Also, ".join([advice, *self.registry.problems.values()]))
         return [record for record in found if record.name_for(key_name) == name] or found
 
     async def services(self, names: Sequence[str], key_name: str | None) -> dict[str, Service]:
         records = [it for name in names for it in await self.named(name, key_name)]
-        return {it.service: self._registry.needed(it.service) for it in records}
+        return {it.service: self.registry.needed(it.service) for it in records}
 
     async def add(
         self,
@@ -186,7 +184,7 @@ class Templates:
             raise BadInput(f"{name!r} is no template name: use letters, digits, `_`, `.`, `-` and at most one `/`")
         if any(_is_within(bundled, name.partition("/")[0]) for bundled in self._bundled_files):
             raise BadInput(f"the name {name!r} belongs to a bundled template")
-        service = self._registry.get(seed.service)
+        service = self.registry.get(seed.service)
         with place("settings"):
             service.settings.parse(seed.settings)
         db = build_database(seed, service.schema, self._contents, folder)
@@ -233,7 +231,7 @@ class Templates:
 
     def _load(self, digest: str) -> Template:
         seed = self.seed(digest)
-        service = self._registry.needed(seed.service)
+        service = self.registry.needed(seed.service)
         path = self._image_path(digest, service)
         with labelled(f"a template no longer fits the service {service.name} as it is installed"):
             settings = service.settings.parse(seed.settings)

@@ -1,6 +1,6 @@
 """The task file. Its `vars` are filled in before it is read as this model."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import timedelta
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self
@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Field, StrictBool, model_validator
 
 from soundstage_replicas.documents import Document, as_list
+from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.references import unescape
 from soundstage_replicas.grading.spec import Spec
 from soundstage_replicas.runtime.faults import MAX_RULES, Fault, Operations
@@ -38,11 +39,17 @@ class ScriptedCall(Document):
                 raise cls.unknown_key(key)
         if len(others) != 1:
             raise ValueError("name one operation, with its service's name for the key")
-        return {key: value for key, value in data.items() if key in own or key in others}
+        return data
+
+    def check_empty_keys(self, installed: Collection[str]) -> None:
+        """Only a service's key may be left without a value."""
+        for key, value in (self.model_extra or {}).items():
+            if value is None and key not in installed:
+                raise BadInput.unknown("key", key, ["name", "as", "with", *installed])
 
     @property
     def service(self) -> str:
-        return next(iter(self.model_extra or ()))
+        return next(key for key, value in (self.model_extra or {}).items() if value is not None)
 
     @property
     def operation(self) -> str:

@@ -2,7 +2,7 @@
 
 import fnmatch
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 
 from soundstage_replicas.documents import check_values, place
@@ -24,16 +24,17 @@ async def validate(document: object, templates: Templates, key_name: str | None)
     if not isinstance(document, dict):
         raise BadInput("a task is a mapping with the keys prompt, templates and assertions")
     check_values(document)
+    installed = templates.registry.services
     for seed in covering_seeds(document):
         chosen = variant(document, seed)
         task = TaskDocument.parse(chosen)
         with place("templates"):
             services = await templates.services(task.templates, key_name)
         _check_names(task, chosen)
-        _check_calls("given", task.given, services)
+        _check_calls("given", task.given, services, installed)
         for index, person in enumerate(task.people):
             with place("people", index):
-                _check_person(person, task.people[:index], services)
+                _check_person(person, task.people[:index], services, installed)
         check_faults(task.faults, services)
         bind(spec_of(chosen), schemas_of(services), event_names(chosen))
 
@@ -53,7 +54,9 @@ def _check_operations(service: str, patterns: Iterable[str], services: Mapping[s
             raise BadInput.unknown(f"{service} operation", pattern, known)
 
 
-def _check_person(person: Person, earlier: list[Person], services: Mapping[str, Service]) -> None:
+def _check_person(
+    person: Person, earlier: list[Person], services: Mapping[str, Service], installed: Collection[str]
+) -> None:
     names = [it.name for it in earlier if it.name]
     if person.after and person.after not in names:
         raise BadInput.unknown("earlier person", person.after, names).at("after")
@@ -64,7 +67,7 @@ def _check_person(person: Person, earlier: list[Person], services: Mapping[str, 
         elif person.when:
             target = target_of(person.when, schemas_of(services))
             columns = target.schema.graded[target.table]
-    _check_calls("do", person.do, services)
+    _check_calls("do", person.do, services, installed)
     for name, path in references([call.model_dump() for call in person.do]):
         if name == "when":
             with place("do"):
@@ -97,9 +100,12 @@ def _check_references(value: object, known: Iterable[str], key: str, *index: int
             raise BadInput.unknown("reference", name, known, "For a plain ${, write $${").at(key, *index)
 
 
-def _check_calls(where: str, calls: list[ScriptedCall], services: Mapping[str, Service]) -> None:
+def _check_calls(
+    where: str, calls: list[ScriptedCall], services: Mapping[str, Service], installed: Collection[str]
+) -> None:
     for index, call in enumerate(calls):
         with place(where, index):
+            call.check_empty_keys(installed)
             if call.service not in services and get_close_matches(call.service, services):
                 raise BadInput.unknown("key", call.service, services)
             if call.service not in services:

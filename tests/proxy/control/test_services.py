@@ -29,3 +29,8 @@ def test_a_remote_client_is_told_the_same(stage, server):
             look_up(remote, "slak", "")
     tables = httpx.get(f"{server.url}/api/platform/services/slack/tables").json()["tables"]
     assert (tables["channels"]["key"], tables["channels"]["columns"]["is_private"]) == (["channel_id"], "bool")
+
+
+def test_a_direct_route_names_an_unknown_service_before_a_bad_id(server):
+    reply = httpx.get(f"{server.url}/api/env/x/services/slak/auth.test")
+    assert reply.status_code == 404 and "the nearest is 'slack'" in reply.json()["error"]

@@ -20,7 +20,7 @@ from soundstage_replicas.wire.credentials import swap_in_request
 from soundstage_replicas.wire.http import Request
 from tests.support import heavy
 from tests.support.calls import BOX, EVENTS, SLACK, post
-from tests.support.services import SERVICES
+from tests.support.services import REGISTRY, SERVICES
 
 LONGER = int(os.environ.get("FUZZ_EXAMPLES", "0"))
 fuzzing = settings(max_examples=LONGER or 25, derandomize=not LONGER, phases=[Phase.explicit, Phase.generate])
@@ -191,6 +191,8 @@ def replaced(document, path, value):
 
 
 class EveryService:
+    registry = REGISTRY
+
     async def services(self, names, key_name):
         return SERVICES
 

@@ -7,6 +7,7 @@ import httpx
 import pytest
 
 from soundstage import BadInput, Soundstage
+from soundstage.bench.api_docs import api_summaries
 from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.messages.common import Nothing
 from soundstage_replicas.store.declarations import check_declaration
@@ -78,6 +79,7 @@ def test_a_broken_api_is_refused_before_a_run_starts(site, api):
         with pytest.raises(BadInput, match="the service 'errands' is broken: "):
             stage.environment("errands")
         assert still_works(stage) and "'errands' is broken" in problems(stage)[0]
+        assert list(api_summaries(stage)) == ["box", "calendar", "linear", "slack"]
 
 
 @pytest.mark.parametrize("service", SERVICES)

@@ -1,14 +1,13 @@
 """Box's tables, and the settings that a template may choose."""
 
 from collections.abc import Mapping
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
 from soundstage_replicas import plugin
-from soundstage_replicas.plugin import BadInput, Contents, Document, Json, Schema, format_time, parse_time
+from soundstage_replicas.plugin import BadInput, Contents, Document, Json, Moment, Schema, format_time
 from soundstage_replicas.services.box.text import store_words
 
 API_HOST, UPLOAD_HOST, DOWNLOAD_HOST = "api.box.com", "upload.box.com", "dl.boxcloud.com"
@@ -28,7 +27,7 @@ def _index_content(row: Mapping[str, Any], contents: Contents) -> Json:
     return {"words": store_words(contents, contents.get(row["content"])) if row["content"] else None}
 
 
-_StoredTime = Annotated[datetime, AfterValidator(lambda moment: format_time(parse_time(moment.isoformat())))]
+_StoredTime = Annotated[Moment, AfterValidator(format_time)]
 
 
 class _SeededLock(Document):

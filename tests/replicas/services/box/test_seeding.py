@@ -24,3 +24,8 @@ def test_a_seeded_lock_takes_its_defaults(stage, tmp_path):
 def test_a_lock_of_another_shape_is_refused_at_import(stage, tmp_path):
     with pytest.raises(BadInput, match=r"box_files\[0\]: lock: .*created_by_id"):
         import_with_lock(stage, tmp_path, lambda user: {"created_by": {"id": user}})
+
+
+def test_a_lock_outside_the_clocks_years_is_refused(stage, tmp_path):
+    with pytest.raises(BadInput, match=r"lock: expires_at: .*between the years 1971 and 2199"):
+        import_with_lock(stage, tmp_path, lambda user: {"created_by_id": user, "expires_at": "9999-01-01T00:00:00Z"})
