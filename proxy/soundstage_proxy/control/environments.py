@@ -26,6 +26,7 @@ from soundstage_replicas.documents import place
 from soundstage_replicas.errors import BadInput, NotFound
 from soundstage_replicas.grading.references import REFERENCE
 from soundstage_replicas.runtime.environment import LiveEnvironment
+from soundstage_replicas.store.identity import placeholder
 from soundstage_replicas.store.records import GatewayRecord, wall_time
 from soundstage_replicas.store.registry import Registry
 from soundstage_replicas.store.service import Service
@@ -206,16 +207,13 @@ def env_info(platform: Platform, environment: LiveEnvironment) -> EnvInfo:
 def _token(environment: LiveEnvironment, service: Service) -> str:
     if environment.record.strict_auth:
         return environment.tokens[service.name].issue(environment.record.users[service.name])
-    return _placeholder(service)
-
-
-def _placeholder(service: Service) -> str:
-    return f"{service.realm.token_prefix}placeholder"
+    return placeholder(service.realm.token_prefix)
 
 
 @lru_cache(maxsize=8)
 def _placeholders(registry: Registry) -> dict[str, str]:
-    return {name: _placeholder(it) for it in registry.services.values() for name in it.realm.token_variables}
+    realms = (it.realm for it in registry.services.values())
+    return {name: placeholder(it.token_prefix) for it in realms for name in it.token_variables}
 
 
 def _token_variables(registry: Registry, environment: LiveEnvironment, tokens: dict[str, str]) -> dict[str, str]:

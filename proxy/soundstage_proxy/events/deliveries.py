@@ -1,18 +1,18 @@
 """From a committed step to its events' receivers: routing, queues and retries."""
 
 import asyncio
-import threading
 from collections import deque
 from collections.abc import Coroutine, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any
 
 from soundstage_proxy.events import dialling
 from soundstage_proxy.events.dialling import CommandClock, NotDialled, Sandbox
 from soundstage_proxy.mitm.streams import Streams
 from soundstage_proxy.network.egress import Egress
+from soundstage_proxy.network.listing import listed
 from soundstage_replicas.runtime.environment import LiveEnvironment
 from soundstage_replicas.store.deliveries import Delivery, DeliveryLog, Outcome
 from soundstage_replicas.store.records import EnvironmentRecord, Receiver, wall_time
@@ -25,11 +25,6 @@ MAX_QUEUED = 1000  # for one receiver
 MAX_QUEUES = 100  # in one environment
 STALE_STATUSES = (400, 401, 403)  # how receivers refuse a signature whose time is not theirs
 SAME_TIME = timedelta(seconds=30)
-
-Key = TypeVar("Key")
-Member = TypeVar("Member")
-
-_LISTING = threading.Lock()  # sandboxes come and go on threads of their own
 
 
 @dataclass(frozen=True)
@@ -73,11 +68,11 @@ class Deliveries:
 
     def reaching(self, environment_id: str, sandbox: Sandbox) -> AbstractContextManager[None]:
         """During the block, events for loopback addresses can be delivered in this sandbox."""
-        return _listed(self._sandboxes, environment_id, sandbox)
+        return listed(self._sandboxes, environment_id, sandbox)
 
     def keeping_time(self, environment_id: str, clock: CommandClock) -> AbstractContextManager[None]:
         """During the block, the clock keeps up with the environment's, and events can be signed with its time."""
-        return _listed(self._clocks, environment_id, clock)
+        return listed(self._clocks, environment_id, clock)
 
     def is_busy(self, environment_id: str) -> bool:
         return environment_id in self._outboxes
@@ -192,17 +187,3 @@ def _receivers_at(address: str, service: str, named: list[Receiver]) -> list[Rec
     """An address that the operator did not name can only mean somewhere inside the sandbox."""
     matching: list[Receiver | None] = [it for it in named if it.address == address]
     return matching or [Receiver(service=service, url=address, address=address, inside=True)]
-
-
-@contextmanager
-def _listed(lists: dict[Key, list[Member]], key: Key, member: Member) -> Iterator[None]:
-    with _LISTING:
-        members = lists.setdefault(key, [])
-        members.append(member)
-    try:
-        yield
-    finally:
-        with _LISTING:
-            members.remove(member)
-            if not members:
-                del lists[key]

@@ -1,8 +1,9 @@
 """The open connections over which an app receives a service's events."""
 
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractContextManager
 
+from soundstage_proxy.network.listing import listed
 from soundstage_replicas.store.service import Event
 
 Stream = Callable[[Event, int], Awaitable[None]]  # takes the attempt from 0, and returns once it is acknowledged
@@ -12,17 +13,9 @@ class Streams:
     def __init__(self) -> None:
         self._open: dict[tuple[str, str], list[Stream]] = {}
 
-    @contextmanager
-    def attach(self, environment_id: str, service: str, send: Stream) -> Iterator[None]:
+    def attach(self, environment_id: str, service: str, send: Stream) -> AbstractContextManager[None]:
         """During the block, the service's events for the app go to this stream, or to another that is attached."""
-        key = environment_id, service
-        self._open.setdefault(key, []).append(send)
-        try:
-            yield
-        finally:
-            self._open[key].remove(send)
-            if not self._open[key]:
-                del self._open[key]
+        return listed(self._open, (environment_id, service), send)
 
     def of(self, environment_id: str, service: str) -> Sequence[Stream]:
         """Oldest first."""

@@ -28,6 +28,11 @@ class Ids:
         return hashlib.shake_128(f"{self.key}:{self.counter}".encode()).digest(size)
 
 
+def placeholder(prefix: str) -> str:
+    """A token that names nobody, and starts with the vendor's `prefix`."""
+    return f"{prefix}placeholder"
+
+
 @dataclass(frozen=True)
 class Tokens:
     """Tokens for the users of one service in one environment. Each names its user, so none is stored."""
@@ -43,7 +48,7 @@ class Tokens:
 
     def in_exchange_for(self, credential: str) -> str:
         """What an OAuth grant gives. Any credential but a token of ours gets a constant, so that the reply repeats."""
-        return credential if self.owner(credential) is not None else f"{self.prefix}placeholder"
+        return credential if self.owner(credential) is not None else placeholder(self.prefix)
 
     def owner(self, token: str) -> str | None:
         """The user for whom this token was issued, if it was."""

@@ -101,7 +101,6 @@ def list_tasks(
     url: options.Url = None,
 ) -> None:
     """List the tasks of every suite."""
-
     with Soundstage(url, home=home) as stage:
         stage._check_services([service] if service else [])
         suites = [(suite, suite)] if suite else [(it.id, it.suite_name) for it in stage.suites()]

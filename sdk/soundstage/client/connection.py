@@ -1,7 +1,7 @@
 """A server, embedded or remote, and what it holds."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
 from datetime import datetime
 from pathlib import Path
@@ -188,9 +188,10 @@ class Connection:
         """One task. `name_or_file` is a name such as `company:launch_date`, or a path."""
         return find_task(self._backend, name_or_file)
 
-    def _check_services(self, names: Iterable[str]) -> None:
+    def _check_services(self, names: Collection[str]) -> None:
+        known = [it.name for it in self.services()] if names else []
         for name in names:
-            if name not in (known := [it.name for it in self.services()]):
+            if name not in known:
                 raise BadInput.unknown("service", name, known)
 
     def _own_server(self) -> "Embedded":
