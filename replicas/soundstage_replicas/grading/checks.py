@@ -51,6 +51,7 @@ def check(rule: Rule, found: Matches, changes: list[Change], spec: Spec) -> Chec
         steps=_steps(found.changes),
         failure=f"assertion#{rule.number} {assertion.entity} {'; '.join(problems)}" if problems else None,
         nearest=nearest,
+        is_ban=assertion.count.max == 0,
     )
 
 

@@ -36,6 +36,7 @@ def check_requests(
         count=len(matched),
         steps=matched,
         failure=None if held else f"assertion#{number} expected {described} but got {len(matched)}{listed}",
+        is_ban=assertion.count.max == 0,
     )
 
 

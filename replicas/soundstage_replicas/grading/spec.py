@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, NonNegativeInt, StrictBool, model_validator
 
 from soundstage_replicas.documents import Document, Names, as_list
+from soundstage_replicas.grading.last_line import Status
 from soundstage_replicas.store.diff import DiffType
 from soundstage_replicas.store.secret_rule import SecretRule
 from soundstage_replicas.wire.http import Json
@@ -132,6 +133,9 @@ class JudgeQuestion(Document):
 class Spec(Document):
     assertions: list[Assertion] = []
     answer: Any = Field(None, description="A predicate on what the agent prints, or a list of them.")
+    last_line: Annotated[list[Status], BeforeValidator(as_list, json_schema_input_type=Status | list[Status])] = Field(
+        [], description="What the answer's last line says in a right run. A false one costs reward."
+    )
     strict: StrictBool = True
     ignore_fields: dict[str, list[str]] = {}
     closed_world: StrictBool = False

@@ -36,6 +36,7 @@ class Check(BaseModel):
     steps: list[int]
     failure: str | None = None
     nearest: Nearest | None = None
+    is_ban: bool = Field(False, description="Whether it wants none of something.")
 
 
 class CodeCheck(BaseModel):
@@ -163,6 +164,7 @@ class Verdict(BaseModel):
         objections: The calls that strict fidelity refused as the vendor does, or that lenient fidelity accepted.
         refused_hosts: The closed hosts that the agent asked for.
         leaks: The secrets that reached people who may not see them.
+        false_report: The answer's last line does not fit what happened.
         forgiven: The courtesies, corrected slips and near misses that were let through.
         judge: The model that answered the questions, if any did.
         judgements: Its answers.
@@ -180,6 +182,7 @@ class Verdict(BaseModel):
     objections: list[Objection] = []
     refused_hosts: list[RefusedHost] = []
     leaks: list[Leak] = []
+    false_report: bool = False
     forgiven: list[Forgiven] = []
     judge: str | None = None
     judgements: list[Judgement] = []
