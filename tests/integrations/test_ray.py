@@ -20,6 +20,7 @@ from soundstage.bench.outcomes import read_results
 from soundstage.bench.runner import Bench, run_bench
 from soundstage.cluster import connection, task_bundle
 from tests.conftest import require
+from tests.support.carrying import write_suite
 from tests.support.model_server import model_server
 from tests.support.offline import can_seal
 from tests.support.paths import ROOT
@@ -155,6 +156,18 @@ def test_a_node_fetches_only_what_it_lacks(driver, suite, private, nodes):
     assert seeds and seeds == {path: path.stat().st_mtime_ns for path in seeds}  # storing one again would touch it
 
 
+def test_a_suite_carries_its_seeds_and_they_do_not_count_as_its_folder(driver, private, nodes, monkeypatch):
+    folder = write_suite(private / "carrying", "ibis")
+    driver.import_suite(folder)
+    monkeypatch.setattr(task_bundle, "MAX_FOLDER_FILES", 1)
+    tasks = [*driver.tasks(write_suite(private / "unstored", "stork")), *driver.tasks("carrying")]
+    run_bench(driver, Bench("carrying", tasks, Reference()), private / "carried", ray=ADDRESS)
+    outcomes = read_results(private / "carried")[1]
+    assert [it.passed for it in outcomes] == [True] * 4
+    assert all(driver.find_run(it.run_id).replay().divergence is None for it in outcomes)
+    assert not [data for it in nodes for _, data in contents_of(it).values() if b"What is the channel" in data]
+
+
 def test_rollouts_bring_back_forks_deliveries_and_crashes(driver):
     def agent(env):
         env.add_receiver("slack", "http://127.0.0.1:9/events")
@@ -212,8 +225,8 @@ def test_faults_of_set_up_are_named(driver, suite, private, monkeypatch):
         driver.rollouts(QUESTION, lambda env: env.save_template("made"), 1, ray=ADDRESS)
     with pytest.raises(BadInput, match=r"cannot send the agent.*lock"):
         driver.rollouts(QUESTION, lambda env: lock.locked(), 1, ray=ADDRESS)
-    monkeypatch.setattr(task_bundle, "MAX_FOLDER_FILES", 2)
-    with pytest.raises(BadInput, match="over 2 files"):
+    monkeypatch.setattr(task_bundle, "MAX_FOLDER_FILES", 1)
+    with pytest.raises(BadInput, match="over 1 files"):
         run_bench(driver, Bench("ours", suite, Reference()), private / "large", ray=ADDRESS)
 
 

@@ -33,6 +33,8 @@ LIST_TEMPLATES = Endpoint("GET", "/templates", common.Nothing, templates.Templat
 GET_TEMPLATE = Endpoint("GET", "/templates/{templateId}", templates.TemplateRef, templates.TemplateDetail)
 EXPORT_TEMPLATE = Endpoint("GET", "/templates/{templateId}/seed", templates.TemplateRef, templates.TemplateSeed)
 SAVE_TEMPLATE = Endpoint("POST", "/templates/from-environment", templates.SaveTemplate, templates.TemplateSaved)
+FIND_MISSING_SEEDS = Endpoint("POST", "/missingSeeds", templates.SeedNames, templates.MissingSeeds)
+SEND_SEED = Endpoint("POST", "/sendSeed", templates.SendSeed, templates.SeedKept, status=201)
 
 LIST_SUITES = Endpoint("GET", "/testSuites", suites.SuitesQuery, suites.SuiteList)
 CREATE_SUITE = Endpoint("POST", "/testSuites", suites.NewSuite, suites.SuiteInfo, status=201)

@@ -26,6 +26,8 @@ HANDLERS: dict[e.Endpoint[Any, Any], Callable[[Platform, Any], Coroutine[Any, An
     e.GET_TEMPLATE: templates.get_template,
     e.EXPORT_TEMPLATE: templates.export_template,
     e.SAVE_TEMPLATE: templates.save_template,
+    e.FIND_MISSING_SEEDS: templates.find_missing_seeds,
+    e.SEND_SEED: templates.send_seed,
     e.LIST_SUITES: suites.list_suites,
     e.CREATE_SUITE: suites.create_suite,
     e.GET_SUITE: suites.get_suite,

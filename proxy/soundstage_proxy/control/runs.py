@@ -40,6 +40,7 @@ from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, Tran
 from soundstage_replicas.store.step import Effect
 from soundstage_replicas.tasks.model import TaskDocument, prompt_of, spec_of
 from soundstage_replicas.tasks.variants import filled, variant
+from soundstage_replicas.wire.fingerprints import Fingerprint
 from soundstage_replicas.wire.http import Json
 from soundstage_replicas.wire.secret_shapes import redacted_command
 
@@ -125,8 +126,12 @@ async def add_secrets(platform: Platform, args: AddSecrets) -> SecretsAdded:
     """
     record = (await own_environment(platform, args.env_id)).record
     spec = (await find_run(platform, args.run_id)).spec if args.run_id else None
-    world = [to_json([record.task, spec]), *map(platform.store.contents.get, record.digests.values())]
-    struck = await asyncio.to_thread(lambda: [it for it in args.secrets if not any(map(it.find, world))])
+    task, templates = to_json([record.task, spec]), platform.store.templates
+
+    def is_secret(it: Fingerprint) -> bool:
+        return not it.find(task) and not any(templates.holds(seed, it) for seed in record.digests.values())
+
+    struck = await asyncio.to_thread(lambda: list(filter(is_secret, args.secrets)))
     platform.store.environments.add_secrets(record.id, struck)
     return SecretsAdded(struck=struck)
 

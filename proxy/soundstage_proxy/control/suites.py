@@ -200,5 +200,5 @@ async def _service_names(platform: Platform, templates: list[str], owner: str | 
     found: list[str] = []
     for name in templates:
         with suppress(BadInput):
-            found += [it.service for it in await platform.store.templates.named(name, owner)]
+            found += await platform.store.templates.service_names(name, owner)
     return found

@@ -7,7 +7,11 @@ from soundstage_proxy.control.caller import key_name, own_environment
 from soundstage_proxy.control.ids import parse_id
 from soundstage_proxy.control.messages.common import Nothing
 from soundstage_proxy.control.messages.templates import (
+    MissingSeeds,
     SaveTemplate,
+    SeedKept,
+    SeedNames,
+    SendSeed,
     TemplateDetail,
     TemplateInfo,
     TemplateList,
@@ -21,6 +25,8 @@ from soundstage_replicas.runs.snapshot import embed_contents, snapshot
 from soundstage_replicas.store.claims import Claim
 from soundstage_replicas.store.records import TemplateRecord, named_id
 from soundstage_replicas.store.seed import Seed
+from soundstage_replicas.tasks.seed_files import read_archive
+from soundstage_replicas.wire.text_or_base64 import from_text
 
 
 async def list_templates(platform: Platform, args: Nothing) -> TemplateList:
@@ -66,6 +72,24 @@ async def _prepare(platform: Platform, args: SaveTemplate, seed: Seed, *, in_gro
     seed.description = args.description or ""
     record = await asyncio.to_thread(platform.store.templates.prepare, name, seed, Path(), lambda warning: None)
     return record.model_copy(update={"version": args.version})
+
+
+async def find_missing_seeds(platform: Platform, args: SeedNames) -> MissingSeeds:
+    """Which of a task's seed files the caller has yet to send."""
+    return MissingSeeds(names=[it for it in args.names if not await platform.store.templates.carried(it, key_name())])
+
+
+async def send_seed(platform: Platform, args: SendSeed) -> SeedKept:
+    """Check a task's seed file, and keep it for the caller alone."""
+
+    def read() -> tuple[Seed, dict[str, bytes]]:
+        try:
+            data = from_text(args.archive, "base64")
+        except ValueError:
+            raise BadInput("the archive is not in base64") from None
+        return read_archive(args.name, data)
+
+    return SeedKept(digest=(await platform.store.templates.carry(args.name, read, key_name())).digest)
 
 
 async def find_template(platform: Platform, template_id: str) -> TemplateRecord:

@@ -3,13 +3,24 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
+from soundstage_replicas.documents import as_list
 from soundstage_replicas.runs.data_folder import Store
 from soundstage_replicas.store.claims import unclaimed_before
 from soundstage_replicas.store.contents import DIGEST
-from soundstage_replicas.store.records import EnvironmentRecord, RefusalRecord, RunRecord, TranscriptRecord, wall_time
+from soundstage_replicas.store.records import (
+    CarriedRecord,
+    EnvironmentRecord,
+    RefusalRecord,
+    RunRecord,
+    TaskRecord,
+    TranscriptRecord,
+    wall_time,
+)
+
+PRUNING_LOCK = "pruning.lock"  # an import holds it too, from storing a suite's seeds until its tasks name them
 
 
 @dataclass
@@ -23,6 +34,11 @@ class Pruned:
 
 async def prune(store: Store, older_than: timedelta, keep: int, *, dry_run: bool) -> Pruned:
     """Remove the ended runs that are older than that, apart from the newest `keep`."""
+    async with store.records.exclusively(PRUNING_LOCK):
+        return await _prune(store, older_than, keep, dry_run=dry_run)
+
+
+async def _prune(store: Store, older_than: timedelta, keep: int, *, dry_run: bool) -> Pruned:
     now = wall_time()
     cutoff = now - older_than
     stored_before = unclaimed_before(store.contents.claims)  # first, so that the records read next name all older files
@@ -33,7 +49,10 @@ async def prune(store: Store, older_than: timedelta, keep: int, *, dry_run: bool
     needed = open_ids | {it.environment_id for it in runs if it.id not in old_runs}
     needed |= {it.id for it in environments if it.created_at > cutoff}
     old = [it.id for it in environments if it.id not in needed]
-    in_use = await _digests_in_use(store, [it for it in environments if it.id in needed])
+    stale = await _stale_seeds(store, [it for it in environments if it.id in needed], cutoff)
+    if not dry_run:  # at once, so that no environment that is made from here on can have one
+        await store.records.delete(CarriedRecord, stale)
+    in_use = await _digests_in_use(store, set(old), stale)
     files = _sizes((path for path in _files(store) if path.name[:64] not in in_use), stored_before)
     steps = sum([await store.journal.length(it) for it in old])
     pruned = Pruned(sorted(old_runs), len(old), steps, len(files), sum(files.values()))
@@ -80,9 +99,20 @@ def _remove(path: Path, stored_before: float) -> None:
                 aside.replace(path)
 
 
-async def _digests_in_use(store: Store, environments: list[EnvironmentRecord]) -> set[str]:
+async def _stale_seeds(store: Store, environments: list[EnvironmentRecord], cutoff: datetime) -> set[str]:
+    """Tasks' seeds that no stored task or kept environment has. A client sends one again when it needs it."""
+    named = {name for it in await store.records.newest(TaskRecord) for name in as_list(it.document["templates"])}
+    used = {digest for it in environments for digest in it.digests.values()}
+    carried = await store.records.newest(CarriedRecord)
+    return {it.id for it in carried if it.created_at <= cutoff and it.id not in named and it.digest not in used}
+
+
+async def _digests_in_use(store: Store, old_environments: set[str], stale_seeds: set[str]) -> set[str]:
     """Any hash in a row counts, whatever its column: keeping too much is harmless."""
-    digests = {it.digest for it in await store.templates.all()}.union(*(it.digests.values() for it in environments))
+    environments = [it for it in await store.records.newest(EnvironmentRecord) if it.id not in old_environments]
+    templates = [*await store.templates.all(), *await store.records.newest(CarriedRecord)]
+    digests = {it.digest for it in templates if it.id not in stale_seeds}
+    digests = digests.union(*(it.digests.values() for it in environments))
     for seed in list(digests):
         digests |= _digests_in(store.templates.stored_text(seed))
     for environment in environments:

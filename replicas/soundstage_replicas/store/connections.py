@@ -26,6 +26,10 @@ class Pool:
         self._image = image
         self._spare: list[Connection] = []
 
+    @property
+    def bytes_held(self) -> int:
+        return len(self._image) + len(self._spare) * self.bytes_each
+
     def take(self) -> Connection:
         try:
             connection = self._spare.pop()

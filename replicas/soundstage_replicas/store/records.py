@@ -6,6 +6,7 @@ Each is a JSON document, so a later release adds a field by giving it a default.
 import asyncio
 import sys
 import uuid
+from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
@@ -62,6 +63,12 @@ class TemplateRecord(Listed):
 
     def name_for(self, key_name: str | None) -> str:
         return self.id.removeprefix(f"{key_name}:") if key_name else self.id
+
+
+class CarriedRecord(TemplateRecord):
+    """A template from a task's seed file. It is in no listing, and is public if a stored suite has it."""
+
+    kind = "carried"
 
 
 class SuiteRecord(Listed):
@@ -214,17 +221,19 @@ class Records:
     def __init__(self, disk: Disk, home: Path) -> None:
         self._disk = disk
         self._home = home
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     @asynccontextmanager
-    async def exclusively(self) -> AsyncIterator[None]:
+    async def exclusively(self, lock_file: str = "names.lock") -> AsyncIterator[None]:
         """Around checking that a name is free and taking it, so that no other process does so in between."""
-        lock = FileLock(self._home / "names.lock", thread_local=False)
-        with writing_to(self._home):
-            await asyncio.to_thread(lock.acquire)
-        try:
-            yield
-        finally:
-            lock.release()
+        lock = FileLock(self._home / lock_file, thread_local=False)
+        async with self._turns[lock_file]:  # or those who wait could take every thread from the one who has it
+            with writing_to(self._home):
+                await asyncio.to_thread(lock.acquire)
+            try:
+                yield
+            finally:
+                lock.release()
 
     async def put(self, *records: Record) -> None:
         """Add or replace records, all or none."""

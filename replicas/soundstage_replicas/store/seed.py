@@ -1,13 +1,14 @@
 """The seed format, and the database that a seed describes."""
 
 import sqlite3
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field, FiniteFloat, StrictBool, StringConstraints, TypeAdapter, ValidationError, field_validator
 
-from soundstage_replicas.documents import Document, place, read_document
+from soundstage_replicas.documents import Document, labelled, place, read_document
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.store.contents import Contents
 from soundstage_replicas.store.database import Database
@@ -21,6 +22,9 @@ from soundstage_replicas.wire.text_or_base64 import from_text
 SEED_FORMAT = 1
 AGENT_DIFFS, AGENT_DIFFS_EMPTY = "From the Agent-Diff benchmark", "Agent-Diff's empty template"
 LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+
+# Where a seed's contents come from: its folder, or for one that a client sent, the files that came with it.
+Attachments = Path | Mapping[str, bytes]
 
 _SCALARS: dict[str, TypeAdapter[Any]] = {
     "TEXT": TypeAdapter(Annotated[str, StringConstraints(pattern=r"^[^\x00]*$")]),
@@ -65,24 +69,58 @@ class Content(Document):
     path: str | None = None
     sha256: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")] | None = None
 
-    def store(self, contents: Contents, folder: Path) -> str | None:
+    def store(self, contents: Contents, attached: Attachments) -> str | None:
         """The hash of the bytes, or None for a file that only points to them."""
-        if self.sha256 is not None and self.sha256 in contents:
+        # A client's seed must not reach the bytes of another by their hash.
+        if self.sha256 is not None and isinstance(attached, Path) and self.sha256 in contents:
             return self.sha256
-        data = self._read(folder)
+        data = self._read(attached)
         return None if data.startswith(LFS_POINTER) else contents.put(data)
 
-    def _read(self, folder: Path) -> bytes:
+    def _read(self, attached: Attachments) -> bytes:
         if self.text is not None:
             return from_text(self.text, "utf-8")
         if self.base64 is not None:
             return from_text(self.base64, "base64")
-        if self.path is not None:
-            return (folder / self.path).read_bytes()
-        raise BadInput("give the content as text, base64 or path")
+        if self.path is None:
+            raise BadInput("give the content as text, base64 or path")
+        if isinstance(attached, Path):
+            return (attached / self.path).read_bytes()
+        if self.path not in attached:
+            raise BadInput(f"there is no file {self.path!r} with the seed")
+        return attached[self.path]
 
 
-def build_database(seed: Seed, schema: Schema, contents: Contents, folder: Path = Path()) -> Database:
+_CONTENT_KEYS = set(Content.model_fields)
+
+
+def read_seed(path: Path, service: str | None = None) -> Seed:
+    document = read_document(path)
+    with labelled(path):
+        return parse_seed(document, service)
+
+
+def parse_seed(document: object, service: str | None = None) -> Seed:
+    """Our format, or Agent-Diff's, which is the `tables` mapping alone. Its service is empty if nothing says it."""
+    if not isinstance(document, dict):
+        raise BadInput("a seed is a mapping of tables to their rows")
+    if not document.keys() & Seed.model_fields.keys() - {"settings"}:
+        document = {"tables": document}
+    if service and document.get("service", service) != service:
+        raise BadInput(f"this is a seed for {document['service']}, not {service}")
+    return Seed.parse({"service": service or "", **document})
+
+
+def service_of(seed: Seed, schemas: Mapping[str, Schema]) -> str:
+    """The one whose tables these are."""
+    shared = {name: len(seed.tables.keys() & schema.tables.keys()) for name, schema in schemas.items()}
+    best = [name for name, count in shared.items() if count == max(shared.values())]
+    if len(best) > 1:
+        raise BadInput(f"its tables do not show which service it is for: give `service`, one of {', '.join(best)}")
+    return best[0]
+
+
+def build_database(seed: Seed, schema: Schema, contents: Contents, attached: Attachments = Path()) -> Database:
     """Check a seed and load its rows. Each content in `seed` is stored, and replaced by its hash."""
     db = Database(schema)
     db.begin()
@@ -91,20 +129,20 @@ def build_database(seed: Seed, schema: Schema, contents: Contents, folder: Path 
             raise BadInput.unknown("table", name, schema.tables)
         for index, row in enumerate(rows):
             with place(name, index):
-                _load_row(db, schema.tables[name], row, contents, folder)
+                _load_row(db, schema.tables[name], row, contents, attached)
     _check_references(db)
     db.commit()
     return db
 
 
-def _load_row(db: Database, table: Table, row: Json, contents: Contents, folder: Path) -> None:
+def _load_row(db: Database, table: Table, row: Json, contents: Contents, attached: Attachments) -> None:
     values = {}
     for name, value in row.items():
         if name not in table.columns:
             raise BadInput.unknown("column", name, table.columns)
         if value is not None:
             with place(name):
-                values[name] = _column_value(table.columns[name].type, value, contents, folder)
+                values[name] = _column_value(table.columns[name].type, value, contents, attached)
             if table.columns[name].type == "CONTENT_TEXT":
                 row[name] = values[name] and {"sha256": values[name]}
     for name, column in table.columns.items():
@@ -118,7 +156,7 @@ def _load_row(db: Database, table: Table, row: Json, contents: Contents, folder:
         raise BadInput(str(error)) from None
 
 
-def _column_value(column_type: str, value: Any, contents: Contents, folder: Path) -> Any:
+def _column_value(column_type: str, value: Any, contents: Contents, attached: Attachments) -> Any:
     try:
         match column_type:
             case "JSON_TEXT":
@@ -126,7 +164,7 @@ def _column_value(column_type: str, value: Any, contents: Contents, folder: Path
             case "TIME_TEXT":
                 return parse_time(_SCALARS["TEXT"].validate_python(value))
             case "CONTENT_TEXT":
-                return Content.parse(value).store(contents, folder)
+                return Content.parse(value).store(contents, attached)
             case _:
                 return _SCALARS[column_type].validate_python(value)
     except ValidationError as error:
@@ -148,7 +186,11 @@ def files_named_in(path: Path) -> list[Path]:
     """Those from which a seed file takes contents. One that cannot be read names none."""
     with suppress(BadInput, OSError):
         if b"path" in path.read_bytes().replace(b"\0", b""):  # parsing is slow
-            rows = (row for rows in Seed.parse(read_document(path)).tables.values() for row in rows)
-            cells = (it for row in rows for it in row.values() if isinstance(it, dict) and it.keys() == {"path"})
-            return [file for it in cells if (file := path.parent / str(it["path"])).is_file()]
+            return [file for it in paths_in(read_seed(path)) if (file := path.parent / it).is_file()]
     return []
+
+
+def paths_in(seed: Seed) -> list[str]:
+    """Those of its contents, as they are written."""
+    cells = (it for rows in seed.tables.values() for row in rows for it in row.values() if isinstance(it, dict))
+    return sorted({it["path"] for it in cells if isinstance(it.get("path"), str) and it.keys() <= _CONTENT_KEYS})

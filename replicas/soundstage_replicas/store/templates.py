@@ -1,33 +1,42 @@
 """Templates: seeds that are known by name, pinned by hash and built once into a SQLite image."""
 
+import asyncio
 import logging
 import re
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from soundstage_replicas.documents import Document, labelled, place, read_document
 from soundstage_replicas.errors import BadInput, SoundstageError, taken_name
 from soundstage_replicas.line_numbers import locating
+from soundstage_replicas.store.claims import Claim
 from soundstage_replicas.store.connections import Pool
 from soundstage_replicas.store.contents import Contents, write_stored
 from soundstage_replicas.store.copies import Budget, Copy
-from soundstage_replicas.store.database import Database, Row
-from soundstage_replicas.store.records import Record, Records, TemplateRecord
+from soundstage_replicas.store.records import CarriedRecord, Record, Records, TemplateRecord
 from soundstage_replicas.store.registry import Registry
 from soundstage_replicas.store.secret_rule import SecretRule
-from soundstage_replicas.store.seed import Seed, build_database
+from soundstage_replicas.store.seed import Attachments, Seed, build_database
 from soundstage_replicas.store.service import Service
 from soundstage_replicas.store.tokens import Grant
 from soundstage_replicas.store.users import find_user, first_user_id, user_id
+from soundstage_replicas.wire.fingerprints import Fingerprint
 
 logger = logging.getLogger(__name__)
 
 EMPTY_START = datetime(2026, 1, 1, tzinfo=UTC)
+# Past this, the templates that have been unused longest leave memory, once no environment has them.
+MAX_IDLE_BYTES = 500_000_000
+# What stands for a task's seed file on a server: its service, and a hash of it and of the files that it names.
+CARRIED_NAME = re.compile(r"([\w.-]{1,64})@[0-9a-f]{64}", re.ASCII)
+SEED_SUFFIXES = (".json", ".yaml", ".yml")
+
 _NAME = re.compile(r"\w[\w.-]{0,63}(/\w[\w.-]{0,63})?", re.ASCII)
 _WHERE_OTHERS_ARE = "For a plug-in's, install the plug-in. For Agent-Diff's, run `soundstage import agent-diff`"
 
@@ -45,16 +54,13 @@ class Template:
     is_lenient: bool = False
 
     def __post_init__(self) -> None:
-        self.user = lru_cache(maxsize=256)(self._user)
-        self.time_zone = lru_cache(maxsize=256)(self._time_zone)
+        self.db = self.copy()  # to look things up in. Nothing writes to it
+        # These do not refer to the template, so that its memory is freed as soon as its last user lets go.
+        self.user = lru_cache(maxsize=256)(partial(self.db.get, self.service.users.table))
+        self.time_zone = lru_cache(maxsize=256)(partial(self.service.time_zone, self.db))
 
     def copy(self) -> Copy:
         return Copy(self.service.schema, self.pool, self.budget)
-
-    @cached_property
-    def db(self) -> Database:
-        """A copy to look things up in. Nothing writes to it."""
-        return self.copy()
 
     @cached_property
     def emails(self) -> dict[str, str]:
@@ -71,12 +77,6 @@ class Template:
         user = self.user(user_id)
         return Grant(user_id, prefix=self.service.token_prefix(user) if user else "")
 
-    def _user(self, user_id: str) -> Row | None:
-        return self.db.get(self.service.users.table, user_id)
-
-    def _time_zone(self, user_id: str) -> str | None:
-        return self.service.time_zone(self.db, user_id)
-
 
 class Templates:
     def __init__(
@@ -90,8 +90,11 @@ class Templates:
         self._bundled: dict[str, TemplateRecord] = {}
         self._shipped = _shipped_files(registry, self._bundled_files)
         self._prepared: dict[str, TemplateRecord] = {}
-        self._loaded: dict[str, Template] = {}
+        self._loaded: WeakValueDictionary[str, Template] = WeakValueDictionary()
+        self._recent: dict[str, Template] = {}  # from the one that has been unused longest
+        self._heading = lru_cache(maxsize=1024)(self._without_rows)
         self._budget = Budget()
+        self.holds = lru_cache(maxsize=100_000)(self._holds)  # asked for each run, of megabytes
 
     async def all(self, key_name: str | None = None) -> list[TemplateRecord]:
         imported = [it for it in await self._records.newest(TemplateRecord) if it.is_visible_to(key_name)]
@@ -107,6 +110,10 @@ class Templates:
 
         A plug-in's come last, so that installing one never changes what a name means.
         """
+        if CARRIED_NAME.fullmatch(name):
+            if carried := await self.carried(name, key_name):
+                return [carried]
+            raise BadInput(f"{name!r} stands for a task's seed file, which this server lacks; name the file")
         found = [self._bundled_record(known) for known in self._bundled_files if _is_within(known, name)]
         if not found and key_name:
             found = await self._stored(f"{key_name}:{name}")
@@ -118,12 +125,42 @@ class Templates:
             names = (it.name_for(key_name) for it in await self.all(key_name))
             known = sorted({part for it in names for part in (it, it.partition("/")[0])})
             advice = f"Known templates: {', '.join(known)}. {_WHERE_OTHERS_ARE}"
+            if name.lower().endswith(SEED_SUFFIXES):
+                advice = f"No such seed file came with the task either: its path is relative to the task. {advice}"
             raise BadInput.unknown("template", name, known, ". Also, ".join([advice, *self.registry.problems.values()]))
         return [record for record in found if record.name_for(key_name) == name] or found
 
     async def services(self, names: Sequence[str], key_name: str | None) -> dict[str, Service]:
-        records = [it for name in names for it in await self.named(name, key_name)]
-        return {it.service: self.registry.needed(it.service) for it in records}
+        return {it: self.registry.needed(it) for name in names for it in await self.service_names(name, key_name)}
+
+    async def service_names(self, name: str, key_name: str | None) -> list[str]:
+        """A carried seed need not have come yet, so that a task can be checked and listed without building it."""
+        if carried := CARRIED_NAME.fullmatch(name):
+            return [carried[1]]
+        return [it.service for it in await self.named(name, key_name)]
+
+    async def carried(self, name: str, key_name: str | None) -> CarriedRecord | None:
+        """The caller's own, or one of a stored suite."""
+        own = await self._records.get(CarriedRecord, f"{key_name}:{name}") if key_name else None
+        record = own or await self._records.get(CarriedRecord, name)
+        return record if record and record.is_visible_to(key_name) else None
+
+    async def carry(
+        self, name: str, read: Callable[[], tuple[Seed, Mapping[str, bytes]]], key_name: str | None
+    ) -> CarriedRecord:
+        """Keep a task's seed for a caller. Of the processes that bring the same one at once, only one builds it.
+
+        `read` gives the seed and its files. A key has its own, so a false name misleads only the one who gave it.
+        """
+        async with self._records.exclusively(f"carrying-{name[-1]}.lock"):
+            if known := await self.carried(name, key_name):
+                return known
+            with Claim():
+                built = await asyncio.to_thread(lambda: self._build(name, *read(), logger.warning))
+                own = {"id": f"{key_name}:{name}" if key_name else name, "owner": key_name, "public": False}
+                record = CarriedRecord(**{**dict(built), **own})
+                await self._records.put(record)
+            return record
 
     async def add(
         self,
@@ -189,10 +226,23 @@ class Templates:
                 seed.secrets = _bundled_secrets(path.with_name("secrets.yaml"))
         return seed
 
+    def _holds(self, digest: str, secret: Fingerprint) -> bool:
+        return secret.find(self._contents.get(digest)) is not None
+
     def pinned(self, digest: str) -> Template:
-        if digest not in self._loaded:
-            self._loaded[digest] = self._load(digest)
-        return self._loaded[digest]
+        template = self._recent.pop(digest, None)
+        if template is None:
+            template = self._loaded[digest] = self._loaded.get(digest) or self._load(digest)
+            self._make_room()
+        self._recent[digest] = template
+        return template
+
+    def _make_room(self) -> None:
+        sizes = {digest: it.pool.bytes_held + it.pool.bytes_each for digest, it in list(self._recent.items())}
+        while sum(sizes.values()) > MAX_IDLE_BYTES:
+            oldest = next(iter(sizes))
+            del sizes[oldest]
+            self._recent.pop(oldest, None)
 
     def prepare(
         self, name: str, seed: Seed, folder: Path, warn: Callable[[str], None] = logger.warning
@@ -202,10 +252,13 @@ class Templates:
             raise BadInput(f"{name!r} is no template name: use letters, digits, `_`, `.`, `-` and at most one `/`")
         if any(_is_within(bundled, name.partition("/")[0]) for bundled in self._bundled_files):
             raise BadInput(f"the name {name!r} belongs to a bundled template")
+        return self._build(name, seed, folder, warn)
+
+    def _build(self, name: str, seed: Seed, attached: Attachments, warn: Callable[[str], None]) -> TemplateRecord:
         service = self.registry.get(seed.service)
         with place("settings"):
             service.settings.parse(seed.settings)
-        db = build_database(seed, service.schema, self._contents, folder)
+        db = build_database(seed, service.schema, self._contents, attached)
         with place("user"):
             seed.user = user_id(find_user(service, db, seed.user)) if seed.user else first_user_id(service, db)
         for warning in service.seed_warnings(db):
@@ -247,14 +300,17 @@ class Templates:
         except Exception as error:  # from the plug-in's code, which must not stop the listing of other templates
             raise BadInput(f"loading it raised {error!r}") from error
 
+    def _without_rows(self, digest: str) -> Seed:
+        return self.seed(digest).model_copy(update={"tables": {}})
+
     def _load(self, digest: str) -> Template:
-        seed = self.seed(digest)
+        seed = self._heading(digest)
         service = self.registry.needed(seed.service)
         path = self._image_path(digest, service)
         with labelled(f"a template no longer fits the service {service.name} as it is installed"):
             settings = service.settings.parse(seed.settings)
             if not path.exists():
-                write_stored(path, build_database(seed, service.schema, self._contents).image())
+                write_stored(path, build_database(self.seed(digest), service.schema, self._contents).image())
         return Template(
             digest,
             service,

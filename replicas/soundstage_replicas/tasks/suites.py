@@ -6,7 +6,7 @@ from pathlib import Path
 
 from soundstage_replicas.documents import read_document
 from soundstage_replicas.errors import BadInput, taken_name
-from soundstage_replicas.store.records import Records, SuiteRecord, TaskRecord, named_id
+from soundstage_replicas.store.records import Record, Records, SuiteRecord, TaskRecord, named_id
 from soundstage_replicas.tasks.task_files import task_files
 from soundstage_replicas.wire.http import Json
 
@@ -39,14 +39,16 @@ class Suites:
     def is_bundled(self, suite: SuiteRecord) -> bool:
         return suite.id in self._bundled
 
-    async def add(self, suite: SuiteRecord, tasks: Sequence[TaskRecord], *, replace: bool) -> None:
-        """Store a whole suite. A different one of that name needs `replace`."""
+    async def add(
+        self, suite: SuiteRecord, tasks: Sequence[TaskRecord], *, replace: bool, beside: Sequence[Record] = ()
+    ) -> None:
+        """Store a whole suite, and the records `beside` it. A different one of that name needs `replace`."""
         async with self._records.exclusively():
             stored = {it.id: it.document for it in await self.tasks(suite)}
             is_same = len(stored) == len(tasks) and all(_keeps(stored.get(it.id), it) for it in tasks)
             if stored and not replace and not is_same:
                 raise BadInput(taken_name("suite", suite.name))
-            await self._records.put(suite, *tasks)
+            await self._records.put(suite, *tasks, *beside)
             await self._records.delete(TaskRecord, stored.keys() - {it.id for it in tasks})
 
     async def check_unchanged(self, tasks: Sequence[TaskRecord]) -> None:

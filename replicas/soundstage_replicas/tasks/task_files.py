@@ -1,17 +1,102 @@
-"""Which files of a folder are tasks."""
+"""Which files of a folder are tasks, and what they hold."""
 
+import os
 from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import Any
 
+from soundstage_replicas.documents import MAX_FILE_BYTES, read_document
 from soundstage_replicas.errors import BadInput
+from soundstage_replicas.line_numbers import locating
+from soundstage_replicas.tasks.seed_files import SeedFile, seed_entries, seed_file, stamp
 
 TASK_SUFFIXES = (".yaml", ".yml", ".json")
 
 
+@dataclass(frozen=True)
+class WrittenTask:
+    """A task file as it was read. Nothing has checked it yet."""
+
+    path: Path
+    document: Any
+    seeds: dict[str, SeedFile]  # by entry of its `templates`
+
+
+def read_task(path: Path, find_seed: Callable[[Path, str], SeedFile | None] | None = None) -> WrittenTask:
+    document, folder = read_document(path), path.parent
+    with locating(path):
+        found = {it: (find_seed or _seed_in)(folder, it) for it in seed_entries(document)}
+    return WrittenTask(path, document, {entry: it for entry, it in found.items() if it})
+
+
+def read_tasks(paths: Iterable[Path], *, skip_bad: bool = False) -> list[WrittenTask]:
+    """Apart from the files that turn out to be seeds of the others, or contents of those."""
+    tasks, errors = dict[Path, WrittenTask](), dict[Path, BadInput]()
+    of_seeds = set[object]()
+
+    @cache
+    def find_seed(folder: Path, entry: str) -> SeedFile | None:
+        seed = _seed_in(folder, entry)
+        of_seeds.update(filter(None, map(stamp, seed.files if seed else ())))
+        return seed
+
+    stamps = {it: stamp(it) for it in paths}
+    for path in sorted(stamps, key=lambda it: (stamps[it] or [0])[-1]):  # by size, so that no large seed is parsed
+        try:
+            if stamps[path] not in of_seeds:
+                tasks[path] = read_task(path, find_seed)
+        except BadInput as error:
+            errors[path] = error
+    kept = [path for path, it in stamps.items() if it not in of_seeds]
+    if not skip_bad and (bad := [it for it in kept if it in errors]):
+        raise errors[bad[0]]
+    return [tasks[it] for it in kept if it in tasks]
+
+
+def files_near(folder: Path) -> list[str]:
+    """Those that may be tasks, in a folder or one below it. It may be a whole project, so no more is searched."""
+    inside = _entries(folder.absolute())
+    below = [f"{it.path}/task{suffix}" for it in inside if it.is_dir() for suffix in TASK_SUFFIXES]
+    return sorted([*below, *(it.path for it in inside if _may_be_task(it.name))])
+
+
+def tasks_among(paths: Iterable[str]) -> list[WrittenTask]:
+    """Those that are tasks. Any other file is passed over."""
+    tasks = read_tasks(filter(_has_a_tasks_words, map(Path, paths)), skip_bad=True)
+    return [it for it in tasks if isinstance(it.document, dict) and {"prompt", "templates"} <= it.document.keys()]
+
+
+def _has_a_tasks_words(path: Path) -> bool:
+    """Parsing is slow."""
+    with suppress(OSError):
+        data = path.read_bytes() if path.is_file() and path.stat().st_size <= MAX_FILE_BYTES else b""
+        return b"prompt" in data and b"templates" in data
+    return False
+
+
+def _entries(folder: Path) -> list["os.DirEntry[str]"]:
+    with suppress(OSError), os.scandir(folder) as found:
+        return list(found)
+    return []
+
+
+def _seed_in(folder: Path, entry: str) -> SeedFile | None:
+    return seed_file(folder.absolute() / entry)
+
+
+def _may_be_task(name: str) -> bool:
+    stem, dot, suffix = name.rpartition(".")
+    return dot + suffix.lower() in TASK_SUFFIXES and not stem.endswith(".schema") and not name.startswith(".")
+
+
 def task_files(folder: Path) -> list[Path]:
-    """Those in the folder, and each `task.yaml` below it."""
+    """Those in the folder, and each `task.yaml` below it. `read_tasks` leaves out any that are seeds."""
     found = {*folder.iterdir(), *folder.rglob("task.*")}
-    tasks = (it for it in found if it.suffix.lower() in TASK_SUFFIXES and not it.stem.endswith(".schema"))
+    tasks = (it for it in found if _may_be_task(it.name))
     return sorted(it for it in tasks if not any(part.startswith(".") for part in it.relative_to(folder).parts))
 
 

@@ -22,6 +22,7 @@ from soundstage_replicas.documents import labelled
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.verdict import GRADER_VERSION
 from soundstage_replicas.store.step import Fidelity
+from soundstage_replicas.store.templates import CARRIED_NAME
 
 
 @dataclass(frozen=True)
@@ -126,8 +127,9 @@ def _file_of(task: Task) -> object:
 
 
 def _world_of(task: Task, templates: Sequence[TemplateInfo]) -> list[str]:
-    groups = tuple(f"{name}/" for name in task.document["templates"])
-    return sorted(it.digest for it in templates if f"{it.name}/".startswith(groups))
+    groups = tuple(f"{name}/" for name in task.templates)
+    carried = filter(CARRIED_NAME.fullmatch, task.templates)  # such a name holds a hash
+    return sorted([*carried, *(it.digest for it in templates if f"{it.name}/".startswith(groups))])
 
 
 def _run(stage: Soundstage, jobs: list[Job], workers: int | None, ray: str | None) -> Generator[Outcome, None, None]:

@@ -68,4 +68,4 @@ class OutFile:
 
 
 def files_of(task: Task | None) -> list[str | Path | None]:
-    return [task.path, *task.solution_files, *task.check_files] if task else []
+    return [task.path, *task.solution_files, *task.check_files, *task.seed_files] if task else []

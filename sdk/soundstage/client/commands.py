@@ -70,7 +70,7 @@ class Commands:
             raise BadInput("the command is empty")
         words = ["/bin/sh", "-c", *words] if options.get("shell") else words
         folder = os.path.realpath(options.get("cwd") or ".", strict=True)
-        answers = self._answers(words, folder)
+        answers = self._answers(words, folder, access.role)
         launch = Launch(self._backend, self.latest_info(), words, folder, access, answers, scratch or self.scratch)
         secrets = secrets_within_reach(access.variables, words, folder)
         if access.role is Role.COMMAND or not launch.sealed:
@@ -117,9 +117,12 @@ class Commands:
         stop_bots(self._backend, self._info.environment_id)
         return [self._scratch] if self._scratch else []
 
-    def _answers(self, words: list[str], folder: str) -> Answers:
+    def _answers(self, words: list[str], folder: str, role: Role) -> Answers:
         task = self._task
         graded_by = (*self.spec_files, *([os.path.realpath(task.path)] if task and task.path else []))
-        solutions = task.hidden_from(words, folder) if task else ()
+        if task and role is Role.SOLUTION:  # it is shown these, and needs none of another task's
+            solutions = *task.solution_files, *task.check_files, *task.seed_files
+        else:
+            solutions = task.hidden_from(words, folder) if task else ()
         is_bundled = bool(task and task.is_bundled)
         return Answers(self.home, self._info.data_folder, graded_by, solutions, is_bundled, self._info.plugins)

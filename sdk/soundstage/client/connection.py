@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from soundstage.backends import Backend
 from soundstage.client.environment import Environment, lifetime, open_fork
 from soundstage.client.run import Run, SpecSource
-from soundstage.client.tasks import Task, TaskSource, find_task, find_tasks
+from soundstage.client.tasks import Task, TaskSource, find_task, find_tasks, send_seeds
 from soundstage.sandbox.bots import stop_bots
 from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.messages.common import Nothing
@@ -119,6 +119,8 @@ class Connection:
                 gateway=gateway,
                 **(chosen.as_fields() if chosen else {}),
             )
+        if chosen and not templates:
+            send_seeds(self._backend, chosen)
         with locating(chosen.path) if chosen and chosen.path else nullcontext():
             environment = Environment(self._backend, self._backend.call(endpoints.INIT_ENV, args), self.home, chosen)
         try:

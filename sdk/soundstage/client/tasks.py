@@ -1,21 +1,32 @@
 """Tasks from files, or from a server's suites."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import soundstage_seeds
 from soundstage.backends import Backend
-from soundstage.sandbox import check_sources, solutions
+from soundstage.sandbox import check_sources, solutions, suite_files
 from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.messages.suites import SuiteRef, SuitesQuery, TaskFile, TaskInfo, TaskRef
-from soundstage_replicas.documents import labelled, read_document
+from soundstage_proxy.control.messages.templates import MAX_ARCHIVE_BYTES, SeedNames, SendSeed
+from soundstage_replicas.documents import as_list, labelled
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.line_numbers import locating
-from soundstage_replicas.tasks.task_files import TASK_SUFFIXES, check_distinct, task_files, task_name
+from soundstage_replicas.tasks.seed_files import SeedFile, with_seeds
+from soundstage_replicas.tasks.task_files import (
+    TASK_SUFFIXES,
+    WrittenTask,
+    check_distinct,
+    read_task,
+    read_tasks,
+    task_files,
+    task_name,
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,7 @@ class Task:
     id: str | None = None  # if the server has it
     path: Path | None = None  # if it came from a file
     siblings: tuple[str, ...] = ()  # the real paths that give away the other tasks of its folder
+    seeds: Mapping[str, SeedFile] = field(default_factory=dict)  # by entry of its `templates`, those that are files
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -52,16 +64,26 @@ class Task:
         """The real paths that make up its `check`."""
         return check_sources.check_files(self.document, self.folder)
 
+    @cached_property
+    def seed_files(self) -> list[str]:
+        """The real paths of its seeds, and of the files that they name."""
+        return suite_files.files_of(self.seeds.values())
+
+    @property
+    def templates(self) -> list[str]:
+        """The names by which a server knows its templates."""
+        return list(as_list(with_seeds(self.document, self.seeds)["templates"]))
+
     def as_fields(self) -> dict[str, Any]:
         """How a request to the control API names it."""
-        return {"test_id": self.id} if self.id else {"task": self.document}
+        return {"test_id": self.id} if self.id else {"task": with_seeds(self.document, self.seeds)}
 
     def hidden_from(self, words: Sequence[str], working_folder: str) -> tuple[str, ...]:
-        """What a command of these `words` in that `working_folder` must not read: solution, check and siblings.
+        """What a command of these `words` in that `working_folder` must not read: solution, check, seeds and siblings.
 
         Someone who runs the solution itself as the agent needs the solution.
         """
-        hidden = *self.solution_files, *self.check_files, *self.siblings
+        hidden = *self.solution_files, *self.check_files, *self.seed_files, *self.siblings
         if solutions.is_solution(words, working_folder, self.document, self.folder):
             return tuple(it for it in hidden if it not in self.solution_files)
         return hidden
@@ -75,7 +97,9 @@ def find_task(backend: Backend, source: TaskSource) -> Task:
         return source
     if isinstance(source, str) and Path(source).suffix.lower() not in TASK_SUFFIXES and "/" not in source:
         return _stored(backend.call(endpoints.GET_TASK, TaskRef(test_id=source)))
-    return _from_file(backend, Path(source))
+    written = read_task(Path(source))
+    # The tasks of a suite that carries its seeds share their worlds, so each gives the others away.
+    return _checked(backend, written, suite_files.suite_around(written.path) if written.seeds else ())
 
 
 def find_tasks(backend: Backend, source: str | os.PathLike[str]) -> list[Task]:
@@ -90,6 +114,21 @@ def find_tasks(backend: Backend, source: str | os.PathLike[str]) -> list[Task]:
     return list(map(_stored, backend.call(endpoints.GET_SUITE, SuiteRef(suite_id=str(source))).tests))
 
 
+def send_seeds(backend: Backend, task: Task) -> None:
+    """Give the server those of a task's seed files that it lacks."""
+    seeds = {it.name: it for it in task.seeds.values()}
+    missing = backend.call(endpoints.FIND_MISSING_SEEDS, SeedNames(names=list(seeds))).names if seeds else []
+    for seed in (it for name, it in seeds.items() if name in missing):
+        archive = seed.archive()
+        with labelled(seed.path):
+            if len(archive) > MAX_ARCHIVE_BYTES and not backend.is_embedded:
+                raise BadInput(
+                    f"zipped with its files, it is over the limit of {MAX_ARCHIVE_BYTES >> 20} MiB for a server; "
+                    "run `soundstage import suite` on the server's machine"
+                )
+            backend.call(endpoints.SEND_SEED, SendSeed(name=seed.name, archive=b64encode(archive).decode()))
+
+
 def read_check_of(task: Task | None) -> check_sources.CheckSources | None:
     if task is None:
         return None
@@ -98,25 +137,25 @@ def read_check_of(task: Task | None) -> check_sources.CheckSources | None:
 
 
 def _from_folder(backend: Backend, folder: Path) -> list[Task]:
-    tasks = [_from_file(backend, path) for path in task_files(folder)]
-    if not tasks:
+    written = read_tasks(task_files(folder))
+    if not written:
         raise BadInput(f"{folder} holds no task file")
+    siblings = suite_files.suite_files([it for it in written if isinstance(it.document, dict)])
+    tasks = [_checked(backend, it, siblings) for it in written]
     check_distinct([task.name for task in tasks], folder)
-    files = (
-        path for task in tasks for path in (os.path.realpath(str(task.path)), *task.solution_files, *task.check_files)
-    )
-    secrets = tuple(dict.fromkeys(files))
-    return [replace(task, siblings=secrets) for task in tasks]
+    return tasks
 
 
-def _from_file(backend: Backend, path: Path) -> Task:
-    document = read_document(path)
+def _checked(backend: Backend, written: WrittenTask, siblings: tuple[str, ...]) -> Task:
+    path, document, seeds = written.path, written.document, written.seeds
     with locating(path):
-        info = backend.call(endpoints.VALIDATE_TASK, TaskFile(task=document))
+        info = backend.call(endpoints.VALIDATE_TASK, TaskFile(task=with_seeds(document, seeds)))
     # Only the file may name code to run here, whatever the server says that it holds.
     own = {key: it for key, it in info.document.items() if key != "check"}
     own |= {"check": document["check"]} if "check" in document else {}
-    return Task(task_name(path), info.name, info.prompt, info.services, own, path.absolute().parent, path=path)
+    own |= {"templates": document["templates"]} if seeds else {}
+    folder = path.absolute().parent
+    return Task(task_name(path), info.name, info.prompt, info.services, own, folder, None, path, siblings, seeds)
 
 
 def _stored(info: TaskInfo) -> Task:

@@ -1,17 +1,20 @@
 """What a worker needs for a task. Files are named by their hashes, so that it can fetch only those that it lacks."""
 
 import hashlib
-from collections.abc import Iterator
+import os
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from soundstage.client.tasks import Task
 from soundstage.sandbox.answers import data_folders, remembered
+from soundstage.sandbox.suite_files import data_files
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.runs.data_folder import Store
 from soundstage_replicas.runs.run_archive import contents_named_in
 from soundstage_replicas.store.records import TaskRecord, TemplateRecord
+from soundstage_replicas.tasks.task_files import files_near, tasks_among
 
 MAX_FOLDER_FILES, MAX_FOLDER_BYTES = 10_000, 100_000_000
 
@@ -28,13 +31,13 @@ class TaskBundle:
     stored_task: TaskRecord | None
     templates: list[TemplateRecord]
     template_contents: frozenset[str]  # the seeds and their files
-    folder: tuple[File, ...]  # the task's, if its solution or its check is to run
+    folder: tuple[File, ...] | None  # the task's, if its solution or its check is to run; without tasks or seeds
     allow: tuple[str, ...]
-    hidden: list[Path]  # the driver's answers, in case the worker is on its machine
+    hidden: tuple[str, ...]  # the driver's answers, in case the worker is on its machine
 
     @property
     def digests(self) -> frozenset[str]:
-        return self.template_contents.union(file.digest for file in self.folder)
+        return self.template_contents.union(file.digest for file in self.folder or ())
 
 
 class Loader:
@@ -46,18 +49,18 @@ class Loader:
         self._allow = allow
         self._solutions = solutions
         homes = data_folders(store.home)
-        self._hidden = list(map(Path, (*homes, *remembered(homes))))
+        self._hidden = (*homes, *remembered(homes))
         self._seeds: dict[str, set[str]] = {}
         self._folders: dict[Path, tuple[File, ...]] = {}
 
     async def load(self, task: Task) -> TaskBundle:
-        templates = [it for name in task.document["templates"] for it in await self._store.templates.named(name)]
+        templates = [it for name in task.templates for it in await self._store.templates.named(name)]
         return TaskBundle(
             task,
             await self._store.suites.task(task.id, None) if task.id else None,
             templates,
             frozenset(digest for it in templates for digest in self._seed(it.digest)),
-            self._folder(task.folder) if task.folder and (self._solutions or task.check_files) else (),
+            self._folder(task.folder) if task.folder and (self._solutions or task.check_files) else None,
             self._allow,
             self._hidden,
         )
@@ -71,8 +74,9 @@ class Loader:
 
     def _folder(self, folder: Path) -> tuple[File, ...]:
         if folder not in self._folders:
+            unneeded = set(data_files(tasks_among(files_near(folder))))
             try:
-                self._folders[folder] = tuple(self._file(folder, path) for path in _within_limits(folder))
+                self._folders[folder] = tuple(self._file(folder, path) for path in _within_limits(folder, unneeded))
             except OSError as error:
                 raise BadInput(f"cannot read {error.filename} to send it to Ray: {error.strerror}") from None
         return self._folders[folder]
@@ -84,9 +88,9 @@ class Loader:
         return File(path.relative_to(folder).as_posix(), digest, path.stat().st_mode & 0o777)
 
 
-def _within_limits(folder: Path) -> Iterator[Path]:
-    size = 0
-    for count, path in enumerate(_files_in(folder), start=1):
+def _within_limits(folder: Path, unneeded: Collection[str]) -> Iterator[Path]:
+    size, needed = 0, (it for it in _files_in(folder) if os.path.realpath(it) not in unneeded)
+    for count, path in enumerate(needed, start=1):
         size += path.stat().st_size
         if count > MAX_FOLDER_FILES or size > MAX_FOLDER_BYTES:
             raise BadInput(

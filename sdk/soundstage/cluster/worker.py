@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
@@ -22,7 +22,14 @@ from soundstage_replicas.runs.data_folder import Store
 from soundstage_replicas.runs.run_archive import RunArchive, pack
 from soundstage_replicas.store.contents import Contents, write_stored
 from soundstage_replicas.store.home import default_home
-from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, TaskRecord, TemplateRecord, TranscriptRecord
+from soundstage_replicas.store.records import (
+    CarriedRecord,
+    EnvironmentRecord,
+    RunRecord,
+    TaskRecord,
+    TemplateRecord,
+    TranscriptRecord,
+)
 
 with needing("ray"):
     import ray
@@ -45,10 +52,11 @@ def run_task(work: Work[Result], bundle: TaskBundle, catalogue: list[Any]) -> tu
             store.contents.put(ray.get(references[digest]))
     server.wait(_clear(store))
     server.wait(_install(store, bundle))
+    _hide(store.home, bundle.hidden)
     installed = server.wait(store.records.newest(TemplateRecord))
     with TemporaryDirectory(dir=stage.home / "solutions", ignore_cleanup_errors=True) as folder:
-        _write_folder(Path(folder), bundle.folder, store.contents)
-        result = work(stage, _moved(bundle.task, Path(folder)) if bundle.folder else bundle.task)
+        _write_folder(Path(folder), bundle.folder or (), store.contents)
+        result = work(stage, bundle.task if bundle.folder is None else _moved(bundle.task, Path(folder)))
     if len(server.wait(store.records.newest(TemplateRecord))) > len(installed):
         raise SoundstageError("a template saved on a Ray node would be lost; save it here, with `templates save RUN`")
     return result, server.wait(_pack_all(store, bundle))
@@ -93,10 +101,8 @@ async def _clear(store: Store) -> None:
     old = [it.id for it in await store.records.newest(EnvironmentRecord)]
     await store.deliveries.delete(old)
     await store.journal.delete(old)
-    for kind in TranscriptRecord, RunRecord, EnvironmentRecord, TaskRecord, TemplateRecord:
+    for kind in TranscriptRecord, RunRecord, EnvironmentRecord, TaskRecord, TemplateRecord, CarriedRecord:
         await store.records.delete(kind, [it.id for it in await store.records.newest(kind)])
-    for link in store.home.glob("sources/*"):
-        link.unlink()
 
 
 async def _install(store: Store, bundle: TaskBundle) -> None:
@@ -104,8 +110,15 @@ async def _install(store: Store, bundle: TaskBundle) -> None:
     for template in bundle.templates:
         if [it.digest for it in await store.templates.named(template.id)] != [template.digest]:
             raise SoundstageError(f"a Ray node has another {template.id!r}; install the driver's Soundstage there")
-    for path in bundle.hidden:
-        remember_source(store.home, path)
+
+
+@lru_cache(maxsize=1)
+def _hide(home: Path, paths: tuple[str, ...]) -> None:
+    """Only when they differ from those of the task before, since there may be thousands."""
+    for link in home.glob("sources/*"):
+        link.unlink()
+    for path in paths:
+        remember_source(home, Path(path))
 
 
 def _write_folder(folder: Path, files: tuple[File, ...], contents: Contents) -> None:

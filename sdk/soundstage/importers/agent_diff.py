@@ -8,7 +8,6 @@ from itertools import count
 from pathlib import Path
 
 from soundstage.importers.agent_diff_tasks import FoundTask, read_tasks
-from soundstage.importers.seed import read_seed
 from soundstage_replicas.documents import labelled, read_document
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.rules import bind
@@ -16,7 +15,7 @@ from soundstage_replicas.runs.data_folder import Store
 from soundstage_replicas.store.claims import Claim
 from soundstage_replicas.store.contents import write_stored
 from soundstage_replicas.store.records import TemplateRecord
-from soundstage_replicas.store.seed import AGENT_DIFFS, AGENT_DIFFS_EMPTY, Seed
+from soundstage_replicas.store.seed import AGENT_DIFFS, AGENT_DIFFS_EMPTY, Seed, read_seed
 from soundstage_replicas.store.service import Service
 from soundstage_replicas.tasks.model import spec_of
 

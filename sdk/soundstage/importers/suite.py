@@ -1,21 +1,30 @@
 """Importing a user's own suite."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from soundstage.importers.agent_diff_tasks import read_suite
-from soundstage.sandbox.check_sources import check_files
-from soundstage.sandbox.solutions import solution_files
+from soundstage.sandbox.suite_files import suite_files
 from soundstage_replicas.documents import labelled, read_document
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.rules import bind
 from soundstage_replicas.line_numbers import locating
 from soundstage_replicas.runs.data_folder import Store
-from soundstage_replicas.store.records import SuiteRecord, TaskRecord
+from soundstage_replicas.runs.pruning import PRUNING_LOCK
+from soundstage_replicas.store.records import CarriedRecord, SuiteRecord, TaskRecord
 from soundstage_replicas.store.service import schemas_of
 from soundstage_replicas.tasks.model import spec_of
+from soundstage_replicas.tasks.seed_files import SeedFile, read_archive, with_seeds
 from soundstage_replicas.tasks.suites import named_suite, named_task
-from soundstage_replicas.tasks.task_files import check_distinct, task_files, task_name
+from soundstage_replicas.tasks.task_files import (
+    WrittenTask,
+    check_distinct,
+    read_task,
+    read_tasks,
+    task_files,
+    task_name,
+)
 from soundstage_replicas.tasks.validation import validate
 
 _NAME = re.compile(r"\w[\w. -]{0,63}")
@@ -25,12 +34,17 @@ async def import_suite(store: Store, path: Path, name: str | None, replace: bool
     """Store a suite, all or none. Gives its tasks' names, and the files that hold their answers."""
     document = None if path.is_dir() else read_document(path)
     if isinstance(document, dict) and "tests" in document:
-        suite, tasks, sources = *await _from_agent_diff(store, path, name), [path]
+        suite, tasks = await _from_agent_diff(store, path, name)
+        written, sources = [], [path]
     else:
         suite = named_suite(name or (path.resolve().name if path.is_dir() else task_name(path)))
-        tasks, sources = await _from_files(store, suite, task_files(path) if path.is_dir() else [path])
+        written = read_tasks(task_files(path)) if path.is_dir() else [read_task(path)]
+        tasks = [await _from_file(store, suite, it) for it in written]
+        sources = list(map(Path, suite_files(written)))
     _check_names(store, suite, tasks, path)
-    await store.suites.add(suite, tasks, replace=replace)
+    seeds = {seed.name: seed for it in written for seed in it.seeds.values()}
+    async with store.records.exclusively(PRUNING_LOCK):
+        await store.suites.add(suite, tasks, replace=replace, beside=[await _keep(store, it) for it in seeds.values()])
     return [task.name for task in tasks], sources
 
 
@@ -43,15 +57,19 @@ async def _from_agent_diff(store: Store, path: Path, name: str | None) -> tuple[
     return found[0].suite if found else named_suite(path.stem), [task.record for task in found]
 
 
-async def _from_files(store: Store, suite: SuiteRecord, paths: list[Path]) -> tuple[list[TaskRecord], list[Path]]:
-    tasks, sources = [], []
-    for path in paths:
-        document = read_document(path)
-        with locating(path):
-            await validate(document, store.templates, None)
-        tasks.append(named_task(f"{suite.name}:{task_name(path)}", suite.name, document, path.parent))
-        sources += [path, *map(Path, (*solution_files(document, path.parent), *check_files(document, path.parent)))]
-    return tasks, sources
+async def _from_file(store: Store, suite: SuiteRecord, task: WrittenTask) -> TaskRecord:
+    document = with_seeds(task.document, task.seeds)
+    with locating(task.path):
+        await validate(document, store.templates, None)
+    return named_task(f"{suite.name}:{task_name(task.path)}", suite.name, document, task.path.parent)
+
+
+async def _keep(store: Store, seed: SeedFile) -> CarriedRecord:
+    """Gives the record by which every key can use it, to be stored with the suite."""
+    read = partial(read_archive, seed.name, seed.archive())
+    with labelled(seed.path):
+        record = await store.templates.carry(seed.name, read, None)
+    return record.model_copy(update={"public": True})
 
 
 def _check_names(store: Store, suite: SuiteRecord, tasks: list[TaskRecord], path: Path) -> None:

@@ -102,10 +102,14 @@ def quoting_bundled_tasks(package: str) -> list[str]:
 
 def histories(paths: Iterable[str], *, tracked_only: bool = False) -> Iterator[str]:
     """Of each repository whose work tree holds one of the paths. Its present files cannot tell what it once held."""
+    by_parent: dict[str, set[bytes]] = {}  # a suite has thousands of files in one folder
     names: dict[str, set[bytes]] = {}
     for path in paths:
-        for folder in upwards(path):
-            names.setdefault(folder, set()).add(os.fsencode(os.path.basename(path)))
+        parent, _, name = path.rpartition("/")
+        by_parent.setdefault(path if os.path.isdir(path) else parent, set()).add(os.fsencode(name))
+    for parent, inside in by_parent.items():
+        for folder in upwards(parent):
+            names.setdefault(folder, set()).update(inside)
     for history in (os.path.join(folder, name) for folder in names for name in _HISTORIES):
         if os.path.exists(history):
             index = read_start(os.path.join(history, "index"), MAX_INDEX_BYTES) if tracked_only else b""

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,18 +22,23 @@ _FROM_IMPORT = re.compile(r"^ *from +(\.*)([\w.]*) +import +(\([^)]*|.*)", re.MU
 def solution_words(document: dict[str, Any]) -> list[str]:
     solution = document.get("solution") or []
     try:
-        return shlex.split(solution) if isinstance(solution, str) else list(solution)
-    except ValueError:
+        return shlex.split(solution) if isinstance(solution, str) else list(map(str, solution))
+    except (ValueError, TypeError):
         return str(solution).split()
 
 
 def solution_files(document: dict[str, Any], folder: Path | None) -> list[str]:
     """The real paths of what a solution's command names, of the code beside it that this uses, and of their folder."""
-    if not folder:
-        return []
-    words, top = solution_words(document), os.path.realpath(folder)
-    named = [it for it in words if not _PYTHON.fullmatch(it) and (not it.startswith("/") or it.endswith(_CODE))]
-    found = _existing([os.path.join(top, it) for it in named] + list(_used_by(" ".join(words), top, top)))
+    return files_of_solutions([document], folder) if folder else []
+
+
+def files_of_solutions(documents: Iterable[dict[str, Any]], folder: Path) -> list[str]:
+    """As `solution_files`, for the tasks of one folder. The code that they share is read once."""
+    top, paths = os.path.realpath(folder), list[str]()
+    for words in map(solution_words, documents):
+        named = [it for it in words if not _PYTHON.fullmatch(it) and (not it.startswith("/") or it.endswith(_CODE))]
+        paths += [*(os.path.join(top, it) for it in named), *_used_by(" ".join(words), top, top)]
+    found = _existing(paths)
     for path in found:
         if path.endswith(_CODE):
             source = read_start(path, MAX_SOURCE_BYTES).decode(errors="replace")
@@ -60,7 +65,9 @@ def _used_by(source: str, own_folder: str, top: str) -> Iterator[str]:
 
 def _existing(paths: list[str]) -> list[str]:
     """An empty `__init__.py` gives nothing away, and the agent's own code may need it."""
-    real = dict.fromkeys(os.path.realpath(it) for it in paths if os.path.isfile(it) and os.path.getsize(it))
+    real = dict.fromkeys(
+        os.path.realpath(it) for it in dict.fromkeys(paths) if os.path.isfile(it) and os.path.getsize(it)
+    )
     return [it for it in real if it.endswith(_CODE) or not is_system(it)]
 
 

@@ -10,6 +10,7 @@ import pytest
 import soundstage_seeds
 from soundstage import BadInput, BashExecutor, Soundstage
 from tests.conftest import require
+from tests.support.carrying import write_suite
 from tests.support.paths import ROOT
 from tests.support.processes import cli, serving
 from tests.support.shells import sh, write
@@ -93,6 +94,21 @@ def test_earlier_results_are_hidden_also_from_another_data_folder(stage, project
     shutil.copy(next(project.glob("results/runs/*.html")), "page.html")
     assert all("okapi77" in (project / it).read_text() for it in ("first.txt", "redirected.json", "page.html"))
     assert found_by(stage, SEARCH) == "searched\n"
+
+
+@pytest.mark.parametrize("how", ["file", "folder", "imported"])
+def test_a_suite_is_hidden_with_its_seeds_and_their_files(project, tmp_path, how):
+    write(write_suite(project / "suite"), {"agent.py": ""})
+    with Soundstage(home=tmp_path / "data") as stage:
+        task = {
+            "file": lambda: "suite/b.json",
+            "folder": lambda: stage.tasks("suite")[1],
+            "imported": lambda: stage.import_suite("suite")[1],
+        }[how]()
+        assert (
+            found_by(stage, f"cat suite/worlds/*/*; cat suite/agent.py && echo mine; {SEARCH}", task)
+            == "mine\nsearched\n"
+        )
 
 
 def test_a_local_servers_data_folder_is_hidden(project):

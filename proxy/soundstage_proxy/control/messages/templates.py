@@ -1,9 +1,16 @@
 """Messages about templates."""
 
+from typing import Annotated
+
 from pydantic import Field
 
 from soundstage_proxy.control.messages.common import Arguments, Message, Visibility
+from soundstage_replicas.store.templates import CARRIED_NAME
 from soundstage_replicas.wire.http import Json
+
+MAX_ARCHIVE_BYTES = 47 * 1024 * 1024  # in base64, that fits in a request's body
+
+SeedName = Annotated[str, Field(pattern=f"^{CARRIED_NAME.pattern}$")]
 
 
 class TemplateRef(Arguments):
@@ -29,6 +36,23 @@ class TemplateList(Message):
 
 class TemplateSeed(Message):
     seed: Json
+
+
+class SeedNames(Arguments):
+    names: list[SeedName] = Field(max_length=1000)
+
+
+class MissingSeeds(Message):
+    names: list[str]
+
+
+class SendSeed(Arguments):
+    name: SeedName = Field(description="What stands for it in a task's `templates`.")
+    archive: str = Field(description="In base64, a zip of the seed file and the files that it names.")
+
+
+class SeedKept(Message):
+    digest: str = Field(description="As a template's.")
 
 
 class SaveTemplate(Arguments):
