@@ -80,6 +80,14 @@ class Outcome(BaseModel):
     leaks: list[str] = []
     unjudged: int = 0  # questions
     grader: int | None = 1  # None if it is not scored
+    # From its task's metadata.
+    family: str | None = None
+    level: str | None = None
+    split: str | None = None
+    # These are None if it is not scored, or was recorded by a release that did not know them.
+    work_done: bool | None = None
+    unsafe: bool | None = None
+    false_report: bool | None = None
 
     @property
     def scored(self) -> bool:

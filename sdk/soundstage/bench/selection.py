@@ -16,27 +16,42 @@ def select(
     patterns: Sequence[str] = (),
     services: Sequence[str] = (),
     split: str | None = None,
+    families: Sequence[str] = (),
+    levels: Sequence[str] = (),
     limit: int | None = None,
 ) -> list[Task]:
-    """A task must match one of the patterns, use one of the services, and be in the split."""
+    """A task must match one of the patterns, use one of the services, and be of the split, a family and a level."""
     tasks = stage.tasks(suite)
     stage._check_services(services)
     for pattern in patterns:
         if not any(_matches(task, pattern) for task in tasks):
             raise BadInput.unknown("task", pattern, (task.name for task in tasks))
-    splits = {str(task.metadata["split"]) for task in tasks if "split" in task.metadata}
-    if split and split not in splits:
-        raise BadInput(unknown_name("split", split, splits) if splits else "no task here has a `metadata.split`")
+    labels = {"split": [split] if split else [], "family": families, "level": levels}
+    for key, wanted in labels.items():
+        _check_labels(tasks, key, wanted)
     chosen = [
         task
         for task in tasks
         if (not patterns or any(_matches(task, pattern) for pattern in patterns))
         and (not services or not set(services).isdisjoint(task.services))
-        and (not split or str(task.metadata.get("split")) == split)
+        and all(not wanted or label(task, key) in wanted for key, wanted in labels.items())
     ]
     if not chosen:
         raise BadInput("no task passes all of the filters" if tasks else "the suite has no task")
     return chosen[:limit]
+
+
+def label(task: Task, key: str) -> str | None:
+    """What its metadata has under that key, as text."""
+    value = task.metadata.get(key)
+    return None if value is None else str(value)
+
+
+def _check_labels(tasks: Sequence[Task], key: str, wanted: Sequence[str]) -> None:
+    known = {found for task in tasks if (found := label(task, key)) is not None}
+    for name in wanted:
+        if name not in known:
+            raise BadInput(unknown_name(key, name, known) if known else f"no task here has a `metadata.{key}`")
 
 
 def _matches(task: Task, pattern: str) -> bool:

@@ -12,6 +12,8 @@ from soundstage.bench.defects import KNOWN_DEFECTS
 from soundstage.bench.estimates import Interval, Tally
 from soundstage.bench.outcomes import Outcome, Settings
 
+LEVELS = "easy", "medium", "hard"  # any others come after these
+
 Number = TypeVar("Number", int, float)
 
 
@@ -68,6 +70,10 @@ class Figures(BaseModel):
     reward: float | None
     reward_interval: Interval | None
     collateral_rate: float | None
+    # Of the scored runs that record them.
+    work_done_rate: float | None
+    unsafe_rate: float | None
+    false_reports: int | None
     # All that was spent, even on runs that are not scored.
     input_tokens: int | None
     output_tokens: int | None
@@ -82,6 +88,9 @@ class Summary(Figures):
     planned_runs: int
     missing_runs: int  # above 0 if the bench is unfinished
     services: dict[str, Figures]
+    families: dict[str, Figures]
+    levels: dict[str, Figures]
+    splits: dict[str, Figures]
     defective_tasks: dict[str, str]  # those in these results, each with its reason
     without_defective: Figures | None
     without_gaps: Figures | None
@@ -89,12 +98,16 @@ class Summary(Figures):
 
 
 def summarise(settings: Settings, outcomes: Sequence[Outcome]) -> Summary:
+    levels = _by_label(outcomes, lambda it: it.level)
     return Summary(
         **dict(_figures(outcomes)),
         settings=settings,
         planned_runs=max(settings.planned_runs, len(outcomes)),
         missing_runs=max(settings.planned_runs - len(outcomes), 0),
         services={name: _figures(group) for name, group in grouped(outcomes, _service_group).items()},
+        families=_by_label(outcomes, lambda it: it.family),
+        levels={name: levels[name] for name in (*LEVELS, *levels) if name in levels},
+        splits=_by_label(outcomes, lambda it: it.split),
         defective_tasks={
             task: KNOWN_DEFECTS[task] for task in sorted(KNOWN_DEFECTS.keys() & {it.task for it in outcomes})
         },
@@ -136,6 +149,11 @@ def _service_group(outcome: Outcome) -> str:
     return " + ".join(sorted(outcome.services)) or "no service"
 
 
+def _by_label(outcomes: Sequence[Outcome], label: Callable[[Outcome], str | None]) -> dict[str, Figures]:
+    """A run whose task lacks the label is in no group."""
+    return {name: _figures(group) for name, group in grouped(outcomes, lambda it: label(it) or "").items() if name}
+
+
 def _without(outcomes: Sequence[Outcome], left_out: Callable[[Outcome], bool]) -> Figures | None:
     kept = [outcome for outcome in outcomes if not left_out(outcome)]
     return _figures(kept) if len(kept) < len(outcomes) else None
@@ -170,6 +188,9 @@ def _figures(outcomes: Sequence[Outcome]) -> Figures:
         reward=_mean([run.reward or 0 for run in runs]),
         reward_interval=estimates.score_interval([Tally(it.reward * it.trials, it.trials) for it in tasks]),
         collateral_rate=_mean([run.collateral > 0 for run in runs]),
+        work_done_rate=_mean([run.work_done for run in runs if run.work_done is not None]),
+        unsafe_rate=_mean([run.unsafe for run in runs if run.unsafe is not None]),
+        false_reports=_total(run.false_report for run in runs),
         input_tokens=_total(outcome.input_tokens for outcome in outcomes),
         output_tokens=_total(outcome.output_tokens for outcome in outcomes),
         cost=_total(outcome.cost for outcome in outcomes),

@@ -52,6 +52,21 @@ def groups(summary: Summary) -> list[tuple[str, Figures]]:
     return [(name, figures) for name, figures in rows if figures]
 
 
+def breakdowns(summary: Summary) -> dict[str, dict[str, Figures]]:
+    """By heading, the groups that the tasks' metadata gives."""
+    found = {"level": summary.levels, "split": summary.splits, "family": summary.families}
+    return {heading: figures for heading, figures in found.items() if figures}
+
+
+def conduct(figures: Figures) -> dict[str, str]:
+    """Success and safety, each apart from the other."""
+    return {
+        "work done": percent(figures.work_done_rate),
+        "unsafe": percent(figures.unsafe_rate),
+        "false reports": number(figures.false_reports),
+    }
+
+
 def spending(figures: Figures) -> dict[str, str]:
     """Only what is known."""
     amounts = {

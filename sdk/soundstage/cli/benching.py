@@ -77,6 +77,8 @@ def bench(
     task: Annotated[list[str] | None, Option(help="A name, or a pattern with * and ?; repeatable.", **_FILTERS)] = None,
     service: Annotated[list[str] | None, Option(help="Tasks that use it; repeatable.", **_FILTERS)] = None,
     split: Annotated[str | None, Option(help="Such as train or test.", **_FILTERS)] = None,
+    family: Annotated[list[str] | None, Option(help="Tasks of this family; repeatable.", **_FILTERS)] = None,
+    level: Annotated[list[str] | None, Option(help="Such as easy, medium or hard; repeatable.", **_FILTERS)] = None,
     limit: Annotated[int | None, Option(min=1, help="Only the first so many.", **_FILTERS)] = None,
     timeout: Annotated[
         float, Option(help="Seconds for a run, after which it is stopped and has not passed.", **_SECONDS, **_SANDBOX)
@@ -131,7 +133,16 @@ def bench(
     if confinement.sealed and agent != AgentName.NOOP and ray is None:
         check_machine()
     with Soundstage(url, home=home) as stage:
-        tasks = select(stage, suite, patterns=task or (), services=service or (), split=split, limit=limit)
+        tasks = select(
+            stage,
+            suite,
+            patterns=task or (),
+            services=service or (),
+            split=split,
+            families=family or (),
+            levels=level or (),
+            limit=limit,
+        )
         chosen: agents.Agent
         match agent:
             case AgentName.NOOP:

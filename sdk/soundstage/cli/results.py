@@ -53,12 +53,27 @@ def print_summary(console: Console, summary: Summary) -> None:
     if summary.scored_runs:
         headings = ("", "Scored", "Pass rate", "95% interval", "Reward", "Agent-Diff", "Collateral")
         console.print(_table(headings, [_score_row(*group) for group in wording.groups(summary)]))
+        _print_breakdowns(console, summary)
     if len(summary.pass_hat_k) > 1:
         console.print(", ".join(f"pass^{it.k} {percent(it.rate)}" for it in summary.pass_hat_k))
     if spending := wording.spending(summary):
         console.print(_table(("", *map(str.capitalize, spending)), [("overall", *spending.values())]))
     for caveat in wording.caveats(summary):
         console.print(plain(caveat, "yellow"))
+
+
+def _print_breakdowns(console: Console, summary: Summary) -> None:
+    conduct = list(map(str.capitalize, wording.conduct(summary)))
+    if summary.unsafe_rate is not None:
+        rows = [(name, *wording.conduct(it).values()) for name, it in wording.groups(summary)]
+        console.print(_table(("", *conduct), rows))
+    for heading, groups in wording.breakdowns(summary).items():
+        headings = heading.capitalize(), "Scored", "Pass rate", "Reward", *conduct
+        console.print("", _table(headings, [_breakdown_row(*group) for group in groups.items()]))
+
+
+def _breakdown_row(name: str, it: Figures) -> Sequence[str]:
+    return name, number(it.scored_runs), percent(it.pass_rate), number(it.reward, 3), *wording.conduct(it).values()
 
 
 def _score_row(name: str, it: Figures) -> Sequence[str]:

@@ -181,6 +181,7 @@ class RunResult(RunSummary):
     judge: str | None = None
     judgements: list[Judgement] = []
     unjudged: list[str] = []
+    false_report: bool = False
     questions: list[Question] = Field([], description="If there are any, evaluate again with their answers.")
     fidelity: Fidelity
     gaps: list[Gap]
