@@ -26,6 +26,11 @@ class Pool:
         self._image = image
         self._spare: list[Connection] = []
 
+    def __del__(self) -> None:
+        # A connection refers to itself, so its memory would wait for a full collection, which is rare.
+        for connection in self._spare:
+            connection.close()
+
     @property
     def bytes_held(self) -> int:
         return len(self._image) + len(self._spare) * self.bytes_each
