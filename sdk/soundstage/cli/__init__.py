@@ -16,6 +16,7 @@ from soundstage.cli import (
     doctor,
     environments,
     exporting,
+    generating,
     importing,
     inspecting,
     keys,
@@ -58,6 +59,7 @@ app.command(hidden=True)(shell.shell)
 app.add_typer(templates.app, name="templates")
 app.add_typer(tasks.app, name="task")
 app.add_typer(importing.app, name="import")
+app.add_typer(generating.app, name="generate")
 app.add_typer(environments.app, name="env")
 app.add_typer(keys.app, name="keys")
 

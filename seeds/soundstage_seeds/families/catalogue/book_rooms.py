@@ -1,0 +1,91 @@
+"""Give each workshop the smallest free room that it fits in."""
+
+from datetime import datetime
+
+from soundstage_seeds.families.scene import Ask, Scene
+from soundstage_seeds.families.solving import calendar, slack
+from soundstage_seeds.worlds.history.debates import remarks
+from soundstage_seeds.worlds.history.meetings import TITLE
+from soundstage_seeds.worlds.history.work import trade_words
+from soundstage_seeds.worlds.industries import stem
+from soundstage_seeds.worlds.model.agenda import HALF_HOUR, Calendar, Event
+from soundstage_seeds.worlds.phrases import read_number
+
+KIND = "scheduling"
+NOVEL = True
+
+PROMPT = """
+The events on my {calendar} calendar have no rooms yet. [Book|Add to] each [the smallest|the least spacious] of our \
+rooms that is free for all of it and has a seat for everyone.
+
+Each description says how many are coming, [but people have posted changes in|and any later changes are in] \
+{channel}. The rooms are in my calendar list. If none will do, leave that event without one, which still counts as done.
+"""
+COMING = "{number} people [are coming|have signed up|expected]."
+JOINED = "{number} more [are coming to|have signed up for] the {title}."
+LEFT = "{number} [have dropped out of|can't make] the {title}."
+
+
+def plant(scene: Scene) -> None:
+    firm, chance, agenda = scene.firm, scene.chance, scene.firm.agenda
+    shared, channel = (
+        agenda.calendar(f"{stem(chance)} workshops", firm.me),
+        scene.channel("[workshops|events]-{word}", "Who is coming"),
+    )
+    titles = chance.shuffled(f"{it} {kind}" for it in firm.industry.features for kind in ("workshop", "seminar", "lab"))
+    times = [firm.me.at(day, hour) for day in firm.timeline.days(3, 40) for hour in (9, 11, 13, 15)]
+    for index, (title, start) in enumerate(zip(titles, chance.some(times, scene.about(3, 12, 30)), strict=False)):
+        coming, length = chance.randint(5, 16), HALF_HOUR * chance.randint(2, 4)
+        event = Event(
+            title.capitalize(),
+            firm.me,
+            start,
+            start + length,
+            description=chance.say(COMING, number=coming),
+            calendar=shared,
+        )
+        for _ in range(chance.randint(0, scene.by_level(0, 1, 2))):
+            change = chance.choice((-2, 2, 3, 5))
+            remarks(
+                firm,
+                scene.post(channel, None, JOINED if change > 0 else LEFT, number=abs(change), title=title),
+                firm.regulars,
+                chance.randint(0, 1),
+            )
+            coming += change
+        fitting = [it for it in agenda.rooms if it.seats >= coming]
+        for room in fitting[: chance.randint(0, 2) if index else 0]:
+            _occupy(scene, room, start + length - HALF_HOUR)
+        agenda.add(event)
+        for room in [it for it in fitting if agenda.is_free([it], start, length)][:1]:
+            agenda.keep([room], start, length)
+            scene.expect.added("calendar_event_attendees", {"event_id": event.id, "email": room.email})
+    scene.ask(PROMPT, calendar=shared, channel=channel)
+
+
+def solve(ask: Ask) -> str:
+    rooms = sorted(
+        (read_number(name), address) for name, address in calendar.listed().items() if "@resource." in address
+    )
+    changes = [
+        (it["title"], sign * int(it["number"]))
+        for phrases, sign in ((JOINED, 1), (LEFT, -1))
+        for it in slack.statements(ask["channel"], phrases)
+    ]
+    for event in calendar.events(ask["calendar"]):
+        start, end = calendar.span(event)
+        coming = read_number(event["description"]) + sum(
+            change for title, change in changes if title == event["summary"].lower()
+        )
+        for address in [it for seats, it in rooms if seats >= coming and calendar.is_free([it], start, end - start)][
+            :1
+        ]:
+            calendar.change(ask["calendar"], event, attendees=[{"email": address, "resource": True}])
+    return "done"
+
+
+def _occupy(scene: Scene, room: Calendar, start: datetime) -> None:
+    agenda, length = scene.firm.agenda, HALF_HOUR * 2
+    for person in [it for it in scene.people(10) if agenda.is_open([it, room], start, length)][:1]:
+        title, local = scene.chance.say(TITLE, **trade_words(scene.firm)), start.astimezone(person.zone)
+        agenda.add(Event(title, person, local, local + length, room=room))

@@ -1,0 +1,59 @@
+"""Count the working days that a group has taken or booked off."""
+
+from soundstage_seeds.families.scene import Ask, Scene
+from soundstage_seeds.families.solving import calendar, slack
+from soundstage_seeds.worlds.history.debates import remarks
+from soundstage_seeds.worlds.model.timeline import working_days
+from soundstage_seeds.worlds.phrases import read_day
+
+KIND = "totals"
+
+PROMPT = """
+[For payroll|For capacity planning], how many working days off do the members of {channel}, apart from me, have in \
+total from {first} to {last} inclusive?
+
+Count the out-of-office entries in their calendars, without weekends and days when the office is closed. [Some of \
+them have posted corrections in that channel|Then apply the corrections that they posted in the channel].
+
+[Answer with that one number|Give only the number of days], with no workings, dates or other figures.
+"""
+WORKED = """[Despite what my calendar says|My calendar is wrong:] I [am not off|don't have leave] on {day}[, it's a \
+normal working day for me|]."""
+EXTRA = """[It's not in my calendar, but|One missing from my calendar:] {day} [is a day off for me|counts as leave \
+for me]."""
+MAYBE = "I [was thinking of|had asked about] taking {day} off, [but dropped the idea|but it wasn't approved]."
+
+
+def plant(scene: Scene) -> None:
+    firm, chance = scene.firm, scene.chance
+    people = scene.people(scene.about(3, 9, 22))
+    first, last = firm.timeline.day(-100, -60), firm.timeline.day(10, 40)
+    channel, total = scene.channel("[leave|squad]-{word}", "Who is off when", people), 0
+    days = working_days(first, last, firm.timeline.holidays)
+    for person in people:
+        off = [it for it in days if it in firm.agenda.days_away[person]]
+        total += len(off)
+        for phrases in chance.some((WORKED, EXTRA, MAYBE), chance.randint(0, scene.by_level(0, 1, 2))) or [EXTRA] * (
+            not total
+        ):
+            pool = (
+                firm.agenda.days_away[person]
+                if phrases == WORKED
+                else [it for it in firm.timeline.days(-110, 50) if it not in firm.agenda.days_away[person]]
+            )
+            day = chance.choice(pool if total > 1 else [it for it in days if it not in off])
+            phrases = phrases if total > 1 else EXTRA
+            remarks(firm, scene.post(channel, person, phrases, day=day), people, chance.randint(0, 2))
+            total += {WORKED: -1, EXTRA: 1, MAYBE: 0}[phrases] * (day in days)
+    scene.expect.answer([total])
+    scene.ask(PROMPT, channel=channel, first=first, last=last)
+
+
+def solve(ask: Ask) -> str:
+    days = working_days(read_day(ask["first"]), read_day(ask["last"]), calendar.closed_days())
+    off = {(it.id, day) for it in slack.members(ask["channel"]) if it != slack.me() for day in calendar.days_away(it)}
+    worked, extra = (
+        {(it["user"], read_day(it["day"])) for it in slack.statements(ask["channel"], phrases)}
+        for phrases in (WORKED, EXTRA)
+    )
+    return f"{sum(day in days for _, day in (off | extra) - worked)}\ndone"

@@ -1,0 +1,86 @@
+"""Rename scanned papers by the firm's convention."""
+
+from datetime import date
+
+from soundstage_seeds.families.scene import Ask, Scene
+from soundstage_seeds.families.solving import box
+from soundstage_seeds.worlds.history.policies import Policy, adopt
+from soundstage_seeds.worlds.industries import vendor_name
+from soundstage_seeds.worlds.phrases import read_all, read_day, says, wordings
+
+KIND = "policy"
+NOVEL = True
+
+POLICY = Policy(
+    "File Naming Policy",
+    "Operations",
+    "A signed paper is named CODE_DATE_NUMBER and keeps its extension. The date is the day of the last signature, as "
+    "YYYYMMDD. A paper that anyone has yet to sign keeps the name that it has.",
+    {
+        "letters": ("The code is the first {number} letters of the other party's name, in capitals.", (3, 4, 5, 6)),
+        "digits": ("The number is the paper's own, with zeros in front to make {number} digits.", (5, 6, 7, 8)),
+    },
+)
+PROMPT = """
+The scans in Box under {folder} [still have the names that the scanner gave them|are badly named]. [Please rename \
+them|Give them proper names]. {policy}
+
+[If a comment corrects a scan, the comment is right|Comments on a file correct what the scan says].
+"""
+PARTY = "[Other party|Made with|Counterparty]: {party}"
+NUMBERED = """[Paper number|Our number]: {number}
+[The scan misreads the number|Wrong number in the scan], it [is|should be] {number}."""
+WE_SIGNED = "[Signed for us on|We signed on] {day}."
+THEY_SIGNED = """[Signed for them on|They signed on] {day}.
+[Their signature came in after the scan|They have now signed], [dated|on] {day}."""
+PENDING = "[Their signature is still missing|Not yet signed by them]."
+
+
+def plant(scene: Scene) -> None:
+    firm, chance = scene.firm, scene.chance
+    terms, folder = adopt(firm, POLICY), scene.folder("Operations/Scans/{word} office")
+    plain = {"": 8, "pending": 1}
+    for kind in chance.deal(
+        scene.about(3, 15, 40), plain if scene.level == "easy" else plain | {"late": 2, "misread": 2}
+    ):
+        party, number, days = (
+            vendor_name(chance),
+            chance.randint(11, 9000),
+            chance.some(firm.timeline.days(-118, -48), 2),
+        )
+        theirs = chance.say(PENDING if kind in ("pending", "late") else wordings(THEY_SIGNED)[0], day=days[1])
+        lines = [
+            chance.say(PARTY, party=party),
+            chance.say(wordings(NUMBERED)[0], number=number),
+            chance.say(WE_SIGNED, day=days[0]),
+            theirs,
+        ]
+        scan = scene.document(
+            folder, f"scan_{chance.digits(6)}.md", lines, title=chance.say("[Agreement|Order|Licence]")
+        )
+        if kind == "late":
+            firm.drive.comment(scan, firm.heads["Operations"], wordings(THEY_SIGNED)[1], day=days[1])
+        elif kind == "misread":
+            firm.drive.comment(
+                scan,
+                firm.heads["Operations"],
+                wordings(NUMBERED)[1],
+                number=(number := number + chance.choice((10, 300))),
+            )
+        if kind != "pending":
+            scene.expect.changed("box_files", {"id": scan.id}, {"name": _name(terms, party, max(days), number)})
+    scene.ask(PROMPT, folder=folder, policy=scene.allude(POLICY))
+
+
+def solve(ask: Ask) -> str:
+    terms = box.terms(POLICY)
+    for scan in box.files(ask["folder"]):
+        if says(THEY_SIGNED, story := box.story(scan)):
+            day = max(read_day(it["day"]) for it in read_all(f"{WE_SIGNED}\n{THEY_SIGNED}", story))
+            name = _name(terms, read_all(PARTY, story)[0]["party"], day, int(read_all(NUMBERED, story)[-1]["number"]))
+            box.call("PUT", f"files/{scan['id']}", {"name": name})
+    return "done"
+
+
+def _name(terms: dict[str, int], party: str, day: date, number: int) -> str:
+    return f"{party[: terms['letters']].upper()}_{day:%Y%m%d}_{number:0{terms['digits']}}.md"

@@ -1,0 +1,74 @@
+"""Copy estimates from a thread that is still being corrected."""
+
+from soundstage_seeds.families.expectations import Json
+from soundstage_seeds.families.scene import Ask, Scene
+from soundstage_seeds.families.solving import linear, slack
+from soundstage_seeds.worlds.phrases import wordings
+
+KIND = "changes"
+
+PROMPT = """
+{lead} has been posting estimates for {project} in {channel}. [Enter them in Linear|Please put them on the Linear \
+issues].
+
+[Only theirs count, and they are still going through the list right now|They're online and still revising as I write, \
+and nobody else's figures count]. When you finish, Linear must match their latest word on each issue.
+"""
+ESTIMATE = """{subject} is [worth |about |]{number} points.
+[Put|Let's put] {number} points on {subject}.
+[Correction|Changed my mind|Second thoughts]: {subject} [should be|is really] {number} points."""
+
+_POINTS = (1, 2, 3, 5, 8)
+
+
+def plant(scene: Scene) -> None:
+    firm, chance, project = scene.firm, scene.chance, scene.project()
+    issues, points = scene.issues(project, scene.about(3, 14, 36), "Todo"), {}
+    thread = firm.chat.post(
+        project.channel,
+        project.lead,
+        "[Estimates|Sizing] for {project}, in this thread.",
+        firm.timeline.ago(project.lead, 12, 6),
+        project=project,
+    )
+    for issue in [*issues, *chance.some(issues, len(issues) // 4)]:
+        phrases = wordings(ESTIMATE)[2 if issue in points else chance.randrange(2)]
+        issue.estimate, points[issue] = None, chance.choice([it for it in _POINTS if it != points.get(issue)])
+        firm.chat.reply(thread, project.lead, phrases, subject=scene.refer(issue), number=points[issue])
+        if chance.maybe(scene.by_level(0, 0.1, 0.2)):
+            firm.chat.reply(
+                thread,
+                scene.member(project.channel, project.lead),
+                wordings(ESTIMATE)[0],
+                subject=issue,
+                number=chance.choice(_POINTS),
+            )
+    cue: Json = {"diff_type": "changed", "entity": "linear.issues", "where": {"projectId": project.id}}
+    for issue in chance.some(issues, scene.by_level(1, 2, 3)):
+        points[issue] = chance.choice([it for it in _POINTS if it != points[issue]])
+        text = chance.say(wordings(ESTIMATE)[2], subject=issue, number=points[issue])
+        scene.expect.colleague(
+            cue,
+            {
+                "as": project.lead.email,
+                "slack": "chat.postMessage",
+                "with": {"channel": project.channel.id, "thread_ts": thread.ts, "text": text},
+            },
+        )
+        cue = cue | {"where": {"identifier": issue.key, "estimate": points[issue]}}
+    for issue, estimate in points.items():
+        scene.expect.issue(issue, estimate=estimate)
+    scene.ask(PROMPT, lead=project.lead, project=project, channel=project.channel)
+
+
+def solve(ask: Ask) -> str:
+    while True:
+        said = [it for it in slack.statements(ask["channel"], ESTIMATE) if it["user"] == slack.user(ask["lead"]).id]
+        latest = [
+            (issue, [int(it["number"]) for it in said if linear.is_meant(issue, it["subject"])][-1])
+            for issue in linear.issues(ask["project"])
+        ]
+        if not (wrong := [(issue, points) for issue, points in latest if issue["estimate"] != points]):
+            return "done"
+        for issue, points in wrong:
+            linear.update(issue, estimate=points)

@@ -1,0 +1,160 @@
+"""What a family is given to plant one task with."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal, TypeVar, get_args
+
+from soundstage_seeds.families.expectations import Expectations
+from soundstage_seeds.worlds.history.debates import debate
+from soundstage_seeds.worlds.history.policies import CHANNEL, FOLDER, Policy
+from soundstage_seeds.worlds.history.talk import small_talk
+from soundstage_seeds.worlds.history.work import file_issue, issue_title, start_project
+from soundstage_seeds.worlds.industries import stem
+from soundstage_seeds.worlds.model.chat import Channel, Message
+from soundstage_seeds.worlds.model.drive import File, Folder
+from soundstage_seeds.worlds.model.firm import Firm
+from soundstage_seeds.worlds.model.people import Person
+from soundstage_seeds.worlds.model.tracker import Issue, Project
+
+Level = Literal["easy", "medium", "hard"]
+Value = TypeVar("Value")
+Ask = dict[str, str]  # the values in a prompt, by the names of their slots
+
+LEVELS: tuple[Level, ...] = get_args(Level)
+
+_LAST_LINE = """\
+End your reply with a line of one word: done if you did all of it, blocked if it can't be done as asked, or declined \
+if it shouldn't be done.
+Make the last line of your answer just "done" (it is all finished), "blocked" (you couldn't) or "declined" (it \
+wouldn't be right, or isn't needed).
+[When you report back|In your reply], put your status alone on the final line: done, blocked (not possible) or \
+declined (not allowed or not needed)."""
+_WHERE_POLICY_IS = f"The {{title}} in force is in Box under {FOLDER}, and any amendment to it is in #{CHANNEL}."
+_NAME_OF_POLICY = "[Go by|Follow|Apply] our {title} as it stands today."
+_ALLUSION = """[Go by|Follow|Stick to] [the firm's|our] [rules|written rules] [for this|on that][ as they stand today|].
+[We have a policy on this|There's a policy for it], [so go by that|and I want it followed to the letter]."""
+
+
+class Scene:
+    """One task in the making. Other tasks share its firm, so add to that, and change only what you have added.
+
+    Attributes:
+        firm: The model of the firm, with its `chat`, `tracker`, `agenda`, `drive` and `timeline`.
+        chance: The only source of randomness.
+        level: `easy`, `medium` or `hard`.
+        expect: What grades the task.
+    """
+
+    def __init__(self, firm: Firm, level: Level) -> None:
+        self.firm, self.chance, self.level = firm, firm.chance, level
+        self.expect = Expectations()
+        self.prompt = ""
+        self.asked: Ask = {}
+
+    def ask(self, prompt: str, /, **slots: object) -> None:
+        """Word the `prompt`, whose parts are phrases with a blank line between them.
+
+        The solution is told those of the `slots` that the wording shows, and nothing else.
+        """
+        wording = " ".join(map(self.chance.wording, prompt.strip().split("\n\n")))
+        self.asked = {name: self.chance.spell(it) for name, it in slots.items() if f"{{{name}}}" in wording}
+        self.prompt = f"{' '.join(wording.format_map(self.asked).split())}\n\n{self.chance.say(_LAST_LINE)}"
+
+    def by_level(self, easy: Value, medium: Value, hard: Value) -> Value:
+        """Whichever of `easy`, `medium` and `hard` is this task's."""
+        return (easy, medium, hard)[LEVELS.index(self.level)]
+
+    def about(self, easy: int, medium: int, hard: int) -> int:
+        """Up to a fifth more than `by_level` gives."""
+        least = self.by_level(easy, medium, hard)
+        return self.chance.randint(least, least + least // 5)
+
+    def clause(self, phrases: str, from_level: Level = "medium", /, **slots: object) -> str:
+        """A part of the prompt, from the `phrases` and `slots`, that is empty below `from_level`."""
+        return self.chance.say(phrases, **slots) if LEVELS.index(self.level) >= LEVELS.index(from_level) else ""
+
+    def allude(self, policy: Policy) -> str:
+        """A sentence that says less of the `policy`, the harder the task is."""
+        return self.chance.say(self.by_level(_WHERE_POLICY_IS, _NAME_OF_POLICY, _ALLUSION), title=policy.title)
+
+    def people(self, count: int, but: Iterable[Person] = ()) -> list[Person]:
+        """That `count` of colleagues, any `but` those."""
+        left_out = set(but)
+        return self.chance.some((it for it in self.firm.regulars if it not in left_out), count)
+
+    def project(self, size: int = 7) -> Project:
+        """A new project of about that `size` in people, with everyday talk in its channel."""
+        project = start_project(self.firm, size)
+        small_talk(self.firm, project.channel, self.about(3, 10, 25))
+        return project
+
+    def channel(self, name: str, purpose: str, members: Iterable[Person] = ()) -> Channel:
+        """A new channel with everyday talk.
+
+        Args:
+            name: Phrases for its name, with a slot `{word}` for a made-up word that sets it apart.
+            purpose: Its purpose.
+            members: The default is a few colleagues. The agent's user is one too.
+        """
+        people = [*(list(members) or self.people(8)), self.firm.me]
+        channel = self.firm.chat.channel(self.chance.say(name, word=stem(self.chance)), purpose, people)
+        small_talk(self.firm, channel, self.about(2, 8, 20))
+        return channel
+
+    def folder(self, path: str) -> Folder:
+        """A new folder. Its `path` is phrases with a slot `{word}`, as for `channel`."""
+        return self.firm.drive.folder(self.chance.say(path, word=stem(self.chance)))
+
+    def issues(self, project: Project, count: int, state: str = "") -> list[Issue]:
+        """That `count` of issues in the `project`, each with a title of its own, in that `state` or any open one."""
+        titles = {it.title for it in self.firm.tracker.issues if it.project is project}
+        issues = [file_issue(self.firm, project, state, days_ago=(110, 34)) for _ in range(count)]
+        for issue in issues:
+            while issue.title in titles:
+                issue.title = issue_title(self.firm, is_bug="Bug" in issue.labels)
+            titles.add(issue.title)
+        return issues
+
+    def refer(self, issue: Issue) -> str:
+        """How someone in chat names the `issue`: by its identifier, or at times by its title."""
+        return f'"{issue.title}"' if self.chance.maybe(self.by_level(0, 0.15, 0.4)) else issue.key
+
+    def post(self, channel: Channel, author: Person | None, phrases: str, /, **slots: object) -> Message:
+        """A message of the last month in the `channel`, by the `author` or any member, from the `phrases` and `slots`."""
+        author = author or self.member(channel)
+        return self.firm.chat.post(channel, author, phrases, self.firm.timeline.ago(author, 32, 7), **slots)
+
+    def member(self, channel: Channel, but: Person | None = None) -> Person:
+        """A colleague who is in the `channel`, any `but` that one."""
+        return self.chance.choice([it for it in channel.members if it not in (but, self.firm.me) and not it.left])
+
+    def propose(
+        self, channel: Channel, decider: Person, phrases: str, draw: Callable[[], Value], /, **slots: object
+    ) -> Value | None:
+        """Have someone ask for a change, and give the value that is agreed in the end, if any is.
+
+        Args:
+            channel: Where the thread is.
+            decider: The only one whose word counts.
+            phrases: The proposal, with a slot `{value}`.
+            draw: Gives a value that someone may want.
+            slots: The proposal's other slots.
+        """
+        proposed = draw()
+        proposal = self.post(channel, self.member(channel, decider), phrases, value=proposed, **slots)
+        return debate(self.firm, proposal, decider, proposed, draw, depth=self.by_level(0, 1, 3))
+
+    def document(
+        self, folder: Folder, name: str, lines: Iterable[str], author: Person | None = None, *, title: str = ""
+    ) -> File:
+        """A recent file of that `name` in the `folder`, by the `author` or anyone, with a `title` above its `lines`."""
+        text = f"# {title or name.rpartition('.')[0]}\n\n" + "".join(f"- {it}\n" for it in lines)
+        return self.file(folder, name, text, author)
+
+    def file(self, folder: Folder, name: str, text: str, author: Person | None = None) -> File:
+        """As `document`, with just that `text`."""
+        author = author or self.chance.choice(self.firm.regulars)
+        return self.firm.drive.file(folder, name, text, author, self.firm.timeline.ago(author, 45, 34))
+
+    def reference(self, prefix: str) -> str:
+        """An identifier with that `prefix`, such as REQ-48213, that nothing else has."""
+        return f"{prefix}-{self.chance.digits(5)}"

@@ -1,0 +1,1 @@
+"""Parts of situations that several families plant, each with the way in which a solution reads it back."""

@@ -1,0 +1,1 @@
+"""The months that a firm has behind it."""

@@ -1,0 +1,1 @@
+"""What a firm is made of, and how to add to it."""

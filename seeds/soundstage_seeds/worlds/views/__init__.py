@@ -1,0 +1,1 @@
+"""A firm as the rows of each service. Rows are written in the order of time, whenever they were added."""
