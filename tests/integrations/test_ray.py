@@ -19,6 +19,7 @@ from soundstage.bench.agents import Reference
 from soundstage.bench.outcomes import read_results
 from soundstage.bench.runner import Bench, run_bench
 from soundstage.cluster import connection, task_bundle
+from soundstage_seeds.families import office
 from tests.conftest import require
 from tests.support.carrying import write_suite
 from tests.support.model_server import model_server
@@ -166,6 +167,13 @@ def test_a_suite_carries_its_seeds_and_they_do_not_count_as_its_folder(driver, p
     assert [it.passed for it in outcomes] == [True] * 4
     assert all(driver.find_run(it.run_id).replay().divergence is None for it in outcomes)
     assert not [data for it in nodes for _, data in contents_of(it).values() if b"What is the channel" in data]
+
+
+def test_only_the_driver_builds_office(driver, private, nodes, monkeypatch):
+    monkeypatch.setattr(office, "write_office", lambda folder, progress: write_suite(folder, "crane").name)
+    run_bench(driver, Bench("office", driver.tasks("office"), Reference()), private / "office", ray=ADDRESS)
+    assert {it.task: it.passed for it in read_results(private / "office")[1]} == {"office:a": True, "office:b": True}
+    assert not [path for it in nodes for path in it.home.rglob("suites")]
 
 
 def test_rollouts_bring_back_forks_deliveries_and_crashes(driver):

@@ -24,6 +24,7 @@ TRANSCRIPT = ".transcript.json"
 class Settings(BaseModel):
     format: int = RESULTS_FORMAT
     suite: str
+    suite_digest: str | None = None  # the hash of `office`, if the tasks are of that suite
     agent: str
     options: dict[str, Any] = {}  # whatever else decides the results, such as the model
     # By task, a hash of its file and one of its templates. Format 1 has neither.

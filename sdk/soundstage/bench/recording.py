@@ -127,5 +127,6 @@ def _flat(settings: Settings) -> dict[str, Any]:
         "sealed": options.get("sealed") is not False,
         "closed_world": bool(options.get("closed_world")),
         "grader": settings.grader,
+        "suite_digest": settings.suite_digest,
     }
     return {"suite": settings.suite, "agent": settings.agent, **options, **implied}

@@ -57,6 +57,7 @@ class Bench:
         }
         return Settings(
             suite=self.suite,
+            suite_digest=next(filter(None, (it.suite_digest for it in self.tasks)), None),
             agent=type(self.agent).__name__.lower(),
             options=options,
             task_digests={it.name: _digest(_file_of(it)) for it in self.tasks},

@@ -9,7 +9,7 @@ from soundstage import BadInput, Task
 from soundstage.sandbox.answers import bundled, data_folders, own_packages, remember_source
 from soundstage_replicas.files import write_atomically
 
-_STORED = ("journal.sqlite", "ca/", "contents/", "images/", "sources/", "clients/")  # in a data folder
+_STORED = ("journal.sqlite", "ca/", "contents/", "images/", "sources/", "clients/", "suites/")  # in a data folder
 
 
 class OutFile:

@@ -50,6 +50,8 @@ def compare(
 
 def print_summary(console: Console, summary: Summary) -> None:
     console.print(plain(f"{wording.title(summary.settings)}: {counted(summary.runs, 'run')}", "bold"))
+    if digest := summary.settings.suite_digest:
+        console.print(plain(f"Suite hash: {digest}", "dim"), soft_wrap=True)
     if summary.scored_runs:
         headings = ("", "Scored", "Pass rate", "95% interval", "Reward", "Agent-Diff", "Collateral")
         console.print(_table(headings, [_score_row(*group) for group in wording.groups(summary)]))

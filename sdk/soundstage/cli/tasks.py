@@ -101,7 +101,7 @@ def list_tasks(
     home: options.Home = None,
     url: options.Url = None,
 ) -> None:
-    """List the tasks of every suite."""
+    """List the tasks of every stored suite. `--suite office` lists the generated ones, which it builds once."""
     with Soundstage(url, home=home) as stage:
         stage._check_services([service] if service else [])
         suites = [(suite, suite)] if suite else [(it.id, it.suite_name) for it in stage.suites()]

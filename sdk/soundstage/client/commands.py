@@ -124,5 +124,5 @@ class Commands:
             solutions = *task.solution_files, *task.check_files, *task.seed_files
         else:
             solutions = task.hidden_from(words, folder) if task else ()
-        is_bundled = bool(task and task.is_bundled)
+        is_bundled = bool(task and (task.is_bundled or task.suite_digest))
         return Answers(self.home, self._info.data_folder, graded_by, solutions, is_bundled, self._info.plugins)

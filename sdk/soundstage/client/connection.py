@@ -137,7 +137,7 @@ class Connection:
 
     def find_run(self, run_id: str) -> Run:
         """A stored run, by its `run_id` or the start of that. `last` is the newest."""
-        return Run(self._backend, self._backend.call(endpoints.GET_RUN, RunRef(run_id=run_id)).run_id)
+        return Run(self._backend, self.home, self._backend.call(endpoints.GET_RUN, RunRef(run_id=run_id)).run_id)
 
     def fork(
         self, run_id: str, at_step: int | None = None, *, carry_on: bool = True, ttl_seconds: int | None = None
@@ -187,16 +187,16 @@ class Connection:
         return self._backend.call(endpoints.EXPORT_TEMPLATE, TemplateRef(template_id=ids[name])).seed
 
     def suites(self) -> list[SuiteInfo]:
-        """The bundled suites, and those that were imported."""
+        """Those that the server has, bundled or imported. `office` is not among them: each client builds it."""
         return self._backend.call(endpoints.LIST_SUITES, SuitesQuery()).test_suites
 
     def tasks(self, suite: str | os.PathLike[str]) -> list[Task]:
-        """The tasks of a `suite`, which is a name or a folder."""
-        return find_tasks(self._backend, suite)
+        """The tasks of a `suite`, which is a name or a folder. The first use of `office` builds it."""
+        return find_tasks(self._backend, self.home, suite)
 
     def task(self, name_or_file: TaskSource) -> Task:
         """One task. `name_or_file` is a name such as `company:launch_date`, or a path."""
-        return find_task(self._backend, name_or_file)
+        return find_task(self._backend, self.home, name_or_file)
 
     def _check_services(self, names: Collection[str]) -> None:
         known = [it.name for it in self.services()] if names else []

@@ -245,7 +245,7 @@ class Environment:
             commands.spec_files.append(os.path.realpath(spec))
         if spec is not None and sources:
             commands.spec_files += sources.files
-        commands.run = Run(self._backend, started.run_id, commands.redaction)
+        commands.run = Run(self._backend, commands.home, started.run_id, commands.redaction)
         commands.run._check = check
         return commands.run
 
@@ -289,5 +289,5 @@ def open_fork(backend: Backend, args: ForkEnv, home: Path, task: Task | None = N
     info = backend.call(endpoints.FORK_ENV, args)
     fork = Environment(backend, info, home, task)
     if info.run_id:
-        fork._commands.run = Run(backend, info.run_id, fork._commands.redaction)
+        fork._commands.run = Run(backend, home, info.run_id, fork._commands.redaction)
     return fork

@@ -53,11 +53,11 @@ class Run:
         sealed: Whether all the commands that this object has seen run were sealed. None before the first.
     """
 
-    def __init__(self, backend: Backend, run_id: str, redaction: Redaction | None = None) -> None:
+    def __init__(self, backend: Backend, home: Path, run_id: str, redaction: Redaction | None = None) -> None:
         self.id = run_id
         self.answer: str | None = None
         self.sealed: bool | None = None
-        self._backend = backend
+        self._backend, self._home = backend, home
         self._redaction = redaction or Redaction()
         self._exposures: list[Exposure] = []  # what its commands could read
         self._unsent: dict[str, Any] = {}  # fields of a note that the server has yet to get
@@ -86,7 +86,7 @@ class Run:
             judge: A `Judge` for the questions about prose, or False for none. The default is SOUNDSTAGE_JUDGE_MODEL.
             closed_world: Whether to grade as if the spec said `closed_world: true`.
         """
-        judge, found = settled_judge(judge), find_task(self._backend, task) if task else None
+        judge, found = settled_judge(judge), find_task(self._backend, self._home, task) if task else None
         self._check_unseen(spec, "spec")
         self._check_unseen(found and found.path, "task")
         self._send_notes()

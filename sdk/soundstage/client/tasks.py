@@ -3,13 +3,14 @@
 import os
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import soundstage_seeds
 from soundstage.backends import Backend
+from soundstage.client.office import OFFICE, office_digest, office_folder
 from soundstage.sandbox import check_sources, solutions, suite_files
 from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.messages.suites import SuiteRef, SuitesQuery, TaskFile, TaskInfo, TaskRef
@@ -43,6 +44,7 @@ class Task:
     path: Path | None = None  # if it came from a file
     siblings: tuple[str, ...] = ()  # the real paths that give away the other tasks of its folder
     seeds: Mapping[str, SeedFile] = field(default_factory=dict)  # by entry of its `templates`, those that are files
+    suite_digest: str | None = None  # if it is of `office`, the hash of that whole suite
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -92,25 +94,26 @@ class Task:
 TaskSource = Task | str | os.PathLike[str]
 
 
-def find_task(backend: Backend, source: TaskSource) -> Task:
+def find_task(backend: Backend, home: Path, source: TaskSource) -> Task:
     if isinstance(source, Task):
         return source
-    if isinstance(source, str) and Path(source).suffix.lower() not in TASK_SUFFIXES and "/" not in source:
-        return _stored(backend.call(endpoints.GET_TASK, TaskRef(test_id=source)))
-    written = read_task(Path(source))
-    # The tasks of a suite that carries its seeds share their worlds, so each gives the others away.
-    return _checked(backend, written, suite_files.suite_around(written.path) if written.seeds else ())
+    if not isinstance(source, str) or Path(source).suffix.lower() in TASK_SUFFIXES or "/" in source:
+        return _from_file(backend, Path(source))
+    if source.startswith(f"{OFFICE}:") and not _has_suite(backend, OFFICE):
+        return _office_task(backend, office_folder(home), source)
+    return _stored(backend.call(endpoints.GET_TASK, TaskRef(test_id=source)))
 
 
-def find_tasks(backend: Backend, source: str | os.PathLike[str]) -> list[Task]:
-    """A suite by its name or id, or else a folder of task files, or one of them."""
-    path = Path(source)
-    suites = backend.call(endpoints.LIST_SUITES, SuitesQuery()).test_suites
-    is_known = any(source in (it.id, it.suite_name, it.name) for it in suites)
+def find_tasks(backend: Backend, home: Path, source: str | os.PathLike[str]) -> list[Task]:
+    """A suite by its name or id, or else a folder of task files, or one of them. A user's own `office` wins."""
+    path, is_known = Path(source), _has_suite(backend, source)
+    if not is_known and source == OFFICE and not (path.is_dir() and task_files(path)):
+        folder = office_folder(home)
+        return _as_office(_from_folder(backend, folder), folder)
     if not is_known and path.is_dir():
         return _from_folder(backend, path)
     if not is_known and (path.suffix.lower() in TASK_SUFFIXES or "/" in str(source) or ":" in str(source)):
-        return [find_task(backend, source)]
+        return [find_task(backend, home, source)]
     return list(map(_stored, backend.call(endpoints.GET_SUITE, SuiteRef(suite_id=str(source))).tests))
 
 
@@ -134,6 +137,29 @@ def read_check_of(task: Task | None) -> check_sources.CheckSources | None:
         return None
     with locating(task.path) if task.path else labelled(task.name):
         return check_sources.read_check(task.document, task.folder)
+
+
+def _has_suite(backend: Backend, name: object) -> bool:
+    suites = backend.call(endpoints.LIST_SUITES, SuitesQuery()).test_suites
+    return any(name in (it.id, it.suite_name, it.name) for it in suites)
+
+
+def _office_task(backend: Backend, folder: Path, name: str) -> Task:
+    path = folder / f"{name.partition(':')[2]}.json"
+    if not os.path.isfile(path):  # noqa: PTH113, since `Path.is_file` raises for a long name
+        raise BadInput.unknown("task", name, (f"{OFFICE}:{task_name(it)}" for it in task_files(folder)))
+    return _as_office([_from_file(backend, path)], folder)[0]
+
+
+def _as_office(tasks: list[Task], folder: Path) -> list[Task]:
+    digest = office_digest(folder)
+    return [replace(it, name=f"{OFFICE}:{it.name}", suite_digest=digest) for it in tasks]
+
+
+def _from_file(backend: Backend, path: Path) -> Task:
+    written = read_task(path)
+    # The tasks of a suite that carries its seeds share their worlds, so each gives the others away.
+    return _checked(backend, written, suite_files.suite_around(path) if written.seeds else ())
 
 
 def _from_folder(backend: Backend, folder: Path) -> list[Task]:
