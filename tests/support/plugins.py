@@ -19,13 +19,13 @@ class Site:
     def __init__(self, folder):
         self.folder = folder
 
-    def install(self, package, source=None, **entry_points):
+    def install(self, package, source=None, group="soundstage.services", **entry_points):
         """`source` is that of a module with the package's name."""
         info = self.folder / f"{package}-1.0.dist-info"
         info.mkdir()
         (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: 1.0\n")
         lines = (f"{name} = {value}" for name, value in entry_points.items())
-        (info / "entry_points.txt").write_text("\n".join(["[soundstage.services]", *lines]))
+        (info / "entry_points.txt").write_text("\n".join([f"[{group}]", *lines]))
         if source is not None:
             (self.folder / f"{package}.py").write_text(source)
         self._changed()

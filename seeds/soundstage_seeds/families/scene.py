@@ -119,7 +119,7 @@ class Scene:
         return f'"{issue.title}"' if self.chance.maybe(self.by_level(0, 0.15, 0.4)) else issue.key
 
     def post(self, channel: Channel, author: Person | None, phrases: str, /, **slots: object) -> Message:
-        """A message of the last month in the `channel`, by the `author` or any member, from the `phrases` and `slots`."""
+        """A recent message in the `channel`, by the `author` or any member, from the `phrases` and `slots`."""
         author = author or self.member(channel)
         return self.firm.chat.post(channel, author, phrases, self.firm.timeline.ago(author, 32, 7), **slots)
 

@@ -33,10 +33,10 @@ _TITLES = {
     "Operations": "[IT Administrator|Office Manager|Security Analyst|Legal Counsel]",
 }
 # A text that has one of these words must not seem to name someone.
-_NO_NAMES = set(
+_NO_NAMES = (
     "april august june may march day days week will mark bill case page long short young best good price black white "
     "green brown gray grey king hall hill wood field lane love hope grace summer autumn dawn chase grant power rich "
-    "read reed west north booth close cook cross law low moon rose still strong ward way wells max pay small".split()
+    "read reed west north booth close cook cross law low moon rose still strong ward way wells max pay small"
 )
 
 
@@ -124,7 +124,7 @@ class _Recruiter:
         """One word. A locale with few names is soon used up, so others are mixed in."""
         while True:
             name: str = _faker(locale if self.chance.maybe(0.8) else "en_US").format(kind)
-            if name.isalpha() and len(name) > 2 and _plain(name).isascii() and name.lower() not in _NO_NAMES:
+            if name.isalpha() and len(name) > 2 and _plain(name).isascii() and name.lower() not in _NO_NAMES.split():
                 return name
 
 

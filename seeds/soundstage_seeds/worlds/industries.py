@@ -29,8 +29,9 @@ INDUSTRIES = [
         "dispatcher",
         "DSP Dispatch, FLT Fleet, WHS Warehouse",
         "tracking-api, route-planner, label-service, carrier-gateway, dock-scheduler",
-        "load board, route planner, proof of delivery, customs form, dock calendar, pallet scan, rate card, driver app, "
-        "fuel report, tracking page, bill of lading, carrier invoice, stock count, delivery window, returns label",
+        "load board, route planner, proof of delivery, customs form, dock calendar, pallet scan, rate card, driver "
+        "app, fuel report, tracking page, bill of lading, carrier invoice, stock count, delivery window, returns "
+        "label",
     ),
     _industry(
         "software for clinics",
@@ -39,8 +40,9 @@ INDUSTRIES = [
         "receptionist",
         "PAT Patients, CLM Claims, REC Records",
         "booking-api, claims-router, lab-bridge, reminder-service, chart-store",
-        "intake form, appointment reminder, lab result view, referral letter, waiting list, insurance check, consent form, "
-        "prescription pad, visit summary, patient portal, claim batch, vaccine log, video visit, room board, copay receipt",
+        "intake form, appointment reminder, lab result view, referral letter, waiting list, insurance check, consent "
+        "form, prescription pad, visit summary, patient portal, claim batch, vaccine log, video visit, room board, "
+        "copay receipt",
     ),
     _industry(
         "business payments",
@@ -49,8 +51,9 @@ INDUSTRIES = [
         "bookkeeper",
         "LED Ledger, RSK Risk, CRD Cards",
         "payout-engine, card-vault, fraud-scorer, bank-connector, ledger-api",
-        "payout schedule, refund flow, dispute inbox, card issuing page, bank feed, tax summary, payment link, fee report, "
-        "identity check, spending limit, monthly statement, currency picker, receipt matcher, mandate form, balance widget",
+        "payout schedule, refund flow, dispute inbox, card issuing page, bank feed, tax summary, payment link, fee "
+        "report, identity check, spending limit, monthly statement, currency picker, receipt matcher, mandate form, "
+        "balance widget",
     ),
     _industry(
         "software for schools",
@@ -59,8 +62,9 @@ INDUSTRIES = [
         "teacher",
         "CRS Courses, ASM Assessment, ADM Admissions",
         "roster-sync, quiz-engine, video-store, grade-api, parent-notifier",
-        "gradebook, quiz builder, attendance sheet, parent digest, lesson planner, seating chart, report card, rubric editor, "
-        "enrolment form, timetable, homework inbox, transcript request, reading log, class forum, exam timer",
+        "gradebook, quiz builder, attendance sheet, parent digest, lesson planner, seating chart, report card, "
+        "rubric editor, enrolment form, timetable, homework inbox, transcript request, reading log, class forum, "
+        "exam timer",
     ),
     _industry(
         "energy management",
@@ -69,8 +73,9 @@ INDUSTRIES = [
         "site manager",
         "MTR Metering, FCT Forecasting, FLD Field",
         "meter-ingest, tariff-engine, outage-feed, forecast-api, device-gateway",
-        "usage chart, tariff table, outage map, meter import, battery schedule, carbon report, work order, peak alert, "
-        "site survey, inverter status page, demand forecast, charger list, bill preview, inspection checklist, weather overlay",
+        "usage chart, tariff table, outage map, meter import, battery schedule, carbon report, work order, peak "
+        "alert, site survey, inverter status page, demand forecast, charger list, bill preview, inspection "
+        "checklist, weather overlay",
     ),
     _industry(
         "software for hotels",
@@ -79,8 +84,9 @@ INDUSTRIES = [
         "night manager",
         "RSV Reservations, GST Guests, REV Revenue",
         "channel-manager, rate-engine, door-key-service, folio-api, booking-widget",
-        "booking calendar, room rate grid, housekeeping list, guest folio, mobile key, night audit, group block, review inbox, "
-        "minibar charge, deposit rule, loyalty tier page, arrival list, upgrade offer, table reservation, city tax report",
+        "booking calendar, room rate grid, housekeeping list, guest folio, mobile key, night audit, group block, "
+        "review inbox, minibar charge, deposit rule, loyalty tier page, arrival list, upgrade offer, table "
+        "reservation, city tax report",
     ),
 ]
 

@@ -11,8 +11,9 @@ KIND = "policy"
 POLICY = Policy(
     "Expense Policy",
     "Finance",
-    "A claim is approved only if it keeps to every rule below, and is otherwise returned whole. The owner of this policy "
-    "can waive the rules for one claim by a comment on it, and nobody else can. A receipt may follow in a comment.",
+    "A claim is approved only if it keeps to every rule below, and is otherwise returned whole. The owner of this "
+    "policy can waive the rules for one claim by a comment on it, and nobody else can. A receipt may follow in a "
+    "comment.",
     {
         "meal": ("A meal may cost up to ${number} for each person.", (35, 45, 55, 70)),
         "hotel": ("A hotel may cost up to ${number} a night.", (160, 190, 225, 260)),

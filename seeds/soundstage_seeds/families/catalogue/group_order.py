@@ -77,13 +77,7 @@ def plant(scene: Scene) -> None:
             amount=dollars(prices[item]),
         )
     orders[people[0]] = orders.get(people[0]) or _last_order(scene, channel, people[0], next(iter(prices)))
-    scene.expect.answer(
-        [
-            dollars(
-                sum(prices[it] * count for person in orders if not person.left for it, count in orders[person].items())
-            )
-        ]
-    )
+    scene.expect.answer([_total(prices, [it for person, it in orders.items() if not person.left])])
     scene.ask(PROMPT, channel=channel)
 
 
@@ -96,7 +90,7 @@ def solve(ask: Ask) -> str:
             for it in slack.said(phrases, [message]):
                 items = Counter({it.get("item", ""): int(it.get("number", 0))})
                 _apply(orders, slack.user(it["user"]), phrases, items, slack.user(it.get("person", it["user"])))
-    return f"{dollars(sum(prices[it] * count for person in orders if not person.has_left for it, count in orders[person].items()))}\ndone"
+    return f"{_total(prices, [it for person, it in orders.items() if not person.has_left])}\ndone"
 
 
 def _last_order(scene: Scene, channel: Channel, person: Person, item: str) -> Counter[str]:
@@ -115,3 +109,7 @@ def _apply(orders: dict[Any, Counter[str]], person: object, phrases: str, items:
             CANCEL: Counter[str](),
             SAME: orders.get(other, old),
         }[phrases]
+
+
+def _total(prices: dict[str, int], orders: list[Counter[str]]) -> str:
+    return dollars(sum(prices[item] * count for it in orders for item, count in it.items()))

@@ -3,6 +3,7 @@
 from soundstage_seeds.families.expectations import Json
 from soundstage_seeds.families.scene import Ask, Scene
 from soundstage_seeds.families.solving import linear, slack
+from soundstage_seeds.worlds.model.tracker import Issue
 from soundstage_seeds.worlds.phrases import wordings
 
 KIND = "changes"
@@ -23,7 +24,7 @@ _POINTS = (1, 2, 3, 5, 8)
 
 def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project()
-    issues, points = scene.issues(project, scene.about(3, 14, 36), "Todo"), {}
+    issues, points = scene.issues(project, scene.about(3, 14, 36), "Todo"), dict[Issue, int]()
     thread = firm.chat.post(
         project.channel,
         project.lead,

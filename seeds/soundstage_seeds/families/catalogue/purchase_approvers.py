@@ -11,8 +11,9 @@ KIND = "policy"
 POLICY = Policy(
     "Purchasing Policy",
     "Finance",
-    "Who approves a purchase depends on what it costs over its whole term, with any set-up fee. What is above both limits "
-    "goes to the Chief Executive Officer. Nobody approves their own request, which goes to the next level instead.",
+    "Who approves a purchase depends on what it costs over its whole term, with any set-up fee. What is above both "
+    "limits goes to the Chief Executive Officer. Nobody approves their own request, which goes to the next level "
+    "instead.",
     {
         "head": ("The head of the requester's department approves up to ${number}.", (2000, 3500, 5000, 7500)),
         "finance": ("The Head of Finance approves up to ${number}.", (12000, 16000, 20000, 30000)),

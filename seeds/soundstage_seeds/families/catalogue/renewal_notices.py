@@ -89,7 +89,8 @@ def _file_papers(scene: Scene, customer: Customer) -> date:
         renews, days = customer.renews + DAY * chance.randint(10, 60), chance.choice((14, 21, 75))
         moves_date, is_signed = chance.maybe(), chance.maybe(0.65)
         term = chance.say(RENEWAL, day=str(renews)) if moves_date else chance.say(NOTICE, number=days)
-        text = f"# Amendment {number + 1}: {customer}\n\n- {term}\n\nAll else stays as it is.\n{chance.say(SIGNED if is_signed else UNSIGNED)}\n"
+        standing = chance.say(SIGNED if is_signed else UNSIGNED)
+        text = f"# Amendment {number + 1}: {customer}\n\n- {term}\n\nAll else stays as it is.\n{standing}\n"
         at = firm.timeline.ago(customer.owner, 60 - 25 * number, 40 - 25 * number)
         firm.drive.file(folder, f"Amendment {number + 1}.md", text, customer.owner, at)
         if is_signed:

@@ -12,8 +12,9 @@ KIND = "policy"
 POLICY = Policy(
     "Service Credit Policy",
     "Finance",
-    "A customer earns a credit if the system named in their contract was down for long enough in the period. A credit is "
-    "a share of the monthly fee, which is a twelfth of the annual fee. Customers on the Starter plan get none.",
+    "A customer earns a credit if the system named in their contract was down for long enough in the period. A "
+    "credit is a share of the monthly fee, which is a twelfth of the annual fee. Customers on the Starter plan get "
+    "none.",
     {
         "minutes": ("A credit is owed for more than {number} minutes of downtime in all.", (60, 150, 240, 330)),
         "Enterprise": ("On the Enterprise plan the credit is {number}% of the monthly fee.", (20, 25, 30, 40)),

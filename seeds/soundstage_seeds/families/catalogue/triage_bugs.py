@@ -12,9 +12,9 @@ KIND = "policy"
 POLICY = Policy(
     "Bug Priority Policy",
     "Support",
-    "A bug's priority starts from the number of users that it affects, and is Low below all of the marks. It then goes "
-    "up one step if the customer is on the Enterprise plan, and down one step if there is a workaround. Apply both steps "
-    "together, and stay within Low and Urgent.",
+    "A bug's priority starts from the number of users that it affects, and is Low below all of the marks. It then "
+    "goes up one step if the customer is on the Enterprise plan, and down one step if there is a workaround. Apply "
+    "both steps together, and stay within Low and Urgent.",
     {
         "urgent": ("A bug starts as Urgent from {number} affected users.", (400, 500, 650, 800)),
         "high": ("A bug starts as High from {number} affected users.", (100, 150, 200, 260)),

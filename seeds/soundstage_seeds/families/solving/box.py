@@ -22,7 +22,8 @@ def entries(folder: Any) -> list[Any]:
     found: list[Any] = []
     while True:
         page = call("GET", f"folders/{folder['id']}/items", fields=_FIELDS, limit=1000, offset=len(found))
-        if len(found := found + page["entries"]) >= page["total_count"]:
+        found += page["entries"]
+        if len(found) >= page["total_count"]:
             return found
 
 

@@ -99,7 +99,7 @@ def replies(channel: str, ts: str) -> list[Any]:
 
 
 def said(phrases: str, messages: list[Any], by: User | None = None) -> list[dict[str, str]]:
-    """The slots of each of the `messages` that is one of the `phrases`, perhaps only `by` one person, with its `user`."""
+    """The slots and the `user` of each of the `messages` that is one of the `phrases`, perhaps `by` one person."""
     own = (it for it in messages if by is None or it["user"] == by.id)
     return [slots | {"user": it["user"]} for it in own if (slots := read(phrases, it["text"])) is not None]
 

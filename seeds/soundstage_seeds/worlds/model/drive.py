@@ -76,7 +76,7 @@ class Drive:
         return self.folders[path]
 
     def file(self, folder: Folder, name: str, text: str, author: Person, at: datetime) -> File:
-        """A file with that `text`, which the `author` put in the `folder` `at` that time. A taken `name` is numbered."""
+        """A file with that `text`, which the `author` put in the `folder` `at` that time, under a free `name`."""
         stem, _, extension = name.rpartition(".")
         copies = 1
         while name.lower() in folder.names:

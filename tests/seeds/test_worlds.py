@@ -1,0 +1,121 @@
+"""Generated firms."""
+
+import hashlib
+import json
+import os
+import re
+from collections import Counter
+from datetime import date, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from soundstage_seeds.worlds.chance import Chance
+from soundstage_seeds.worlds.generator import SIZES, build_firm, seed_files
+from soundstage_seeds.worlds.history import debates
+from soundstage_seeds.worlds.phrases import day_spellings, read, read_day, says
+from tests.support.processes import cli
+
+SMALL_WORLD_7 = "0"
+
+
+@pytest.fixture(scope="module")
+def medium():
+    return {name[:-5]: json.loads(data) for name, data in seed_files(build_firm("firm 1", SIZES["medium"]))}
+
+
+def rows(world, service, table):
+    return world[service]["tables"][table]
+
+
+@pytest.mark.parametrize("hash_seed", ["1", "2"])
+def test_a_seed_gives_the_same_bytes_in_any_process_and_python(tmp_path, hash_seed):
+    variables = {**os.environ, "PYTHONHASHSEED": hash_seed, "TZ": f"Etc/GMT+{hash_seed}"}
+    done = cli("generate", "world", "--seed", 7, "--size", "small", "--out", tmp_path, env=variables)
+    assert done.returncode == 0, done.stderr
+    files = sorted(tmp_path.iterdir())
+    assert [it.name for it in files] == ["box.json", "calendar.json", "linear.json", "slack.json"]
+    assert hashlib.sha256(b"".join(it.read_bytes() for it in files)).hexdigest() == SMALL_WORLD_7
+
+
+def test_a_world_is_ordinary_seeds(stage, tmp_path):
+    firm = build_firm("firm 3", SIZES["small"])
+    for name, data in seed_files(firm):
+        (tmp_path / name).write_bytes(data)
+        stage.import_seed(tmp_path / name, name=f"generated/{name[:-5]}")
+    with stage.environment("generated") as env:
+        assert firm.me.email in env.briefing
+        listed = env.request("GET", "https://slack.com/api/conversations.list?types=private_channel").json()
+        assert [it["name"] for it in listed["channels"]] == ["leadership"]
+        top = env.request("GET", "https://api.box.com/2.0/folders/0/items").json()
+        assert "Board" in firm.drive.folders and "Board" not in [it["name"] for it in top["entries"]]
+
+
+def test_a_folder_with_files_is_not_written_to(tmp_path):
+    (tmp_path / "slack.json").write_text("mine")
+    done = cli("generate", "world", "--size", "small", "--out", tmp_path)
+    assert (done.returncode, (tmp_path / "slack.json").read_text()) == (2, "mine")
+    assert "not an empty folder" in done.stderr
+
+
+def test_seeds_give_different_firms_in_several_trades():
+    firms = [build_firm(f"firm {seed}", SIZES["small"]) for seed in range(8)]
+    assert len({it.name for it in firms}) == len({it.me.name for it in firms}) == 8
+    assert len({it.industry.trade for it in firms}) >= 4
+
+
+def test_a_medium_world_has_its_size(medium):
+    tables = ("slack", "users"), ("slack", "messages"), ("linear", "issues"), ("calendar", "calendar_events")
+    counts = [len(rows(medium, *it)) for it in (*tables, ("box", "box_files"))]
+    assert counts == pytest.approx([60, 20_000, 2_000, 3_000, 500], rel=0.02)
+
+
+def test_the_services_agree(medium):
+    in_slack = {it["email"]: (it["real_name"], it["timezone"]) for it in rows(medium, "slack", "users")}
+    assert all(in_slack[it["email"]] == (it["name"], it["timezone"]) for it in rows(medium, "linear", "users"))
+    assert in_slack == {it["login"]: (it["name"], it["timezone"]) for it in rows(medium, "box", "box_users")}
+    assert {it["email"] for it in rows(medium, "calendar", "calendar_users")} < in_slack.keys()
+    filed = {it["identifier"]: datetime.fromisoformat(it["createdAt"]) for it in rows(medium, "linear", "issues")}
+    keys = "|".join(it["key"] for it in rows(medium, "linear", "teams"))
+    named = [
+        (key, float(it["message_id"]))
+        for it in rows(medium, "slack", "messages")
+        for key in re.findall(rf"(?:{keys})-\d+", it["message_text"])
+    ]
+    assert len(named) > 1000 and all(filed[key].timestamp() <= at for key, at in named)
+    channels = {it["channel_name"] for it in rows(medium, "slack", "channels")}
+    folders = {it["name"] for it in rows(medium, "box", "box_folders")}
+    for project in rows(medium, "linear", "projects"):
+        assert project["name"] in folders and f"proj-{project['name'].lower().replace(' ', '-')}" in channels
+
+
+def test_nothing_happens_later_than_now_and_nobody_speaks_after_leaving():
+    firm = build_firm("firm 2", SIZES["small"])
+    assert all(it.at < firm.timeline.now and it.author.was_here(it.at) for it in firm.chat.messages)
+    assert all(it.parent.at < it.at for it in firm.chat.messages if it.parent)
+    assert all(version.at < firm.timeline.now for it in firm.drive.files for version in it.versions)
+
+
+def test_it_has_what_makes_a_workplace_hard(medium):
+    users, texts = rows(medium, "slack", "users"), [it["message_text"] for it in rows(medium, "slack", "messages")]
+    assert max(Counter(it["real_name"] for it in users).values()) == 2
+    assert len({it["timezone"] for it in users}) >= 3
+    assert not all(it["is_active"] for it in users)
+    assert any(says(f"{debates.UNDO}\n{debates.RETHINK}", it) for it in texts)
+    assert any("This supersedes" in it["content"]["text"] for it in rows(medium, "box", "box_file_contents"))
+    assert len(set(texts)) > len(texts) / 2 and Counter(texts).most_common(1)[0][1] < len(texts) / 200
+
+
+@given(st.dates(date(2026, 1, 1), date(2026, 12, 31)), st.integers())
+def test_what_is_said_can_be_read_back(day, seed):
+    assert {read_day(it) for it in day_spellings(day)} == {day}
+    assert read_day(read(debates.COUNTER, Chance(str(seed)).say(debates.COUNTER, value=day))["value"]) == day
+
+
+def test_no_ruling_can_be_read_as_another():
+    rulings = debates.YES, debates.NO, debates.COUNTER, debates.RETHINK, debates.UNDO, debates.REVIVE, debates.WAIT
+    chance = Chance("rulings")
+    for phrases in rulings * 50:
+        text = chance.say(phrases, value="May 5")
+        assert [it for it in rulings if says(it, text)] == [phrases]
