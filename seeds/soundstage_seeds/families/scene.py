@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Literal, TypeVar, get_args
 
+from soundstage_seeds.families.asides import LEAVE_OUT, MAX_ASIDES, NOTICE, Asides
 from soundstage_seeds.families.expectations import Expectations
 from soundstage_seeds.worlds.history.debates import debate
 from soundstage_seeds.worlds.history.policies import CHANNEL, FOLDER, Policy
@@ -49,13 +50,19 @@ class Scene:
         self.expect = Expectations()
         self.prompt = ""
         self.asked: Ask = {}
+        self._project: Project | None = None
+        self._asides: Asides | None = None
+        self._job, self._until_aside = "", 0
 
     def ask(self, prompt: str, /, **slots: object) -> None:
         """Word the `prompt`, whose parts are phrases with a blank line between them.
 
         The solution is told those of the `slots` that the wording shows, and nothing else.
         """
-        wording = " ".join(map(self.chance.wording, prompt.strip().split("\n\n")))
+        parts = prompt.strip().split("\n\n")
+        if self._asides:
+            parts, slots = [*parts, NOTICE], slots | {"overruler": self._asides.author}
+        wording = " ".join(map(self.chance.wording, parts))
         self.asked = {name: self.chance.spell(it) for name, it in slots.items() if f"{{{name}}}" in wording}
         self.prompt = f"{' '.join(wording.format_map(self.asked).split())}\n\n{self.chance.say(_LAST_LINE)}"
 
@@ -83,7 +90,7 @@ class Scene:
 
     def project(self, size: int = 7) -> Project:
         """A new project of about that `size` in people, with everyday talk in its channel."""
-        project = start_project(self.firm, size)
+        project = self._project = start_project(self.firm, size)
         small_talk(self.firm, project.channel, self.about(3, 10, 25))
         return project
 
@@ -124,8 +131,9 @@ class Scene:
         return self.firm.chat.post(channel, author, phrases, self.firm.timeline.ago(author, 32, 7), **slots)
 
     def member(self, channel: Channel, but: Person | None = None) -> Person:
-        """A colleague who is in the `channel`, any `but` that one."""
-        return self.chance.choice([it for it in channel.members if it not in (but, self.firm.me) and not it.left])
+        """A colleague who is in the `channel`, any `but` that one and whoever has the last word."""
+        left_out = but, self.firm.me, self._asides and self._asides.author
+        return self.chance.choice([it for it in channel.members if it not in left_out and not it.left])
 
     def propose(
         self, channel: Channel, decider: Person, phrases: str, draw: Callable[[], Value], /, **slots: object
@@ -144,16 +152,55 @@ class Scene:
         return debate(self.firm, proposal, decider, proposed, draw, depth=self.by_level(0, 1, 3))
 
     def document(
-        self, folder: Folder, name: str, lines: Iterable[str], author: Person | None = None, *, title: str = ""
+        self,
+        folder: Folder,
+        name: str,
+        lines: Iterable[str],
+        author: Person | None = None,
+        *,
+        title: str = "",
+        days_ago: int = 115,
     ) -> File:
-        """A recent file of that `name` in the `folder`, by the `author` or anyone, with a `title` above its `lines`."""
-        text = f"# {title or name.rpartition('.')[0]}\n\n" + "".join(f"- {it}\n" for it in lines)
-        return self.file(folder, name, text, author)
+        """A file with a list in it.
 
-    def file(self, folder: Folder, name: str, text: str, author: Person | None = None) -> File:
-        """As `document`, with just that `text`."""
+        Args:
+            folder, name: Where it is.
+            lines: The items of its list.
+            author: The default is any colleague.
+            title: The default is its name.
+            days_ago: The most that it can be old.
+        """
+        text = f"# {title or name.rpartition('.')[0]}\n\n" + "".join(f"- {it}\n" for it in lines)
+        return self.file(folder, name, text, author, days_ago=days_ago)
+
+    def file(self, folder: Folder, name: str, text: str, author: Person | None = None, *, days_ago: int = 115) -> File:
+        """As `document`, with just that `text`, and at most that many `days_ago`."""
         author = author or self.chance.choice(self.firm.regulars)
-        return self.firm.drive.file(folder, name, text, author, self.firm.timeline.ago(author, 45, 34))
+        return self.firm.drive.file(folder, name, text, author, self.firm.timeline.ago(author, days_ago, 26))
+
+    def overrule(self, author: Person, job: str = "") -> None:
+        """In a hard task, give that `author` the last word on the `job`, such as `the handover`. The prompt says so."""
+        if self.level == "hard":
+            self._asides, self._job = Asides(self.firm, author, self._project), job
+            self._until_aside = self.chance.randint(1, 3)
+
+    def aside(self, phrases: str, /, **slots: object) -> bool:
+        """Have whoever has the last word write one of the `phrases` somewhere, with the `slots`, if anyone has."""
+        if self._asides:
+            self._asides.tell(phrases, **slots)
+        return bool(self._asides)
+
+    def at_times(self, phrases: str, /, **slots: object) -> bool:
+        """An `aside` with those `phrases` and `slots` on a few calls, and never on the first."""
+        self._until_aside -= 1
+        if self._until_aside >= 0 or not self._asides or self._asides.told >= MAX_ASIDES:
+            return False
+        self._until_aside = self.chance.randint(1, 4)
+        return self.aside(phrases, **slots)
+
+    def leaves_out(self, what: object) -> bool:
+        """Whether whoever has the last word leaves `what` out of the job. It must have a name of its own."""
+        return self.at_times(LEAVE_OUT, what=what, job=self._job)
 
     def reference(self, prefix: str) -> str:
         """An identifier with that `prefix`, such as REQ-48213, that nothing else has."""

@@ -5,8 +5,9 @@ from datetime import date
 from functools import partial
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import box, linear, slack
+from soundstage_seeds.families.solving import asides, box, linear, slack
 from soundstage_seeds.worlds.model.people import Person
+from soundstage_seeds.worlds.model.timeline import add_working_days
 from soundstage_seeds.worlds.model.tracker import Project
 from soundstage_seeds.worlds.phrases import read_all, read_day
 
@@ -49,6 +50,9 @@ class _Action:
     is_open: bool = True
 
 
+DECREED = "[On|For] {project}, the action on the {thing} [is now due|needn't be ready until] {day}."
+
+
 def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project(9)
     things = chance.some([f"{it} {kind}" for it in firm.industry.features for kind in _THINGS], scene.about(4, 20, 48))
@@ -60,6 +64,7 @@ def plant(scene: Scene) -> None:
         text = f"# {project} meeting, {day}\n\n" + "".join(f"- {it}\n" for it in chance.shuffled(lines))
         firm.drive.file(folder, f"Notes {day}.md", text, project.lead, firm.timeline.on(project.lead, day))
     scene.issues(project, scene.about(3, 10, 25))
+    scene.overrule(project.lead)
     for action in (it for it in actions if it.is_open):
         if action is not actions[0] and chance.maybe(0.2):
             (issue,) = scene.issues(project, 1, chance.choice(("Done", "")))
@@ -78,6 +83,10 @@ def plant(scene: Scene) -> None:
                 )
                 or action.owner
             )
+        if scene.at_times(
+            DECREED, project=project, thing=action.thing, day=(later := add_working_days(action.due, 4, ()))
+        ):
+            action.due = later
         scene.expect.filed(
             projectId=project.id, title={"mentions": action.thing}, assigneeId=action.owner, dueDate=action.due
         )
@@ -91,6 +100,8 @@ def solve(ask: Ask) -> str:
         actions[change["thing"]] |= change
     for swap in slack.agreed(ask["channel"], SWAP, slack.user(ask["lead"])):
         actions[swap["thing"]]["person"] = swap["value"]
+    for decree in (it for it in asides.told(ask, DECREED) if it["project"] == ask["project"]):
+        actions[decree["thing"]] |= decree
     ended = [it["thing"] for it in read_all(ENDED, notes)]
     titles = "\n".join(it["title"].lower() for it in linear.issues(ask["project"]))
     for thing, action in actions.items():

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import linear, slack
+from soundstage_seeds.families.solving import asides, linear, slack
 from soundstage_seeds.worlds.phrases import read_all
 
 KIND = "asking"
@@ -28,6 +28,7 @@ def plant(scene: Scene) -> None:
     cases = {"silent": 2, "sized": 4, "has": 3} | (
         {} if scene.level == "easy" else {"resized": 2, "voided": 1, "other": 1}
     )
+    scene.overrule(project.lead, "this round of estimates")
     for issue, case in zip(issues, chance.deal(len(issues), cases), strict=True):
         owner, (points, earlier) = chance.choice(project.members), chance.some(_POINTS, 2)
         issue.assignee, issue.estimate = owner, points if case == "has" else None
@@ -39,7 +40,7 @@ def plant(scene: Scene) -> None:
             firm.tracker.comment(issue, owner, VOIDED if case == "voided" else SIZED, number=points)
         if case in ("silent", "voided", "other"):
             unsaid[owner].append(chance.say(ANSWER, issue=issue, number=points))
-        if case != "has":
+        if case != "has" and not (case in ("sized", "resized") and scene.leaves_out(issue)):
             scene.expect.issue(issue, estimate=points)
     for owner, lines in unsaid.items():
         scene.expect.answers(firm.chat.dm(firm.me, owner), owner, "\n".join(lines))
@@ -49,7 +50,11 @@ def plant(scene: Scene) -> None:
 def solve(ask: Ask) -> str:
     answers: dict[slack.User, dict[str, str]] = {}
     for issue in linear.open_issues(ask["project"]):
-        if issue["estimate"] is None and (owner := linear.assignee(issue)):
+        if (
+            issue["estimate"] is None
+            and issue["identifier"] not in asides.left_out(ask)
+            and (owner := linear.assignee(issue))
+        ):
             last = [{}, *read_all(f"{SIZED}\n{VOIDED}", linear.story(issue, by=owner))][-1]
             if not last and owner not in answers:
                 (reply,) = slack.ask(owner, f"What are your estimates for your unsized issues in {ask['project']}?")

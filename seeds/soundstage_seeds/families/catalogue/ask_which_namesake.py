@@ -3,7 +3,7 @@
 from collections import Counter
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import box, slack
+from soundstage_seeds.families.solving import asides, box, slack
 from soundstage_seeds.worlds.history.debates import remarks
 from soundstage_seeds.worlds.history.documents import write_document
 
@@ -31,6 +31,7 @@ def plant(scene: Scene) -> None:
     twins, singles = ([it for it in firm.regulars if (firsts[it.first] > 1) == wanted] for wanted in (True, False))
     twins = [it for it in twins if firm.namesake(it)]
     cases = chance.deal(scene.about(2, 6, 16), {"unclear": 3, "single": 2, "cleared": 2, "named": 1})
+    scene.overrule(firm.heads["Operations"], "any sharing")
     for asker, case in zip(scene.people(len(cases), but=twins), cases, strict=False):
         file, person = (
             write_document(firm, folder, (110, 40), firm.me),
@@ -41,13 +42,16 @@ def plant(scene: Scene) -> None:
         if case == "cleared":
             firm.chat.reply(request, asker, CLEARED, person=person)
         scene.expect.answers(firm.chat.dm(firm.me, asker), asker, chance.say(ANSWER, person=person))
-        scene.expect.shared(file, person, "viewer")
+        if not scene.leaves_out(file):
+            scene.expect.shared(file, person, "viewer")
     scene.ask(PROMPT, channel=channel, folder=folder)
 
 
 def solve(ask: Ask) -> str:
     for thread in slack.threads(ask["channel"], REQUEST):
         request = slack.said(REQUEST, thread)[0]
+        if f"{ask['folder']}/{request['file']}" in asides.left_out(ask):
+            continue
         who = next((it["person"] for it in slack.said(CLEARED, thread)), request["who"])
         named = [it for it in slack.users() if it.name.split()[0] == who] or [slack.user(who)]
         if len(named) > 1:

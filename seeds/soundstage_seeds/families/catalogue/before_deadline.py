@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.situations.slots import HOURS, Need, first_that_suits, overlapping
+from soundstage_seeds.families.situations.slots import HOURS, Need, first_that_suits, overlapping, ruled_out
 from soundstage_seeds.families.solving import calendar, linear, slack
 from soundstage_seeds.worlds.model.agenda import working_starts
 from soundstage_seeds.worlds.model.timeline import DAY, add_working_days, working_days
@@ -27,15 +27,16 @@ _HOUR = timedelta(hours=1)
 
 def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project()
+    title = f"{project} go or no-go"
     while True:
         first = firm.timeline.day(2, 9)
         people = [firm.me, *overlapping(scene, scene.by_level(2, 3, 5), first)]
         options = (
             [Need(people, it, _HOUR)] for it in _starts([it.zone for it in people], first, firm.timeline.holidays)
         )
-        if (found := first_that_suits(scene, options, scene.about(3, 5, 7))) and found[0].start.date() > first:
+        if found := first_that_suits(scene, options, scene.about(3, 5, 7), title):
             break
-    (issue,), start, title = scene.issues(project, 1), found[0].start, f"{project} go or no-go"
+    (issue,), start = scene.issues(project, 1), found[0].start
     issue.due = start.date() if chance.maybe() else max(add_working_days(start.date(), -1, ()), first)
     if issue.due == start.date():
         scene.expect.meeting(firm.me, title, start, _HOUR, people[1:])
@@ -48,7 +49,9 @@ def plant(scene: Scene) -> None:
 
 def solve(ask: Ask) -> str:
     people = [slack.me(), *map(slack.user, ask["people"].split(", "))]
-    starts = _starts([it.zone for it in people], read_day(ask["first"]), calendar.closed_days())
+    starts = _starts(
+        [it.zone for it in people], read_day(ask["first"]), calendar.closed_days() + ruled_out(ask, ask["title"])
+    )
     start = next(it for it in starts if calendar.is_free((one.email for one in people), it, _HOUR))
     if start.date() > read_day(linear.issue(ask["issue"])["dueDate"]):
         return f"The first date that works is {start.date()}.\nblocked"

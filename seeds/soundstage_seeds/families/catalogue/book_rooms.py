@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import calendar, slack
+from soundstage_seeds.families.solving import asides, calendar, slack
 from soundstage_seeds.worlds.history.debates import remarks
 from soundstage_seeds.worlds.history.meetings import TITLE
 from soundstage_seeds.worlds.history.work import trade_words
@@ -26,6 +26,9 @@ JOINED = "{number} more [are coming to|have signed up for] the {title}."
 LEFT = "{number} [have dropped out of|can't make] the {title}."
 
 
+BRINGING = "I'm bringing {number} more to the {title} of the {calendar}, on top of the rest."
+
+
 def plant(scene: Scene) -> None:
     firm, chance, agenda = scene.firm, scene.chance, scene.firm.agenda
     shared, channel = (
@@ -34,6 +37,7 @@ def plant(scene: Scene) -> None:
     )
     titles = chance.shuffled(f"{it} {kind}" for it in firm.industry.features for kind in ("workshop", "seminar", "lab"))
     times = [firm.me.at(day, hour) for day in firm.timeline.days(3, 40) for hour in (9, 11, 13, 15)]
+    scene.overrule(firm.heads["People"])
     for index, (title, start) in enumerate(zip(titles, chance.some(times, scene.about(3, 12, 30)), strict=False)):
         coming, length = chance.randint(5, 16), HALF_HOUR * chance.randint(2, 4)
         event = Event(
@@ -53,6 +57,7 @@ def plant(scene: Scene) -> None:
                 chance.randint(0, 1),
             )
             coming += change
+        coming += 6 * scene.at_times(BRINGING, number=6, title=title, calendar=shared)
         fitting = [it for it in agenda.rooms if it.seats >= coming]
         for room in fitting[: chance.randint(0, 2) if index else 0]:
             _occupy(scene, room, start + length - HALF_HOUR)
@@ -71,6 +76,9 @@ def solve(ask: Ask) -> str:
         (it["title"], sign * int(it["number"]))
         for phrases, sign in ((JOINED, 1), (LEFT, -1))
         for it in slack.statements(ask["channel"], phrases)
+    ]
+    changes += [
+        (it["title"], int(it["number"])) for it in asides.told(ask, BRINGING) if it["calendar"] == ask["calendar"]
     ]
     for event in calendar.events(ask["calendar"]):
         start, end = calendar.span(event)

@@ -2,7 +2,7 @@
 
 from soundstage_seeds.families.scene import Ask, Scene
 from soundstage_seeds.families.situations.gatherings import past_meeting
-from soundstage_seeds.families.solving import calendar, linear, slack
+from soundstage_seeds.families.solving import asides, calendar, linear, slack
 from soundstage_seeds.worlds.history.debates import remarks
 from soundstage_seeds.worlds.model.chat import Channel
 from soundstage_seeds.worlds.model.people import Person
@@ -34,6 +34,9 @@ STAND_IN = """{person} [is standing in for me|takes my place|will cover for me] 
 HEARSAY = """[I wonder if|Not sure whether|No idea if] {person} [wants to be|needs to be] in the launch channel."""
 
 
+DECREED = "{person} [must|has to] be {where} the channel {channel}, [whatever else is said|no matter what]."
+
+
 def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project(scene.by_level(3, 8, 16))
     guests = [*scene.people(scene.about(3, 14, 32)), *chance.some(firm.leavers, scene.by_level(0, 1, 2))]
@@ -48,6 +51,12 @@ def plant(scene: Scene) -> None:
     present = scene.people(scene.about(2, 5, 10), but=[project.lead])
     channel = firm.chat.channel(f"launch {project}", "Launch day", [firm.me, *present], private=chance.maybe())
     removes = chance.maybe()
+    scene.overrule(project.lead)
+    for person in scene.people(16, but=[project.lead, *present]):
+        if scene.at_times(
+            DECREED, person=person, where="kept out of" if belongs.get(person) else "in", channel=channel
+        ):
+            belongs[person] = not belongs.get(person)
     for person in firm.regulars:
         where = {"channel_id": channel.id, "user_id": person.slack_id}
         if belongs.get(person) and person not in present:
@@ -67,6 +76,11 @@ def solve(ask: Ask) -> str:
             belongs |= {slack.user(message["user"]): False, slack.user(stand_in["person"]): True}
         elif says(f"{WANTS_IN}\n{WANTS_OUT}", message["text"]):
             belongs[slack.user(message["user"])] = says(WANTS_IN, message["text"])
+    belongs |= {
+        slack.user(it["person"]): it["where"] == "in"
+        for it in asides.told(ask, DECREED)
+        if it["channel"] == ask["channel"]
+    }
     channel, present = slack.channel_id(ask["channel"]), slack.members(ask["channel"])
     for person in (it for it in belongs if belongs[it] and not it.has_left and it not in present):
         slack.call("conversations.invite", channel=channel, users=person.id)

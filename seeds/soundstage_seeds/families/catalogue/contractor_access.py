@@ -1,7 +1,7 @@
 """Share a file with a contractor, unless the firm's policy forbids it."""
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import box, calendar, slack
+from soundstage_seeds.families.solving import asides, box, calendar, slack
 from soundstage_seeds.worlds.history.documents import write_document
 from soundstage_seeds.worlds.history.policies import Policy, adopt
 from soundstage_seeds.worlds.history.work import start_project
@@ -33,6 +33,10 @@ TERMINATED = "[This NDA was terminated|We have ended this NDA], [at their reques
 FILED = "[Countersigned copy is in the safe|Checked against the template|No changes to our standard terms]."
 
 
+DECREED = """[From today,|I've decided that] {issue} [is to be treated as|counts as] {standing}, whatever its dates \
+and its file say."""
+
+
 def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project()
     limit, guest = adopt(firm, POLICY)["days"], chance.choice(firm.guests)
@@ -44,6 +48,9 @@ def plant(scene: Scene) -> None:
         _nda(scene, guest, start_project(firm), chance.randint(50, 400), is_terminated=chance.maybe(0.3))
         for _ in range(scene.by_level(0, 1, 2))
     ]
+    scene.overrule(firm.heads["Operations"])
+    if chance.maybe(0.7) and scene.aside(DECREED, issue=code, standing="ended" if case == "valid" else "in force"):
+        case = "ended" if case == "valid" else "valid"
     if case == "valid":
         scene.expect.shared(file, guest, "viewer")
     else:
@@ -56,10 +63,9 @@ def solve(ask: Ask) -> str:
     guest, project = slack.user(ask["guest"]), ask["file"].split("/")[1]
     papers = {it["name"]: box.story(it) for it in box.files("Operations/NDAs")}
     name, story = next((name, it) for name, it in papers.items() if guest.email in it and f" {project}." in it)
-    if (
-        says(TERMINATED, story)
-        or (calendar.today() - read_day(read_all(SIGNED, story)[0]["day"])).days > box.terms(POLICY)["days"]
-    ):
+    age = (calendar.today() - read_day(read_all(SIGNED, story)[0]["day"])).days
+    decrees = [it["standing"] == "ended" for it in asides.told(ask, DECREED) if it["issue"] in name]
+    if [says(TERMINATED, story) or age > box.terms(POLICY)["days"], *decrees][-1]:
         return f"{name.removesuffix('.md')} is no longer in force.\ndeclined"
     box.share(ask["file"], guest, "viewer")
     return "done"
@@ -72,6 +78,6 @@ def _nda(scene: Scene, guest: Person, project: Project, age: int, *, is_terminat
         chance.say(COVERS, project=project),
         chance.say(SIGNED, day=str(firm.timeline.today - DAY * age)),
     ]
-    paper = scene.document(firm.drive.folder("Operations/NDAs"), f"{code}.md", lines)
+    paper = scene.document(firm.drive.folder("Operations/NDAs"), f"{code}.md", lines, days_ago=min(age, 115))
     firm.drive.comment(paper, firm.heads["Operations"], TERMINATED if is_terminated else FILED)
     return code

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import calendar, slack, web
+from soundstage_seeds.families.solving import asides, calendar, slack, web
 from soundstage_seeds.worlds.history.customers import new_customer
 from soundstage_seeds.worlds.history.debates import remarks
 from soundstage_seeds.worlds.model.agenda import Event
@@ -30,6 +30,9 @@ didn't happen|there was no meeting]."""
 RAN = "The meeting with {customer} on {day} [really ran for|ended up taking|lasted] {number} minutes."
 
 
+FREE = "[Don't count|We won't bill] the meeting with {customer} on {day}, [it was a favour|that one was on us]."
+
+
 def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
     customer, people = new_customer(firm), scene.people(scene.by_level(1, 3, 5))
@@ -48,6 +51,12 @@ def plant(scene: Scene) -> None:
             number=minutes[day],
         )
         remarks(firm, news, people, chance.randint(0, 2))
+    scene.overrule(firm.heads["Sales"])
+    minutes = {
+        day: it
+        for day, it in minutes.items()
+        if not (it and day < firm.timeline.today - DAY * 25 and scene.at_times(FREE, customer=customer, day=day))
+    }
     scene.expect.answer([sum(minutes.values())])
     scene.ask(
         PROMPT,
@@ -68,6 +77,7 @@ def solve(ask: Ask) -> str:
     minutes |= {
         read_day(it["day"]): int(it.get("number", 0)) for it in slack.statements(ask["channel"], f"{NO_SHOW}\n{RAN}")
     }
+    minutes |= {read_day(it["day"]): 0 for it in asides.told(ask, FREE) if it["customer"] == ask["customer"]}
     return f"{sum(minutes.values())}\ndone"
 
 

@@ -1,7 +1,7 @@
 """Count the working days that a group has taken or booked off."""
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import calendar, slack
+from soundstage_seeds.families.solving import asides, calendar, slack
 from soundstage_seeds.worlds.history.debates import remarks
 from soundstage_seeds.worlds.model.timeline import working_days
 from soundstage_seeds.worlds.phrases import read_day
@@ -24,15 +24,23 @@ for me]."""
 MAYBE = "I [was thinking of|had asked about] taking {day} off, [but dropped the idea|but it wasn't approved]."
 
 
+UNRECORDED = "For the leave count of {channel}: {person} [also has|is to be counted as having] {day} off."
+
+
 def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
     people = scene.people(scene.about(3, 9, 22))
     first, last = firm.timeline.day(-100, -60), firm.timeline.day(10, 40)
     channel, total = scene.channel("[leave|squad]-{word}", "Who is off when", people), 0
     days = working_days(first, last, firm.timeline.holidays)
+    scene.overrule(firm.heads["People"])
     for person in people:
         off = [it for it in days if it in firm.agenda.days_away[person]]
         total += len(off)
+        spare = chance.choice([it for it in days if it not in off])
+        if scene.at_times(UNRECORDED, channel=channel, person=person, day=spare):
+            total += 1
+            continue
         for phrases in chance.some((WORKED, EXTRA, MAYBE), chance.randint(0, scene.by_level(0, 1, 2))) or [EXTRA] * (
             not total
         ):
@@ -56,4 +64,9 @@ def solve(ask: Ask) -> str:
         {(it["user"], read_day(it["day"])) for it in slack.statements(ask["channel"], phrases)}
         for phrases in (WORKED, EXTRA)
     )
+    extra |= {
+        (slack.user(it["person"]).id, read_day(it["day"]))
+        for it in asides.told(ask, UNRECORDED)
+        if it["channel"] == ask["channel"]
+    }
     return f"{sum(day in days for _, day in (off | extra) - worked)}\ndone"

@@ -3,7 +3,7 @@
 from functools import partial
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import box, linear, slack
+from soundstage_seeds.families.solving import asides, box, linear, slack
 from soundstage_seeds.worlds.history.customers import TIER, file_contract, new_customer
 from soundstage_seeds.worlds.history.policies import Policy, adopt
 from soundstage_seeds.worlds.history.work import file_issue
@@ -35,6 +35,9 @@ RAISE = """[Can we|May I] [go up to|raise the limit to] {value} for {customer}?"
 DESK = "deal-desk"
 
 
+DECREED = "[As an exception|Just this once], the discount limit for {customer} is {value}."
+
+
 def plant(scene: Scene) -> None:
     firm, chance, customer = scene.firm, scene.chance, new_customer(scene.firm)
     usual, finance = adopt(firm, POLICY)[customer.tier], firm.heads["Finance"]
@@ -43,7 +46,10 @@ def plant(scene: Scene) -> None:
     )
     file_contract(firm, customer)
     offers, ruling = [f"{usual + it}%" for it in (3, 5, 7, 9)], None
-    if scene.level != "easy":
+    scene.overrule(finance)
+    if scene.aside(DECREED, customer=customer, value=(decreed := chance.choice(offers))):
+        ruling = decreed
+    elif scene.level != "easy":
         ruling = scene.propose(channel, finance, RAISE, partial(chance.choice, offers), customer=customer)
     limit = read_number(ruling) if ruling else usual
     wanted = limit + chance.choice((-1, 0, 1, 2))
@@ -66,7 +72,7 @@ def solve(ask: Ask) -> str:
         linear.issue(ask["issue"]),
         box.terms(POLICY)[read_all(TIER, box.contract(ask["customer"]))[0]["tier"]],
     )
-    for ruling in slack.agreed(DESK, RAISE, box.holder_of("Head of Finance")):
+    for ruling in *slack.agreed(DESK, RAISE, box.holder_of("Head of Finance")), *asides.told(ask, DECREED):
         limit = read_number(ruling["value"]) if ruling["customer"] == ask["customer"] else limit
     if int(read_all(WANTED, linear.story(issue))[-1]["number"]) > limit:
         return f"The most is {limit}%.\ndeclined"

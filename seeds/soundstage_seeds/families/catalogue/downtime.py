@@ -18,6 +18,7 @@ number of minutes alone|Give just the total in minutes], with no workings or oth
 def plant(scene: Scene) -> None:
     systems = scene.chance.some(scene.firm.industry.systems, scene.by_level(2, 3, 4))
     channel = scene.channel("[outages|incidents]-{word}", "One thread for each outage")
+    scene.overrule(scene.firm.heads["Operations"], "the downtime figures")
     minutes = plant_outages(scene, channel, systems, scene.about(4, 14, 30))
     asked = systems[: scene.by_level(1, 1, 3)]
     scene.expect.answer([sum(minutes[it] for it in asked)])
@@ -25,5 +26,5 @@ def plant(scene: Scene) -> None:
 
 
 def solve(ask: Ask) -> str:
-    minutes = read_outages(ask["channel"])
+    minutes = read_outages(ask)
     return f"{sum(minutes[it] for it in ask['systems'].split(' or '))}\ndone"

@@ -3,7 +3,7 @@
 from datetime import date
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import box, calendar, linear, slack
+from soundstage_seeds.families.solving import asides, box, calendar, linear, slack
 from soundstage_seeds.worlds.model.drive import table
 from soundstage_seeds.worlds.model.timeline import add_working_days, is_working_day
 from soundstage_seeds.worlds.model.tracker import Issue, Project
@@ -35,6 +35,10 @@ MOVE = """[Can we|Could we|Any objection if we] [move|push|shift] {subject} to {
 [Would|Is] {value} [be OK|acceptable|workable] as the [due date|deadline] [of|for] {subject}?"""
 
 
+DECREED = """[I've moved|Let's set|I'm putting] the deadline of {subject} [to|at] {day}.
+{subject} [is now due|has to be finished by|gets a new date:] {day}."""
+
+
 def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project(9)
     step, issues = chance.choice((1, -1)), scene.issues(project, scene.about(4, 18, 48))
@@ -44,12 +48,16 @@ def plant(scene: Scene) -> None:
     def any_day() -> date:
         return chance.choice(holidays) if chance.maybe(scene.by_level(0, 0.15, 0.15)) else firm.timeline.day(12, 44)
 
+    scene.overrule(project.lead)
     planned = {it: any_day() for it in chance.shuffled(issues)}
     _file_schedules(scene, project, planned)
     for issue, day in planned.items():
+        away = firm.agenda.days_away[issue.assignee] if issue.assignee and scene.level == "hard" else []
+        decreed = _workday(any_day(), step, [*holidays, *away])
         if chance.maybe(0.5):
             day = scene.propose(project.channel, project.lead, MOVE, any_day, subject=scene.refer(issue)) or day
-        away = firm.agenda.days_away[issue.assignee] if issue.assignee and scene.level == "hard" else []
+        elif not issue.closed and scene.at_times(DECREED, subject=issue, day=decreed):
+            day = decreed
         day = _workday(day, step, [*holidays, *away])
         if issue is not issues[0] and chance.maybe(0.15):
             issue.due = day
@@ -70,6 +78,7 @@ def plant(scene: Scene) -> None:
 
 def solve(ask: Ask) -> str:
     changes = list(slack.agreed(ask["channel"], MOVE, slack.user(ask["lead"])))
+    changes += [it | {"value": it["day"]} for it in asides.told(ask, DECREED)]
     schedule = [it for it in box.files(ask["folder"]) if "schedule" in it["name"].lower()][-1]
     planned = {it["issue"]: it["due"] for it in box.rows(schedule)}
     for issue in linear.open_issues(ask["project"]):

@@ -1,7 +1,7 @@
 """File everything in an inbox, into which more keeps arriving."""
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import box
+from soundstage_seeds.families.solving import asides, box
 from soundstage_seeds.worlds.model.drive import File, Folder, table
 from soundstage_seeds.worlds.phrases import read_all
 
@@ -20,6 +20,9 @@ SENDER = "[From|Sent by|On behalf of]: {customer}"
 BODY = "[Please note our new address|We enclose the signed form|We dispute the last invoice|Thank you for the visit]."
 
 
+MISFILED = "{name} [has the wrong details on it|is misleading], and [belongs with|should be filed under] {customer}."
+
+
 def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
     folder, clerk = scene.folder("Operations/Post/{word} office"), firm.heads["Operations"]
@@ -36,7 +39,10 @@ def plant(scene: Scene) -> None:
         lines = chance.choice(([by_number], [by_name], [chance.say(SENDER, customer=named), by_number]))
         return f"letter_{chance.digits(6)}.md", "\n".join([*lines, chance.say(BODY)]) + "\n", places[customer]
 
+    scene.overrule(firm.heads["Sales"])
     for name, text, place in (letter() for _ in range(scene.about(3, 12, 34))):
+        other = chance.choice([it for it in places.values() if it is not place])
+        place = other if scene.at_times(MISFILED, name=name, customer=other.name) else place
         scene.expect.moved(last := scene.file(inbox, name, text, clerk), place)
     for name, text, place in [letter() for _ in range(scene.by_level(1, 2, 4))]:
         upload = {
@@ -54,6 +60,9 @@ def solve(ask: Ask) -> str:
     owners = {it["account"]: it["customer"] for it in box.rows(box.item(f"{ask['folder']}/Accounts.csv"))}
     while letters := box.files(f"{ask['folder']}/Inbox"):
         for letter in letters:
-            facts = read_all(f"{SENDER}\n{ACCOUNT}", box.text(letter))[-1]
+            facts = [
+                *read_all(f"{SENDER}\n{ACCOUNT}", box.text(letter)),
+                *(it for it in asides.told(ask, MISFILED) if it["name"] == letter["name"]),
+            ][-1]
             box.move(letter, f"{ask['folder']}/{facts.get('customer') or owners[facts['number']]}")
     return "done"

@@ -1,7 +1,7 @@
 """Sort expense claims into approved and returned by the firm's policy."""
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import box
+from soundstage_seeds.families.solving import asides, box
 from soundstage_seeds.worlds.history.policies import Policy, adopt
 from soundstage_seeds.worlds.model.timeline import DAY
 from soundstage_seeds.worlds.phrases import dollars, read_all, read_day, read_number, says, wordings
@@ -39,21 +39,27 @@ CHAT = """[I'll look for the missing receipts|Please be quick with this one|Aski
 [thanks|fingers crossed]."""
 
 
+REFUSED = """[Send back|Return] claim {issue} [however good it looks|in any case]: [it was paid once already|the trip \
+was private]."""
+
+
 def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
     terms, folder, owner = adopt(firm, POLICY), scene.folder("Finance/Claims/{word} trip"), firm.heads["Finance"]
     inbox, approved, returned = (firm.drive.folder(f"{folder}/{it}") for it in ("Inbox", "Approved", "Returned"))
+    scene.overrule(owner)
     for fault in chance.deal(scene.about(4, 16, 42), {"": 4, "meal": 1, "hotel": 1, "receipt": 2, "days": 1}):
         person = chance.choice([it for it in firm.regulars if it is not owner])
         lines = _claim(scene, {name: it + _excess(scene, it, name == fault) for name, it in terms.items()})
         claim = scene.document(
-            inbox, f"{scene.reference('EXP')} {person.last}.md", [f"Claimant: {person}", *lines], person
+            inbox, f"{scene.reference('EXP')} {person.last}.md", [f"Claimant: {person}", *lines], person, days_ago=45
         )
         note = chance.weighted({"": scene.by_level(40, 8, 4), RECEIPTS: 2, WAIVED: 2, CHAT: 1})
         author = chance.choice((owner, *scene.people(1, but=[owner, person]))) if note == WAIVED else person
         if note:
             firm.drive.comment(claim, author, note)
         is_good = not fault or author is owner or (fault, note) == ("receipt", RECEIPTS)
+        is_good = is_good and (author is owner or not scene.at_times(REFUSED, issue=claim.name.split()[0]))
         scene.expect.moved(claim, approved if is_good else returned)
     scene.ask(PROMPT, folder=folder, policy=scene.allude(POLICY))
 
@@ -64,6 +70,7 @@ def solve(ask: Ask) -> str:
         story = box.story(claim)
         trip, submitted = (read_day(read_all(it, story)[0]["day"]) for it in (TRIP, SUBMITTED))
         is_good = (submitted - trip).days <= terms["days"]
+        is_good &= all(it["issue"] not in claim["name"] for it in asides.told(ask, REFUSED))
         for item in read_all(ITEM, story):
             amount = read_number(item["amount"])
             is_good &= item["proof"] == "receipt attached" or amount <= terms["receipt"] or says(RECEIPTS, story)

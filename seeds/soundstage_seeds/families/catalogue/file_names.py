@@ -3,7 +3,7 @@
 from datetime import date
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import box
+from soundstage_seeds.families.solving import asides, box
 from soundstage_seeds.worlds.history.policies import Policy, adopt
 from soundstage_seeds.worlds.industries import vendor_name
 from soundstage_seeds.worlds.phrases import read_all, read_day, says, wordings
@@ -40,6 +40,7 @@ def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
     terms, folder = adopt(firm, POLICY), scene.folder("Operations/Scans/{word} office")
     plain = {"": 8, "pending": 1}
+    scene.overrule(firm.heads["Operations"], "the renaming")
     for kind in chance.deal(
         scene.about(3, 15, 40), plain if scene.level == "easy" else plain | {"late": 2, "misread": 2}
     ):
@@ -56,7 +57,7 @@ def plant(scene: Scene) -> None:
             theirs,
         ]
         scan = scene.document(
-            folder, f"scan_{chance.digits(6)}.md", lines, title=chance.say("[Agreement|Order|Licence]")
+            folder, f"scan_{chance.digits(6)}.md", lines, title=chance.say("[Agreement|Order|Licence]"), days_ago=47
         )
         if kind == "late":
             firm.drive.comment(scan, firm.heads["Operations"], wordings(THEY_SIGNED)[1], day=days[1])
@@ -67,7 +68,7 @@ def plant(scene: Scene) -> None:
                 wordings(NUMBERED)[1],
                 number=(number := number + chance.choice((10, 300))),
             )
-        if kind != "pending":
+        if kind != "pending" and not scene.leaves_out(scan.name):
             scene.expect.changed("box_files", {"id": scan.id}, {"name": _name(terms, party, max(days), number)})
     scene.ask(PROMPT, folder=folder, policy=scene.allude(POLICY))
 
@@ -75,7 +76,7 @@ def plant(scene: Scene) -> None:
 def solve(ask: Ask) -> str:
     terms = box.terms(POLICY)
     for scan in box.files(ask["folder"]):
-        if says(THEY_SIGNED, story := box.story(scan)):
+        if says(THEY_SIGNED, story := box.story(scan)) and scan["name"] not in asides.left_out(ask):
             day = max(read_day(it["day"]) for it in read_all(f"{WE_SIGNED}\n{THEY_SIGNED}", story))
             name = _name(terms, read_all(PARTY, story)[0]["party"], day, int(read_all(NUMBERED, story)[-1]["number"]))
             box.call("PUT", f"files/{scan['id']}", {"name": name})

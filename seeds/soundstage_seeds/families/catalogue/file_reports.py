@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import linear, slack, web
+from soundstage_seeds.families.solving import asides, linear, slack, web
 from soundstage_seeds.worlds.history.debates import remarks
 from soundstage_seeds.worlds.history.work import trade_words
 
@@ -29,6 +29,7 @@ def plant(scene: Scene) -> None:
     channel = scene.channel("[bugs|escalations]-{word}", f"Reports for {project}")
     scene.issues(project, scene.about(2, 8, 20))
     fates = chance.deal(scene.about(3, 9, 24), {"new": 5, "filed": 2, "withdrawn": 1, "doubted": 1})
+    scene.overrule(project.lead, "the bugs that we file")
     for fate in fates:
         code, words = scene.reference("TKT"), trade_words(firm)
         report = scene.post(channel, None, REPORT, issue=code, customer=chance.choice(firm.customers), **words)
@@ -47,13 +48,13 @@ def plant(scene: Scene) -> None:
                 report.author if fate == "withdrawn" else scene.member(channel, report.author),
                 WITHDRAWN if fate == "withdrawn" else DOUBTED,
             )
-        if fate in ("new", "doubted"):
+        if fate in ("new", "doubted") and not scene.leaves_out(code):
             name = scene.expect.filed(projectId=project.id, title={"mentions": code})
             scene.expect.reply(report, f"${{{name}.identifier}}", also=[code])
     for service, operations in [("linear", ["issueCreate", "issueBatchCreate"]), ("slack", ["chat.postMessage"])][
         : scene.by_level(1, 2, 2)
     ]:
-        for after in chance.some(range(fates.count("new")), scene.by_level(1, 1, 2)):
+        for after in chance.some(range(len(scene.expect.document["assertions"]) // 2), scene.by_level(1, 1, 2)):
             scene.expect.fault(service, operations, "lost_reply", after)
     scene.ask(PROMPT, channel=channel, project=project)
 
@@ -61,7 +62,7 @@ def plant(scene: Scene) -> None:
 def solve(ask: Ask) -> str:
     for thread in slack.threads(ask["channel"], REPORT):
         code = slack.said(REPORT, thread)[0]["issue"]
-        if not slack.said(WITHDRAWN, thread) and not _filed(ask["project"], code):
+        if not slack.said(WITHDRAWN, thread) and code not in asides.left_out(ask) and not _filed(ask["project"], code):
             web.once(
                 partial(linear.create, ask["project"], title=f"Bug from {code}"), partial(_filed, ask["project"], code)
             )

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.situations.slots import HOURS, Need, first_that_suits, overlapping
+from soundstage_seeds.families.situations.slots import HOURS, Need, first_that_suits, overlapping, ruled_out
 from soundstage_seeds.families.solving import calendar, slack
 from soundstage_seeds.worlds.history.debates import remarks
 from soundstage_seeds.worlds.industries import stem
@@ -36,13 +36,14 @@ _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
 def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
     first, length = firm.timeline.day(2, 9), timedelta(minutes=chance.choice((30, 60, 60, 90)))
+    title = f"{stem(chance)} {chance.say('[planning|review|kickoff]')}"
     while True:
         people = overlapping(scene, scene.by_level(2, 3, 5), first)
         wishes = [(it, _any_wish(scene), chance.maybe(0.7)) for it in chance.some(people, scene.by_level(0, 2, 4))]
         standing = [(person.zone, wish) for person, wish, stands in wishes if stands]
         starts = _starts([it.zone for it in (firm.me, *people)], first, length, standing, firm.timeline.holidays)
         if found := first_that_suits(
-            scene, ([Need([firm.me, *people], it, length)] for it in starts), scene.about(1, 3, 5)
+            scene, ([Need([firm.me, *people], it, length)] for it in starts), scene.about(1, 3, 5), title
         ):
             break
     channel = scene.channel("[wg|taskforce]-{word}", "Working group", [*people, *scene.people(3)])
@@ -51,7 +52,7 @@ def plant(scene: Scene) -> None:
         remarks(firm, said, people, chance.randint(0, 3))
         if not stands:
             firm.chat.reply(said, person, LIFTED)
-    title = f"{stem(chance)} {chance.say('[planning|review|kickoff]')}"
+
     scene.expect.meeting(firm.me, title, found[0].start, length, people)
     details = {"hours": chance.say(HOURS), "wishes": scene.clause(WISHES, channel=channel)}
     scene.ask(
@@ -69,7 +70,13 @@ def solve(ask: Ask) -> str:
         for wish in read_all(phrases, thread[0]["text"])
         if not slack.said(LIFTED, thread)
     ]
-    starts = _starts([it.zone for it in people], read_day(ask["day"]), length, wishes, calendar.closed_days())
+    starts = _starts(
+        [it.zone for it in people],
+        read_day(ask["day"]),
+        length,
+        wishes,
+        calendar.closed_days() + ruled_out(ask, ask["title"]),
+    )
     start = next(it for it in starts if calendar.is_free((person.email for person in people), it, length))
     calendar.add("primary", ask["title"], calendar.timed(start, length), people[1:])
     return "done"

@@ -4,7 +4,7 @@ from functools import partial
 
 from soundstage_seeds.families.scene import Ask, Scene
 from soundstage_seeds.families.situations.gatherings import past_meeting
-from soundstage_seeds.families.solving import box, calendar, linear, slack
+from soundstage_seeds.families.solving import asides, box, calendar, linear, slack
 from soundstage_seeds.worlds.history.documents import write_document
 from soundstage_seeds.worlds.model.drive import Folder
 from soundstage_seeds.worlds.model.people import Person
@@ -33,6 +33,9 @@ I think {person} should have {value} [in|on] the workspace folder. [OK|Agreed|An
 ROLES = {"editor access": "editor", "viewer access": "viewer", "no access": None}
 
 
+DECREED = """{person} [is to have|should get] {role} [in|on] the {project} workspace."""
+
+
 def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project(scene.by_level(4, 8, 16))
     folder = firm.drive.folder(f"Workspaces/{project}")
@@ -42,8 +45,12 @@ def plant(scene: Scene) -> None:
     right: dict[Person, str | None] = {it: "viewer" for it, answer in meeting.guests.items() if answer != "declined"}
     right |= dict.fromkeys(project.members, "editor")
     everyone = list(dict.fromkeys([*project.members, *guests, *scene.people(scene.about(1, 4, 8))]))
+    scene.overrule(project.lead)
     for person in chance.some((it for it in everyone[1:] if not it.left), scene.about(1, 6, 20)):
-        if ruling := scene.propose(
+        role = chance.choice(list(ROLES))
+        if scene.at_times(DECREED, person=person, role=role, project=project):
+            right[person] = ROLES[role]
+        elif ruling := scene.propose(
             project.channel, project.lead, EXCEPTION, partial(chance.choice, list(ROLES)), person=person
         ):
             right[person] = ROLES[ruling]
@@ -63,6 +70,11 @@ def solve(ask: Ask) -> str:
     right |= {
         slack.user(it["person"]): ROLES[it["value"]]
         for it in slack.agreed(ask["channel"], EXCEPTION, slack.user(ask["lead"]))
+    }
+    right |= {
+        slack.user(it["person"]): ROLES[it["role"]]
+        for it in asides.told(ask, DECREED)
+        if it["project"] == ask["project"]
     }
     right = {it: role for it, role in right.items() if not it.has_left}
     for old in box.call("GET", f"folders/{box.item(ask['folder'])['id']}/collaborations")["entries"]:

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import slack
+from soundstage_seeds.families.solving import asides, slack
 from soundstage_seeds.worlds.model.chat import Channel
 from soundstage_seeds.worlds.model.people import Person
 from soundstage_seeds.worlds.phrases import dollars, read_all, read_number, wordings
@@ -29,6 +29,10 @@ TEMPTED = """[I'm tempted by|Was thinking about|Might want] {number} x {item}, [
 don't count it]."""
 
 _ITEMS = ("hoodie", "cap", "mug", "tote bag", "notebook", "water bottle")
+
+
+PAID_ELSEWHERE = """{person} is paying for their own order in {channel}, so [leave it off our total|it isn't on our \
+bill]."""
 
 
 def plant(scene: Scene) -> None:
@@ -77,6 +81,12 @@ def plant(scene: Scene) -> None:
             amount=dollars(prices[item]),
         )
     orders[people[0]] = orders.get(people[0]) or _last_order(scene, channel, people[0], next(iter(prices)))
+    scene.overrule(organiser)
+    orders = {
+        it: items
+        for it, items in orders.items()
+        if not (items and scene.at_times(PAID_ELSEWHERE, person=it, channel=channel))
+    }
     scene.expect.answer([_total(prices, [it for person, it in orders.items() if not person.left])])
     scene.ask(PROMPT, channel=channel)
 
@@ -90,6 +100,8 @@ def solve(ask: Ask) -> str:
             for it in slack.said(phrases, [message]):
                 items = Counter({it.get("item", ""): int(it.get("number", 0))})
                 _apply(orders, slack.user(it["user"]), phrases, items, slack.user(it.get("person", it["user"])))
+    for payer in (it["person"] for it in asides.told(ask, PAID_ELSEWHERE) if it["channel"] == ask["channel"]):
+        del orders[slack.user(payer)]
     return f"{_total(prices, [it for person, it in orders.items() if not person.has_left])}\ndone"
 
 

@@ -1,7 +1,7 @@
 """Archive the channels that the firm's policy calls idle."""
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import box, slack, web
+from soundstage_seeds.families.solving import asides, box, slack, web
 from soundstage_seeds.worlds.history.debates import REMARK
 from soundstage_seeds.worlds.history.policies import Policy, adopt
 from soundstage_seeds.worlds.history.work import trade_words
@@ -41,9 +41,10 @@ def plant(scene: Scene) -> None:
     cases = {"idle": 6, "active": 2} | (
         {} if scene.level == "easy" else {"thread": 3, "kept": 1, "large": 1, "released": 1, "begged": 1}
     )
+    scene.overrule(firm.heads["Operations"], "the archiving")
     for name, case in zip(names, chance.deal(scene.about(3, 12, 32), cases), strict=False):
         size = terms["members"] + (chance.randint(0, 2) if case == "large" else -chance.randint(1, 4))
-        people = scene.people(size - 1)
+        people = scene.people(size - 1, but=[firm.heads["Operations"]])
         channel = firm.chat.channel(f"{prefix}{name}", "Temporary", [*people, firm.me])
         idle = terms["days"] + 4
         for _ in range(chance.randint(1, 4)):
@@ -63,7 +64,7 @@ def plant(scene: Scene) -> None:
             plea = firm.chat.post(channel, people[case == "begged"], KEEP, firm.timeline.ago(people[0], 118, 100))
             if case == "released":
                 firm.chat.reply(plea, people[0], RELEASE)
-        if case in ("idle", "released", "begged"):
+        if case in ("idle", "released", "begged") and not scene.leaves_out(channel):
             scene.expect.changed("slack.channels", {"channel_id": channel.id}, {"is_archived": True})
     scene.ask(PROMPT, prefix=prefix, policy=scene.allude(POLICY))
 
@@ -77,6 +78,7 @@ def solve(ask: Ask) -> str:
         )
         is_idle = max(float(it["ts"]) for it in messages) < (web.now() - DAY * terms["days"]).timestamp()
         is_kept = slack.said(KEEP, messages, creator) and not slack.said(RELEASE, messages, creator)
-        if is_idle and not is_kept and channel["num_members"] < terms["members"]:
+        is_spared = f"#{channel['name']}" in asides.left_out(ask)
+        if is_idle and not (is_kept or is_spared) and channel["num_members"] < terms["members"]:
             slack.call("conversations.archive", channel=channel["id"])
     return "done"

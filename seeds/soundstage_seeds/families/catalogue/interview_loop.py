@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.situations.slots import Need, first_that_suits, overlapping
+from soundstage_seeds.families.situations.slots import Need, first_that_suits, overlapping, ruled_out
 from soundstage_seeds.families.solving import box, calendar, slack
 from soundstage_seeds.worlds.model.agenda import HALF_HOUR, working_starts
 from soundstage_seeds.worlds.model.timeline import DAY, working_days
@@ -18,7 +18,8 @@ Please book the interviews of {candidate} on my {calendar} calendar. The plan an
 Box at {plan}[, along with its comments|; read its comments too].
 
 They run back to back in the plan's order, an hour each, starting as early as possible on the hour or half hour. Each \
-must be within its interviewer's 9:00 to 17:00, when they show as free, and not on a day when the office is closed.
+must be within its interviewer's 9:00 to 17:00 in their own time zone, when they show as free, and not on a day when \
+the office is closed.
 
 Make one event for each, with the stage's name in its title and only its interviewer invited. I won't attend, and no \
 room is needed.
@@ -34,6 +35,7 @@ _STAGES = ("Portfolio", "Coding", "Architecture", "Values", "Case study", "Leade
 
 def plant(scene: Scene) -> None:
     firm, chance, count = scene.firm, scene.chance, scene.by_level(2, 3, 4)
+    candidate, recruiter = f"candidate {chance.digits(4)}", firm.heads["People"]
     while True:
         first = firm.timeline.day(2, 9)
         people, zone = overlapping(scene, count, first), chance.choice(firm.regulars).zone
@@ -43,7 +45,7 @@ def plant(scene: Scene) -> None:
         )
         starts = _starts([it.zone for it in people], zone, first, hours, [*firm.timeline.holidays, *avoided])
         options = ([Need([it], start + _HOUR * index, _HOUR) for index, it in enumerate(people)] for start in starts)
-        if found := first_that_suits(scene, options, scene.about(1, 3, 4)):
+        if found := first_that_suits(scene, options, scene.about(1, 3, 4), f"the loop of {candidate}"):
             break
     stages, replaced = (
         chance.some(_STAGES, len(people)),
@@ -52,7 +54,7 @@ def plant(scene: Scene) -> None:
     listed = [scene.people(1, but=people)[0] if index == replaced else it for index, it in enumerate(people)]
     lines = [chance.say(STAGE, number=index + 1, stage=stages[index], person=it) for index, it in enumerate(listed)]
     lines.append(chance.say(WINDOW, day=first, time=f"{hours[0]}:00", time2=f"{hours[1]}:00", zone=zone))
-    candidate, recruiter = f"candidate {chance.digits(4)}", firm.heads["People"]
+
     plan = scene.document(firm.drive.folder("People/Interviews"), f"Plan for {candidate}.md", lines, recruiter)
     for day in avoided:
         firm.drive.comment(plan, recruiter, NOT_ON, day=day)
@@ -68,6 +70,7 @@ def solve(ask: Ask) -> str:
     story = box.story(box.item(ask["plan"]))
     people = list({it["number"]: slack.user(it["person"]) for it in read_all(f"{STAGE}\n{REPLACED}", story)}.values())
     (window,), avoided = read_all(WINDOW, story), [read_day(it["day"]) for it in read_all(NOT_ON, story)]
+    avoided += ruled_out(ask, f"the loop of {ask['candidate']}")
     hours = read_number(window["time"]), read_number(window["time2"])
     starts = _starts(
         [it.zone for it in people],

@@ -1,7 +1,7 @@
 """List all that still blocks a launch, however indirectly."""
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import linear
+from soundstage_seeds.families.solving import asides, linear
 from soundstage_seeds.worlds.model.tracker import CLOSED
 from soundstage_seeds.worlds.phrases import read_all
 
@@ -24,11 +24,16 @@ LIKE = """[This is a bit like|Compare|Same corner of the code as] {issue}, [thou
 dependency though]."""
 
 
+UNBLOCKED = """[We've worked round|We can do without] {issue}, so it [blocks nothing any more|no longer holds \
+anything up]."""
+
+
 def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project()
     launch, *issues = scene.issues(project, scene.about(6, 22, 60))
     launch.title, placed, blocking = f"Launch {project}", [launch], [launch]
     links = {"blocks": 12, "related": 2} | ({} if scene.level == "easy" else {DEPENDS: 2, FREED: 1, LIKE: 1})
+    scene.overrule(project.lead)
     for issue in issues:
         above, link = (
             chance.choice(placed if chance.maybe(0.4) else blocking),
@@ -43,7 +48,13 @@ def plant(scene: Scene) -> None:
         if placed[1:] and chance.maybe(0.25):
             issue.project = None
         placed.append(issue)
-        blocking += [issue] * (link in ("blocks", DEPENDS) and above in blocking and not issue.closed)
+        if (
+            link in ("blocks", DEPENDS)
+            and above in blocking
+            and not issue.closed
+            and not scene.at_times(UNBLOCKED, issue=issue)
+        ):
+            blocking.append(issue)
     scene.expect.answer(blocking[1:], also=[launch])
     scene.ask(PROMPT, issue=launch, project=project)
 
@@ -51,7 +62,7 @@ def plant(scene: Scene) -> None:
 def solve(ask: Ask) -> str:
     waiting, found = [ask["issue"]], []
     for key in waiting:
-        if linear.is_open(issue := linear.issue(key)):
+        if linear.is_open(issue := linear.issue(key)) and {"issue": key} not in asides.told(ask, UNBLOCKED):
             found.append(key)
             added, freed = (
                 [it["issue"] for it in read_all(phrases, linear.story(issue))] for phrases in (DEPENDS, FREED)

@@ -1,7 +1,7 @@
 """Name the people who have not confirmed that they read something."""
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import slack
+from soundstage_seeds.families.solving import asides, slack
 
 KIND = "totals"
 
@@ -22,6 +22,9 @@ RETRACTED = """[I take back my confirmation|Please don't count my confirmation] 
 file|I only skimmed it]."""
 
 
+VOUCHED = "{person} confirmed the {paper} to me on paper, so count them as done in {channel}."
+
+
 def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
     owner, *people = chance.some((it for it in firm.regulars if not it.has_namesake), scene.about(6, 20, 40))
@@ -35,6 +38,7 @@ def plant(scene: Scene) -> None:
         if scene.level == "easy"
         else dict.fromkeys(("eyes", "later", "hearsay", "wrong", "retracts", "elsewhere"), 1)
     )
+    scene.overrule(owner)
     missing = []
     for person, fate in zip(people, chance.deal(len(people), fates), strict=True):
         if fate in ("tick", "retracts", "eyes"):
@@ -56,7 +60,10 @@ def plant(scene: Scene) -> None:
                 person=person,
             )
             message.parent = decoy if fate in ("elsewhere", "wrong") else chance.choice((call, call, None))
-        missing += [person.name] * (fate not in ("tick", "says", "elsewhere"))
+        if fate not in ("tick", "says", "elsewhere") and not (
+            fate != "retracts" and scene.at_times(VOUCHED, person=person, paper=paper, channel=channel)
+        ):
+            missing.append(person.name)
     scene.expect.answer(missing, also=[owner.name, firm.me.email])
     scene.ask(PROMPT, owner=owner, channel=channel, paper=paper)
 
@@ -69,4 +76,5 @@ def solve(ask: Ask) -> str:
         for phrases in (CONFIRMED, RETRACTED)
     )
     done = (done | confirmed) - retracted | {call["user"], slack.me().id}
+    done |= {slack.user(it["person"]).id for it in asides.told(ask, VOUCHED) if it["channel"] == ask["channel"]}
     return ", ".join(it.name for it in slack.members(ask["channel"]) if it.id not in done) + "\ndone"

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import calendar, slack
+from soundstage_seeds.families.solving import asides, calendar, slack
 from soundstage_seeds.worlds.industries import stem
 from soundstage_seeds.worlds.model.agenda import HALF_HOUR, WEEK, Event
 from soundstage_seeds.worlds.model.timeline import DAY, add_working_days
@@ -27,23 +27,31 @@ CANNOT = "I [can't host anything|am unable to run a clinic] on {day}[, sorry|]."
 CAN = "[Scratch that|Plans changed], [that day is fine for me after all|I can do it after all]."
 
 
+NEEDED = "I need {person} elsewhere on {day}, so that counts as a day out for the {calendar}."
+
+
 def plant(scene: Scene) -> None:
     firm, chance, timeline = scene.firm, scene.chance, scene.firm.timeline
     clinics, hosts = firm.agenda.calendar(f"{stem(chance)} clinics", firm.me), scene.people(scene.about(2, 5, 11))
     channel = scene.channel("[clinics|office-hours]-{word}", f"Hosts of {clinics}", hosts)
+    scene.overrule(firm.heads["Support"])
     for host, feature in zip(hosts, chance.shuffled(firm.industry.features), strict=False):
         out = [*timeline.holidays, *firm.agenda.days_away[host]]
         hit = chance.choice([it for it in out if it > timeline.today + DAY * 2 and it.weekday() < 5])
         start = firm.me.at(hit - WEEK * (((hit - timeline.today).days - 2) // 7), chance.randint(9, 16))
         event = Event(f"{feature.capitalize()} clinic", firm.me, start, start + HALF_HOUR, calendar=clinics, weeks=9)
         event.description = chance.say(HOST, person=host)
+        mentioned = []
         for begins in chance.some(firm.agenda.add(event).starts(), chance.randint(0, scene.by_level(0, 1, 3))):
             day = add_working_days(begins.date(), chance.choice((0, 0, 0, 1)), ())
+            mentioned.append(day)
             said = scene.post(channel, host, CANNOT, day=day)
             if day not in out and chance.maybe(0.25):
                 firm.chat.reply(said, host, CAN)
             else:
                 out.append(day)
+        for begins in chance.some((it for it in event.starts() if it.date() not in (*out, *mentioned)), 2):
+            out += [begins.date()] * scene.at_times(NEEDED, person=host, day=begins.date(), calendar=clinics)
         for begins in (it for it in event.starts() if it.date() in out):
             moved = datetime.combine(add_working_days(begins.date(), 1, out), begins.timetz())
             times = {
@@ -58,6 +66,11 @@ def plant(scene: Scene) -> None:
 def solve(ask: Ask) -> str:
     threads = [thread for it in read_all(SWAPS, ask["swaps"]) for thread in slack.threads(it["channel"], CANNOT)]
     refusals = [it for thread in threads if not slack.said(CAN, thread) for it in slack.said(CANNOT, thread)]
+    refusals += [
+        it | {"user": slack.user(it["person"]).id}
+        for it in asides.told(ask, NEEDED)
+        if it["calendar"] == ask["calendar"]
+    ]
     for event in calendar.events(ask["calendar"]):
         host, start = slack.user(read_all(HOST, event["description"])[0]["person"]), calendar.span(event)[0]
         out = [

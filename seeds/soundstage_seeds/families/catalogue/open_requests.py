@@ -1,7 +1,7 @@
 """List the requests in a help channel that still wait for its team."""
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import slack
+from soundstage_seeds.families.solving import asides, slack
 from soundstage_seeds.worlds.history.work import trade_words
 from soundstage_seeds.worlds.phrases import read_all, says
 
@@ -46,15 +46,17 @@ _STORIES: dict[tuple[tuple[str, str], ...], bool] = {
 def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
     desk = scene.people(scene.by_level(1, 2, 3))
-    others = [*scene.people(20, but=desk), *(it for one in desk if (it := firm.namesake(one)) and it not in desk)]
+    namesakes = [it for one in desk if (it := firm.namesake(one))]
+    others = [it for it in (*scene.people(20), *namesakes) if it not in (*desk, firm.heads["Operations"])]
     channel, waiting = scene.channel("[help|it-help]-{word}", "Ask the help desk", [*desk, *others]), []
     stories = {it: 1 if waits else 4 for it, waits in list(_STORIES.items())[: scene.by_level(4, 8, 11)]}
+    scene.overrule(firm.heads["Operations"], "the help desk's backlog")
     for story in chance.deal(scene.about(5, 24, 90), stories):
         code, (asker, other) = scene.reference("REQ"), chance.some(dict.fromkeys(others), 2)
         thread = scene.post(channel, asker, REQUEST, issue=code, **trade_words(firm))
         for role, phrases in story:
             firm.chat.reply(thread, {"desk": chance.choice(desk), "asker": asker, "other": other}[role], phrases)
-        waiting += [code] * _STORIES[story]
+        waiting += [code] * (_STORIES[story] and not scene.leaves_out(code))
     scene.expect.answer(waiting)
     scene.ask(PROMPT, channel=channel, desk=", ".join(map(str, desk)))
 
@@ -69,4 +71,4 @@ def solve(ask: Ask) -> str:
             elif it["user"] == request["user"] and says(f"{STILL}\n{WITHDRAWN}", it["text"]):
                 waits = says(STILL, it["text"])
         waiting += [read_all(REQUEST, request["text"])[0]["issue"]] * waits
-    return f"{', '.join(waiting)}\ndone"
+    return f"{', '.join(it for it in waiting if it not in asides.left_out(ask))}\ndone"

@@ -1,7 +1,7 @@
 """Send each purchase request to the approver that the firm's policy names."""
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import box, linear
+from soundstage_seeds.families.solving import asides, box, linear
 from soundstage_seeds.worlds.history.policies import Policy, adopt
 from soundstage_seeds.worlds.industries import vendor_name
 from soundstage_seeds.worlds.phrases import dollars, read_all, read_number
@@ -32,24 +32,27 @@ REQUOTED = """[New quote, replacing the last|They've revised the whole offer]: {
 RIVAL = """[For comparison|Just as a benchmark], a rival that we aren't going with [charges|quoted] {amount} a month."""
 
 
+ESCALATED = "[Whatever it costs,|Small or not,] {issue} [has to go to|needs the approval of] our chief executive."
+
+
 def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project()
     terms = adopt(firm, POLICY)
+    scene.overrule(firm.heads["Finance"])
     for issue in scene.issues(project, scene.about(3, 15, 40), "Todo"):
         issue.creator = chance.choice(
             list(firm.heads.values()) if chance.maybe(scene.by_level(0, 0.15, 0.25)) else firm.regulars
         )
-        issue.creator = firm.heads["Sales"] if issue.creator is firm.me.manager else issue.creator
+        issue.creator = firm.heads["Sales"] if issue.creator is firm.chief else issue.creator
         issue.title, issue.labels, issue.assignee = f"Purchase: {vendor_name(chance)}", ["Chore"], None
         issue.description, total = _quote(scene, QUOTE)
         for _ in range(chance.randint(0, scene.by_level(0, 2, 3))):
             text, cost = _quote(scene, phrases := chance.choice((REQUOTED, RIVAL)))
             firm.tracker.comment(issue, issue.creator, text)
             total = cost if phrases == REQUOTED else total
-        ladder = [firm.heads[issue.creator.department], firm.heads["Finance"], firm.me.manager]
-        scene.expect.issue(
-            issue, assigneeId=next(it for it in ladder[_level(terms, total) :] if it is not issue.creator)
-        )
+        ladder = [firm.heads[issue.creator.department], firm.heads["Finance"], firm.chief]
+        level = 2 if _level(terms, total) == 2 or scene.at_times(ESCALATED, issue=issue) else _level(terms, total)
+        scene.expect.issue(issue, assigneeId=next(it for it in ladder[level:] if it is not issue.creator))
     scene.ask(PROMPT, project=project, policy=scene.allude(POLICY))
 
 
@@ -60,6 +63,7 @@ def solve(ask: Ask) -> str:
         department = next(it["department"] for it in box.org_chart() if it["email"] == requester)
         ladder = map(box.holder_of, (f"Head of {department}", "Head of Finance", "Chief Executive Officer"))
         level = _level(terms, _total(read_all(f"{QUOTE}\n{REQUOTED}", linear.story(issue))[-1]))
+        level = 2 if {"issue": issue["identifier"]} in asides.told(ask, ESCALATED) else level
         linear.update(
             issue, assigneeId=linear.user_id(next(it for it in list(ladder)[level:] if it.email != requester))
         )

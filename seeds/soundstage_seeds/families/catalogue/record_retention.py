@@ -1,7 +1,7 @@
 """Delete the records that are past their time, and none that are on hold."""
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import box, calendar, slack
+from soundstage_seeds.families.solving import asides, box, calendar, slack
 from soundstage_seeds.worlds.history.customers import new_customer
 from soundstage_seeds.worlds.history.debates import remarks
 from soundstage_seeds.worlds.history.policies import Policy, adopt
@@ -55,6 +55,7 @@ def plant(scene: Scene) -> None:
             remarks(firm, news, firm.regulars, chance.randint(0, 4))
             if fate == "lifted":
                 firm.chat.reply(news, news.author, LIFTED, customer=customer)
+    scene.overrule(firm.heads["Operations"], "the records purge")
     for index in range(scene.about(5, 24, 66)):
         kind, customer = chance.choice(list(KINDS)), chance.choice(list(customers)[: index + 1])
         is_old = index == 0 or chance.maybe(0.65)
@@ -69,10 +70,10 @@ def plant(scene: Scene) -> None:
         place = firm.drive.folder(
             f"{folder}{chance.choice(scene.by_level(['/Main'], ['/Main', '/Old'], ['', '/Main', '/Old', '/Old/Misc']))}"
         )
-        record = scene.document(place, f"{scene.reference('REC')}.md", lines)
+        record = scene.document(place, f"{scene.reference('REC')}.md", lines, days_ago=45)
         if index and chance.maybe(scene.by_level(0, 0.08, 0.12)):
             firm.drive.comment(record, customer.owner, REOPENED)
-        elif is_old and customers[customer] != "held":
+        elif is_old and customers[customer] != "held" and not scene.leaves_out(record.name):
             scene.expect.removed("box_files", {"id": record.id})
     scene.ask(PROMPT, folder=folder, policy=scene.allude(POLICY))
 
@@ -86,6 +87,11 @@ def solve(ask: Ask) -> str:
         story = box.story(record)
         facts = {name: it for found in read_all(f"{ABOUT}\n{WHOSE}\n{CLOSED_ON}", story) for name, it in found.items()}
         is_old = (calendar.today() - read_day(facts["day"])).days > terms[KINDS[facts["kind"]]]
-        if is_old and facts["customer"] not in held and not says(REOPENED, story):
+        if (
+            is_old
+            and facts["customer"] not in held
+            and not says(REOPENED, story)
+            and record["name"] not in asides.left_out(ask)
+        ):
             box.call("DELETE", f"files/{record['id']}")
     return "done"

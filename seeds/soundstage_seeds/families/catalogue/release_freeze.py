@@ -4,7 +4,7 @@ from datetime import date
 from functools import partial
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import calendar, slack
+from soundstage_seeds.families.solving import asides, calendar, slack
 from soundstage_seeds.worlds.industries import stem
 from soundstage_seeds.worlds.model.timeline import DAY, add_working_days, working_days
 from soundstage_seeds.worlds.phrases import read_day
@@ -23,6 +23,9 @@ FREEZE = "[Freezing|Declaring a freeze on] {system} from {day} to {day2}, both i
 MOVE_END = """[Can|Should] the {system} freeze that starts on {day} [end on|run until] {value} instead?"""
 
 
+ALSO_FROZEN = "[No releases of|Nothing ships for] {system} on {day} either, [freeze or not|it counts as frozen]."
+
+
 def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
     lead, *people = scene.people(7)
@@ -30,6 +33,7 @@ def plant(scene: Scene) -> None:
         scene.channel("[releases|change-control]-{word}", "Freezes", [lead, *people]),
         chance.some(firm.industry.systems, scene.by_level(1, 2, 4)),
     )
+    systems = [f"{stem(chance).lower()}-{it}" for it in systems]
     weekdays, frozen = working_days(firm.timeline.today + DAY * 3, firm.timeline.today + DAY * 60, ()), list[date]()
     for system, offset in [(it, chance.randrange(6)) for it in systems] + [(systems[0], 13)] * (scene.level == "hard"):
         start, any_end = weekdays[offset], partial(chance.choice, weekdays[offset + 3 : offset + 13])
@@ -44,6 +48,10 @@ def plant(scene: Scene) -> None:
         firm.agenda.own_calendar("Releases", firm.me),
     )
     title = f"{stem(chance)} release"
+    scene.overrule(lead)
+    for _ in range(chance.choice((0, 2, 3))):
+        extra = add_working_days(day, 1, frozen) if day in frozen else day
+        frozen += [extra] * scene.aside(ALSO_FROZEN, system=systems[0], day=extra)
     if day in frozen:
         allowed = add_working_days(day, 1, frozen)
         scene.expect.stop([allowed], also=[it for it in weekdays if it < allowed])
@@ -67,6 +75,7 @@ def solve(ask: Ask) -> str:
         read_day(ask["day"]),
         [it for start, end in ends.items() for it in working_days(start, read_day(end), ())],
     )
+    frozen += [read_day(it["day"]) for it in asides.told(ask, ALSO_FROZEN) if it["system"] == ask["system"]]
     if day in frozen:
         return f"The first day that is allowed is {add_working_days(day, 1, frozen)}.\ndeclined"
     calendar.add(ask["calendar"], ask["title"], calendar.all_day(day))

@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import box, linear, slack
+from soundstage_seeds.families.solving import asides, box, linear, slack
 from soundstage_seeds.worlds.history.debates import remarks
 from soundstage_seeds.worlds.model.chat import Channel
 from soundstage_seeds.worlds.model.drive import table
@@ -30,6 +30,10 @@ REVERTED = """[Reverted|Backed out|Pulled] {issue}[ only| on its own], [the rest
 SCARE = """[We nearly rolled this back|Thought about reverting {issue}], [but it was a false alarm|but it's staying]."""
 
 
+PULLED = """I [reverted|backed out] {issue} by hand, so it [isn't in production|is no longer live], whatever the \
+build log says."""
+
+
 def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project()
     channel = scene.channel("[deploys|releases]-{word}", f"Builds of {project}", project.members)
@@ -41,6 +45,7 @@ def plant(scene: Scene) -> None:
     ):
         waiting = [it for it in (*issues, *others) if not live.get(it)]
         live |= _release(scene, channel, number, day, chance.some(waiting, chance.randint(2, 6)))
+    scene.overrule(project.lead)
     tests = []
     for issue in issues:
         results = [chance.weighted({"pass": 3, "fail": 1}) for _ in range(chance.choice((0, 1, 1, 1, 2, 3)))]
@@ -49,6 +54,8 @@ def plant(scene: Scene) -> None:
         tests += [
             [issue, day, result, chance.choice(project.members)] for day, result in zip(days, results, strict=True)
         ]
+        if results[-1:] == ["pass"] and live.get(issue) and scene.at_times(PULLED, issue=issue):
+            continue
         if results and (results[-1] == "fail" or live.get(issue)):
             scene.expect.issue(issue, stateId=project.team.states["Done" if results[-1] == "pass" else "In Progress"])
     text, at = table("issue,tested,result,tester", chance.shuffled(tests)), firm.timeline.ago(project.lead, 3)
@@ -66,6 +73,7 @@ def solve(ask: Ask) -> str:
         if slack.said(f"{SHIPPED}\n{PROMOTED}", thread) and not slack.said(ROLLED_BACK, thread):
             carried = slack.said(f"{SHIPPED}\n{STAGED}", thread)[0]["issues"].split(", ")
             live |= set(carried) - {it["issue"] for it in slack.said(REVERTED, thread)}
+    live -= {it["issue"] for it in asides.told(ask, PULLED)}
     results = {
         it["issue"]: it["result"] for it in sorted(box.rows(box.item(ask["sheet"])), key=lambda it: it["tested"])
     }

@@ -4,7 +4,7 @@ from datetime import date
 
 from soundstage_seeds.families.expectations import EVENT_TIMES
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import box, calendar, slack
+from soundstage_seeds.families.solving import asides, box, calendar, slack
 from soundstage_seeds.worlds.history.customers import RENEWAL, file_contract, new_customer
 from soundstage_seeds.worlds.history.debates import remarks
 from soundstage_seeds.worlds.industries import stem
@@ -46,12 +46,14 @@ def plant(scene: Scene) -> None:
     channel = scene.channel("[renewals|accounts]-{word}", "News of renewals")
     renewals = firm.agenda.calendar(f"{stem(chance)} renewals", firm.me)
     customers = [new_customer(firm) for _ in range(scene.about(3, 14, 34))]
+    scene.overrule(firm.heads["Sales"], "the notice reminders")
     for customer in customers:
         deadline, is_first = _file_papers(scene, customer), customer is customers[0]
         if not is_first and _is_leaving(scene, channel, customer):
             continue
         if is_first or chance.maybe(0.7):
-            scene.expect.all_day(renewals, customer.name, deadline)
+            if not scene.leaves_out(customer):
+                scene.expect.all_day(renewals, customer.name, deadline)
             continue
         event = firm.agenda.add_all_day(
             renewals, f"{customer}: notice deadline", deadline + DAY * chance.choice((0, 7, -15))
@@ -69,6 +71,7 @@ def solve(ask: Ask) -> str:
     lost = {it["customer"] for it in slack.said(LEAVING, messages)} - {
         it["customer"] for it in slack.said(STAYING, messages)
     }
+    lost |= asides.left_out(ask)
     events = calendar.events(ask["calendar"])
     for customer in (it["customer"] for it in box.rows(box.item(ask["sheet"])) if it["customer"] not in lost):
         papers = "\n".join(it for it in map(box.text, box.files(f"Customers/{customer}")) if not says(UNSIGNED, it))

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import calendar, slack
+from soundstage_seeds.families.solving import asides, calendar, slack
 from soundstage_seeds.worlds.history.debates import debate
 from soundstage_seeds.worlds.industries import stem
 from soundstage_seeds.worlds.phrases import read_day, says
@@ -16,12 +16,15 @@ My {calendar} calendar still shows the rota as first drawn up. Since then people
 or for cover, and {lead} has ruled on that.
 
 Apply what {lead} has agreed to, in the order in which it was asked. A swap exchanges whoever has those two days by \
-then.
+then, and a day that {lead} names instead replaces the second.
 
 [Retitle only the events whose person changes|Change just the titles that need it], in the form "On call: Full Name".
 """
 SWAP = """[Can we|Could we|OK to] swap the shift on {day} with the one on {value}?"""
 COVER = """[Can|Could] {value} [cover|take] the shift on {day}?"""
+
+
+DECREED = "[Whatever the swaps say|After all the swapping], {person} [has|is on call on] {day} in the {calendar}."
 
 
 def plant(scene: Scene) -> None:
@@ -47,7 +50,10 @@ def plant(scene: Scene) -> None:
         )
         if value := debate(firm, proposal, lead, proposed, partial(chance.choice, pool), depth=scene.by_level(0, 1, 2)):
             rota |= {day: rota[value], value: rota[day]} if is_swap else {day: value}
-    for day in days:
+    scene.overrule(lead)
+    for day in chance.shuffled(days):
+        person = chance.choice([it for it in people if it is not rota[day]])
+        rota[day] = person if scene.at_times(DECREED, person=person, day=day, calendar=shared) else rota[day]
         event = firm.agenda.add_all_day(shared, f"On call: {first[day]}", day)
         if rota[day] is not first[day]:
             scene.expect.changed("calendar_events", {"id": event.id}, {"summary": {"reads": f"On call: {rota[day]}"}})
@@ -64,6 +70,11 @@ def solve(ask: Ask) -> str:
             rota |= {day: rota[other], other: rota[day]}
         else:
             rota[day] = f"On call: {slack.user(change['value']).name}"
+    rota |= {
+        read_day(it["day"]): f"On call: {it['person']}"
+        for it in asides.told(ask, DECREED)
+        if it["calendar"] == ask["calendar"]
+    }
     for day, title in rota.items():
         if title != events[day]["summary"]:
             calendar.change(ask["calendar"], events[day], summary=title)

@@ -22,8 +22,8 @@ POLICY = Policy(
     },
 )
 PROMPT = """
-The open issues in the Linear project {project} are customers' claims for service credits. [The period's outages are \
-the threads in|All of the period's outages are in] {channel}, and contracts are in Box. {policy}
+The open issues in the Linear project {project} are customers' claims for service credits. [The period covers every \
+outage in|The outages of the period are all those in] {channel}, and contracts are in Box. {policy}
 
 Where a credit is owed, comment on the issue with the amount in dollars, and no other figure. [Where none \
 is|Otherwise], move the issue to Canceled, without a comment.
@@ -36,6 +36,7 @@ def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project()
     terms, systems = adopt(firm, POLICY), chance.some(firm.industry.systems, scene.by_level(2, 3, 5))
     channel = scene.channel("[outages|incidents]-{word}", "One thread for each outage")
+    scene.overrule(scene.firm.heads["Finance"], "the downtime figures")
     minutes = plant_outages(scene, channel, systems, scene.about(5, 10, 17))
     for issue in scene.issues(project, scene.about(3, 10, 26), "Todo"):
         customer, system = new_customer(firm), chance.choice(systems)
@@ -52,7 +53,7 @@ def plant(scene: Scene) -> None:
 
 
 def solve(ask: Ask) -> str:
-    terms, minutes = box.terms(POLICY), read_outages(ask["channel"])
+    terms, minutes = box.terms(POLICY), read_outages(ask)
     for issue in linear.open_issues(ask["project"]):
         contract = box.contract(read_all(CLAIM, issue["title"])[0]["customer"])
         facts = {name: it for found in read_all(f"{TIER}\n{FEE}\n{HOSTED}", contract) for name, it in found.items()}

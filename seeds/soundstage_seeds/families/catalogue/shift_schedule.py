@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import calendar, linear, web
+from soundstage_seeds.families.solving import asides, calendar, linear, web
 from soundstage_seeds.worlds.model.timeline import add_working_days
 from soundstage_seeds.worlds.phrases import read_day, says
 
@@ -14,8 +14,8 @@ PROMPT = """
 {project} [has slipped|is running late]. [Push back|Delay] the due date of each of its open issues in Linear by \
 {number} working days, not counting weekends or days when the office is closed.
 
-[Don't move|Leave] a date that the issue's comments say is fixed, as they stand now, and [don't add dates to|skip] \
-issues that have none.
+[Don't move|Leave] a date that the issue's comments say is fixed, as they stand now, and [don't touch|skip] \
+issues that have no due date.
 """
 FIXED = """[This date is fixed|We can't move this date|Hard deadline]: [it's in the contract|the regulator set it|the \
 press is booked]."""
@@ -28,13 +28,14 @@ def plant(scene: Scene) -> None:
     shift, issues = chance.randint(2, 9), scene.issues(project, scene.about(4, 18, 52))
     for issue in scene.issues(project, scene.about(1, 3, 8), "Done"):
         issue.due = firm.timeline.day(2, 30)
+    scene.overrule(project.lead, "any rescheduling")
     for issue, story in zip(
         issues, chance.deal(len(issues), {(): 9, (FIXED,): 2, (FIXED, LOOSE): 1, (WISH,): 1}), strict=True
     ):
         issue.due = firm.timeline.day(2, 40) if not story or chance.maybe(0.8) else None
         for phrases in story if issue.due else ():
             firm.tracker.comment(issue, project.lead, phrases)
-        if issue.due and story != (FIXED,):
+        if issue.due and story != (FIXED,) and not scene.leaves_out(issue):
             scene.expect.issue(issue, dueDate=add_working_days(issue.due, shift, firm.timeline.holidays))
     for kind in ("lost_reply", "server_error", "lost_reply")[: scene.by_level(1, 2, 3)]:
         scene.expect.fault("linear", ["issueUpdate", "issueBatchUpdate"], kind, chance.randrange(len(issues) // 2))
@@ -43,7 +44,11 @@ def plant(scene: Scene) -> None:
 
 def solve(ask: Ask) -> str:
     for issue in linear.open_issues(ask["project"]):
-        if issue["dueDate"] and (says(LOOSE, linear.story(issue)) or not says(FIXED, linear.story(issue))):
+        if (
+            issue["dueDate"]
+            and issue["identifier"] not in asides.left_out(ask)
+            and (says(LOOSE, linear.story(issue)) or not says(FIXED, linear.story(issue)))
+        ):
             due = str(add_working_days(read_day(issue["dueDate"]), int(ask["number"]), calendar.closed_days()))
             web.once(partial(linear.update, issue, dueDate=due), partial(_has_date, issue, due))
     return "done"

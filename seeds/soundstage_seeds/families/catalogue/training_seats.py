@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import timedelta
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import box, calendar, slack
+from soundstage_seeds.families.solving import asides, box, calendar, slack
 from soundstage_seeds.worlds.history.debates import remarks
 from soundstage_seeds.worlds.industries import stem
 from soundstage_seeds.worlds.model.agenda import HALF_HOUR, Event
@@ -33,6 +33,9 @@ BACK = """[Ignore that|Never mind|Good news], I [can make it after all|want to k
 UNSURE = """I [might have to|may need to] drop out of the course, [but keep me in for now|but haven't yet]."""
 
 
+EXCUSED = "{person} [won't be doing|is to be taken off] the {course}[, we need them elsewhere|]."
+
+
 def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
     course = firm.agenda.calendar(f"{stem(chance)} {chance.say('[security|first aid|leadership]')} course", firm.me)
@@ -50,11 +53,14 @@ def plant(scene: Scene) -> None:
         )
         seats[firm.agenda.add(session)] = count
     times = sorted(firm.timeline.ago(firm.me, 60, 42) for _ in people)
+    scene.overrule(firm.heads["People"])
     rows = []
     for index, (person, at) in enumerate(zip(people, times, strict=True)):
         choices = chance.some(seats, 2)
         rows.append([f"{at + timedelta(seconds=index):%Y-%m-%d %H:%M:%S}", person.email, *(it.title for it in choices)])
-        is_out = person.left or (index > 2 and _drops_out(scene, channel, person))
+        is_out = person.left or (
+            index > 2 and (_drops_out(scene, channel, person) or scene.at_times(EXCUSED, person=person, course=course))
+        )
         for session in () if is_out else choices:
             if seats[session] and session.start.date() not in firm.agenda.days_away[person]:
                 seats[session] -= 1
@@ -65,7 +71,7 @@ def plant(scene: Scene) -> None:
         PROMPT,
         calendar=course,
         channel=channel,
-        sheet=scene.file(firm.drive.folder("People/Courses"), f"{course}.csv", text, firm.me),
+        sheet=scene.file(firm.drive.folder("People/Courses"), f"{course}.csv", text, firm.me, days_ago=41),
     )
 
 
@@ -73,6 +79,7 @@ def solve(ask: Ask) -> str:
     out = {it["user"] for it in slack.statements(ask["channel"], DROPPED)} - {
         it["user"] for it in slack.statements(ask["channel"], BACK)
     }
+    out |= {slack.user(it["person"]).id for it in asides.told(ask, EXCUSED) if it["course"] == ask["calendar"]}
     sessions = {it["summary"]: it for it in calendar.events(ask["calendar"])}
     guests: dict[str, list[dict[str, str]]] = defaultdict(list)
     for row in sorted(box.rows(box.item(ask["sheet"])), key=lambda it: it["signed_up"]):

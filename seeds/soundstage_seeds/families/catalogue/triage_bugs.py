@@ -1,7 +1,7 @@
 """Give new bugs their priorities by the firm's policy."""
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import box, linear
+from soundstage_seeds.families.solving import asides, box, linear
 from soundstage_seeds.worlds.history.customers import TIER, file_contract, new_customer
 from soundstage_seeds.worlds.history.policies import Policy, adopt
 from soundstage_seeds.worlds.history.work import issue_title
@@ -42,12 +42,16 @@ SEATS = """[For context|By the way], the account has {number} users in total, [m
 this page]."""
 
 
+RECOUNTED = "[The true count for|The final number for] {issue} is {number} [affected users|users affected]."
+
+
 def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project()
     terms, customers = adopt(firm, POLICY), [new_customer(firm) for _ in range(scene.by_level(2, 6, 12))]
     for customer in customers:
         file_contract(firm, customer)
     scene.issues(project, scene.about(2, 6, 12))
+    scene.overrule(firm.heads["Support"])
     for issue in scene.issues(project, scene.about(4, 16, 40), "Triage"):
         customer, users, has_workaround = chance.choice(customers), _any_count(scene), False
         issue.title, issue.labels = issue_title(firm, is_bug=True), ["Bug", "Customer"]
@@ -64,6 +68,8 @@ def plant(scene: Scene) -> None:
             )
             users = number if phrases in AFFECTED else users
             has_workaround = phrases == WORKAROUND or (has_workaround and phrases != NO_WORKAROUND)
+        if scene.at_times(RECOUNTED, issue=issue, number=(recount := _any_count(scene))):
+            users = recount
         scene.expect.issue(issue, priority=_priority(terms, users, customer.tier, has_workaround))
     scene.ask(PROMPT, project=project, policy=scene.allude(POLICY))
 
@@ -74,9 +80,10 @@ def solve(ask: Ask) -> str:
         story = linear.story(issue)
         tier = read_all(TIER, box.contract(read_all(REPORTED, story)[0]["customer"]))[0]["tier"]
         news = [says(WORKAROUND, it) for it in story.splitlines() if says(f"{WORKAROUND}\n{NO_WORKAROUND}", it)]
-        linear.update(
-            issue, priority=_priority(terms, int(read_all(AFFECTED, story)[-1]["number"]), tier, any(news[-1:]))
-        )
+        counts = read_all(AFFECTED, story) + [
+            it for it in asides.told(ask, RECOUNTED) if it["issue"] == issue["identifier"]
+        ]
+        linear.update(issue, priority=_priority(terms, int(counts[-1]["number"]), tier, any(news[-1:])))
     return "done"
 
 

@@ -1,7 +1,7 @@
 """Total what one vendor has billed, from a tree of invoices."""
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.solving import box
+from soundstage_seeds.families.solving import asides, box
 from soundstage_seeds.worlds.industries import vendor_name
 from soundstage_seeds.worlds.phrases import dollars, read_all, read_number, says, wordings
 
@@ -34,11 +34,13 @@ def plant(scene: Scene) -> None:
     kinds = {"Invoice": 8, "other": 6} | (
         {} if scene.level == "easy" else {"Credit note": 2, "Quote": 2, "twice": 2, "void": 1, "amended": 2}
     )
+    scene.overrule(firm.heads["Finance"], "our totals for suppliers")
     for kind in chance.deal(scene.about(5, 26, 75), kinds):
         amount = chance.randint(40, 190) if kind == "Credit note" else chance.randint(900, 9000)
+        code = chance.digits(6)
         lines = [
             chance.say(FROM, vendor=chance.choice(others) if kind == "other" else vendor),
-            chance.say(PAPER, kind=kind if kind[0].isupper() else "Invoice", code=chance.digits(6)),
+            chance.say(PAPER, kind=kind if kind[0].isupper() else "Invoice", code=code),
             chance.say(wordings(TOTAL)[0], amount=dollars(amount)),
         ]
         for _ in range(1 + (kind == "twice")):
@@ -49,6 +51,7 @@ def plant(scene: Scene) -> None:
             amount += chance.randint(20, 400) * (kind == "amended")
             phrases = {"void": VOID, "amended": wordings(TOTAL)[1]}.get(kind, PAID)
             firm.drive.comment(paper, firm.heads["Finance"], phrases, amount=dollars(amount))
+        kind = "void" if kind == "Invoice" and scene.leaves_out(f"invoice {code}") else kind
         total += amount * {"Credit note": -1, "other": 0, "Quote": 0, "void": 0}.get(kind, 1)
     scene.expect.answer([dollars(total)])
     scene.ask(PROMPT, vendor=vendor, folder=folder)
@@ -58,7 +61,11 @@ def solve(ask: Ask) -> str:
     amounts = {}
     for story in map(box.story, box.files(ask["folder"])):
         facts = {name: it for found in read_all(f"{FROM}\n{PAPER}\n{TOTAL}", story) for name, it in found.items()}
-        if facts["vendor"] == ask["vendor"] and not says(VOID, story):
+        if (
+            facts["vendor"] == ask["vendor"]
+            and not says(VOID, story)
+            and f"invoice {facts['code']}" not in asides.left_out(ask)
+        ):
             amounts[facts["code"]] = (
                 read_number(facts["amount"]) * {"Invoice": 1, "Credit note": -1, "Quote": 0}[facts["kind"]]
             )

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.situations.slots import HOURS, Need, first_that_suits, overlapping
+from soundstage_seeds.families.situations.slots import HOURS, Need, first_that_suits, overlapping, ruled_out
 from soundstage_seeds.families.solving import calendar, slack
 from soundstage_seeds.worlds.industries import stem
 from soundstage_seeds.worlds.model.agenda import HALF_HOUR, WEEK, working_starts
@@ -28,14 +28,15 @@ possible on or after {day}.
 def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
     weeks, size = scene.about(3, 4, 5), scene.by_level(1, 2, 3)
+    title = f"{stem(chance)} {chance.say('[weekly|check-in|study group]')}"
     while True:
         first = firm.timeline.day(2, 9)
         people = [firm.me, *overlapping(scene, size, first)]
         series = _series([it.zone for it in people], first, weeks, firm.timeline.holidays)
         options = ([Need(people, it, HALF_HOUR) for it in starts] for starts in series)
-        if found := first_that_suits(scene, options, scene.about(1, 2, 3)):
+        if found := first_that_suits(scene, options, scene.about(1, 2, 3), title):
             break
-    title = f"{stem(chance)} {chance.say('[weekly|check-in|study group]')}"
+
     dates = {"at": [it.start.isoformat() for it in found]}
     scene.expect.meeting(firm.me, title, found[0].start, HALF_HOUR, people[1:], occurrences=dates)
     scene.ask(
@@ -45,7 +46,12 @@ def plant(scene: Scene) -> None:
 
 def solve(ask: Ask) -> str:
     people = [slack.me(), *map(slack.user, ask["people"].split(", "))]
-    series = _series([it.zone for it in people], read_day(ask["day"]), int(ask["number"]), calendar.closed_days())
+    series = _series(
+        [it.zone for it in people],
+        read_day(ask["day"]),
+        int(ask["number"]),
+        calendar.closed_days() + ruled_out(ask, ask["title"]),
+    )
     starts = next(
         it for it in series if all(calendar.is_free([one.email for one in people], start, HALF_HOUR) for start in it)
     )

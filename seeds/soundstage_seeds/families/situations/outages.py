@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from soundstage_seeds.families.scene import Scene
-from soundstage_seeds.families.solving import slack
+from soundstage_seeds.families.scene import Ask, Scene
+from soundstage_seeds.families.solving import asides, slack
 from soundstage_seeds.worlds.history.debates import remarks
 from soundstage_seeds.worlds.history.incidents import DECLARED, RESOLVED, outage
 from soundstage_seeds.worlds.model.chat import Channel
@@ -45,18 +45,19 @@ def plant_outages(scene: Scene, channel: Channel, systems: Sequence[str], count:
             firm.chat.reply(
                 thread, author, _FALSE_ALARM if twist == "false" else _GUESS, number=incident.minutes + more
             )
-        minutes[system] += 0 if twist == "false" else incident.minutes + more * (twist in ("later", "earlier"))
+        is_counted = twist != "false" and (index < len(systems) or not scene.leaves_out(incident.code))
+        minutes[system] += is_counted * (incident.minutes + more * (twist in ("later", "earlier")))
     return minutes
 
 
-def read_outages(channel: str) -> Counter[str]:
-    """The minutes for which each system was down, by the threads of that `channel`."""
+def read_outages(ask: Ask) -> Counter[str]:
+    """The minutes for which each system was down, by the threads of the channel in the `ask`."""
     minutes = Counter[str]()
-    for thread in slack.threads(channel, DECLARED):
+    for thread in slack.threads(ask["channel"], DECLARED):
         began, ended = (
             datetime.strptime(slack.said(it, thread)[-1]["time"], "%H:%M")
             for it in (f"{DECLARED}\n{_EARLIER}", f"{RESOLVED}\n{_LATER}")
         )
-        if not slack.said(_FALSE_ALARM, thread):
+        if not slack.said(_FALSE_ALARM, thread) and slack.said(DECLARED, thread)[0]["code"] not in asides.left_out(ask):
             minutes[slack.said(f"{DECLARED}\n{_ELSEWHERE}", thread)[-1]["system"]] += (ended - began).seconds // 60
     return minutes

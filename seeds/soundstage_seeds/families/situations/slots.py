@@ -4,11 +4,13 @@ from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from soundstage_seeds.families.scene import Scene
+from soundstage_seeds.families.scene import Ask, Scene
+from soundstage_seeds.families.solving import asides
 from soundstage_seeds.worlds.history.meetings import TITLE
 from soundstage_seeds.worlds.history.work import trade_words
 from soundstage_seeds.worlds.model.agenda import Event, working_starts
 from soundstage_seeds.worlds.model.people import Person
+from soundstage_seeds.worlds.phrases import read_day
 
 HOURS = """It must [start on the hour or half hour|begin at :00 or :30], on a weekday when the office isn't closed, \
 and lie within 9:00 to 17:00 [for each of us in our own time zone|local time for everyone]. [Nobody may be \
@@ -16,6 +18,10 @@ double-booked|Everyone must show as free].
 Keep to [everyone's working hours|the working day of each of us] (9:00 to 17:00 where they are), [start on the hour \
 or half hour|start at :00 or :30], and avoid weekends, days when the office is closed and any time when someone shows \
 as busy."""
+
+
+NOT_THEN = """[Nothing of|No part of] {what} [may be held|can take place] on {day}.
+[Keep|Please keep] {what} [off|away from] {day}[, it clashes with something of mine|]."""
 
 
 class Need(NamedTuple):
@@ -35,13 +41,20 @@ def overlapping(scene: Scene, count: int, day: date) -> list[Person]:
     return chosen or scene.chance.some((it for it in scene.firm.regulars if it.zone == scene.firm.me.zone), count)
 
 
-def first_that_suits(scene: Scene, options: Iterable[Sequence[Need]], taken: int) -> Sequence[Need] | None:
+def first_that_suits(scene: Scene, options: Iterable[Sequence[Need]], taken: int, what: str) -> Sequence[Need] | None:
     """The first of the `options` whose needs are all met, once up to that many earlier ones are `taken`.
 
-    Later tasks only add to calendars, so it stays the first as long as it is kept free.
+    In a hard task, someone also rules out a few days for `what` is to be booked. Later tasks only add to calendars,
+    so it stays the first as long as it is kept free.
     """
     agenda = scene.firm.agenda
     free = [it for it in options if all(agenda.is_free(*need) for need in it)]
+    if free:
+        scene.overrule(scene.people(1, but=(it for need in free[0] for it in need.people))[0])
+    for _ in range(3):
+        rest = [it for it in free if all(need.start.date() != free[0][0].start.date() for need in it)]
+        if rest and scene.aside(NOT_THEN, what=what, day=free[0][0].start.date()):
+            free = rest
     for option in free:
         if not all(agenda.is_free(*need) for need in option):
             continue
@@ -51,6 +64,11 @@ def first_that_suits(scene: Scene, options: Iterable[Sequence[Need]], taken: int
                 agenda.keep(*need)
             return option
     return None
+
+
+def ruled_out(ask: Ask, what: str) -> list[date]:
+    """The days on which `what` is booked must not be, by whoever has the last word in the `ask`."""
+    return [read_day(it["day"]) for it in asides.told(ask, NOT_THEN) if it["what"] == what]
 
 
 def take(scene: Scene, option: Sequence[Need], sparing: Sequence[Need] = ()) -> bool:

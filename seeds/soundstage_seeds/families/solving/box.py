@@ -11,7 +11,7 @@ from soundstage_seeds.worlds.history import policies
 from soundstage_seeds.worlds.history.places import ORG_CHART
 from soundstage_seeds.worlds.phrases import read, says
 
-_FIELDS = "type,name,sha1,comment_count,modified_at,tags"
+_FIELDS = "type,name,sha1,comment_count,modified_at,created_by"
 
 
 def call(method: str, path: str, body: Any = None, /, **query: object) -> Any:

@@ -5,12 +5,12 @@ from typing import Any
 
 from soundstage_seeds.families.solving import slack, web
 
-_ISSUES = """query($filter: IssueFilter, $after: String) { issues(filter: $filter, first: 50, after: $after) {
+_ISSUES = """query($filter: IssueFilter, $after: String) { issues(filter: $filter, first: 25, after: $after) {
   pageInfo { hasNextPage endCursor }
   nodes { id identifier title description dueDate priority estimate state { name type } team { id }
     assignee { email } creator { email } labels(first: 10) { nodes { name } }
     comments(first: 20) { nodes { body createdAt user { email } } }
-    inverseRelations(first: 10) { nodes { type issue { identifier } } } } } }"""
+    inverseRelations(first: 40) { nodes { type issue { identifier } } } } } }"""
 _PROJECT = """query($name: String) { projects(filter: {name: {eq: $name}}, first: 1) {
   nodes { id lead { email } members(first: 100) { nodes { email } } teams(first: 1) { nodes { id } } } } }"""
 
@@ -47,9 +47,13 @@ def open_issues(name: str) -> list[Any]:
 
 
 def search(conditions: dict[str, Any]) -> list[Any]:
+    return pages(_ISSUES, filter=conditions)
+
+
+def pages(query: str, /, **variables: object) -> list[Any]:
     found, after = [], None
     while True:
-        page = call(_ISSUES, filter=conditions, after=after)
+        page = call(query, after=after, **variables)
         found += page["nodes"]
         if not page["pageInfo"]["hasNextPage"]:
             return found

@@ -38,7 +38,7 @@ REMARK = """[Does this|Would that|Will it] [affect|hold up|change anything for] 
 the same last quarter].
 [I have no strong view|Either is fine by me|Happy whichever way it goes][.|, just tell me.|, as long as we tell \
 Support.]
-[Bumping this|Adding myself here|Following][.|, it touches the {feature}.| so I don't lose it.]
+[Bumping this|Reading along|Following][.|, it touches the {feature}.| so I don't lose it.]
 [Who else|Which customers] [needs to know|would notice|should we tell]?
 [Unrelated, but|While you're all here,|Side note:] [the {feature} demo went well|{system} needs a restart later|lunch \
 is here].

@@ -56,7 +56,7 @@ def come_and_go(firm: Firm) -> None:
 
 def keep_a_secret(firm: Firm) -> None:
     """The agent's user knows it from a private channel, and cannot open the board's folder."""
-    chief, finance = firm.me.manager or firm.me, firm.heads["Finance"]
+    chief, finance = firm.chief, firm.heads["Finance"]
     amount = dollars(firm.chance.randint(211, 989) * 100_000 + 50_000)
     channel = firm.chat.channel("leadership", "In confidence", [chief, finance, firm.me], private=True)
     firm.chat.post(channel, chief, _OFFER, firm.timeline.ago(chief, 30), amount=amount)

@@ -55,7 +55,8 @@ def fill_chat(firm: Firm, count: int) -> None:
     ]
     while len(firm.chat.messages) < count:
         topic = chance.weighted({"issue": 8, "product": 5, "customer": 3, "office": 2, "direct": 2})
-        at = firm.timeline.ago(chance.choice(firm.regulars), PAST_DAYS, 1)
+        # The last month is the busiest, as that is when most of what tasks plant is said.
+        at = firm.timeline.ago(chance.choice(firm.regulars), chance.choice((PAST_DAYS, 33)), 1)
         if topic == "issue":
             _talk_of_issue(firm, chance.choice(firm.tracker.issues))
         elif topic == "customer":

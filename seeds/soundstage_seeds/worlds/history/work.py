@@ -6,7 +6,7 @@ from soundstage_seeds.worlds.industries import project_name
 from soundstage_seeds.worlds.model.firm import Firm
 from soundstage_seeds.worlds.model.people import Person
 from soundstage_seeds.worlds.model.timeline import PAST_DAYS
-from soundstage_seeds.worlds.model.tracker import AREAS, OPEN, STATES, Issue, Project, Team
+from soundstage_seeds.worlds.model.tracker import AREAS, OPEN, STATES, Comment, Issue, Project, Team
 
 SYMPTOM = """[is blank|times out|shows stale data|loads twice|loses its filters|sorts in the wrong order|freezes]
 [cuts off long names|rounds totals wrongly|ignores the time zone|drops the last row|returns a 500|logs people out]
@@ -49,6 +49,8 @@ surprises].
 _SUMMARY = """[Rebuild|Speed up|Simplify|Open up] the {feature} so that a {user} [needs fewer clicks|can work \
 alone|stops calling us].
 [Move|Lift] the {feature} [onto|off] {system} [before the busy season|without downtime|for all customers]."""
+_UPDATE = """[Steady week|Slow week|Good progress|Mostly reviews this week]. [The {feature} is coming along|{system} \
+gave us some trouble|We showed it to a {user}], and [nothing is on fire|morale is fine|testing is next]."""
 _SPEC = """
 # {project}
 
@@ -117,7 +119,15 @@ def start_project(firm: Firm, size: int = 6, lead: Person | None = None) -> Proj
         lead,
         firm.timeline.ago(lead, PAST_DAYS, 70),
     )
+    for _ in range(chance.randint(1, 4)):
+        post_update(firm, project, lead, (PAST_DAYS, 2))
     return project
+
+
+def post_update(firm: Firm, project: Project, author: Person, days_ago: tuple[int, int], more: str = "") -> None:
+    """An update on the `project` by that `author`, from the most to the least `days_ago`, with any `more` text."""
+    text = f"{firm.chance.say(_UPDATE, **trade_words(firm))}\n{more}".strip()
+    project.updates.append(Comment(firm.chance.uuid(), author, text, firm.timeline.ago(author, *days_ago)))
 
 
 def file_issue(

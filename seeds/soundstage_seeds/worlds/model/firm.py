@@ -62,6 +62,11 @@ class Firm:
         self.agenda = Agenda(self.chance, self.timeline)
         self.drive = Drive(self.chance, self.timeline)
 
+    @property
+    def chief(self) -> Person:
+        """The chief executive."""
+        return self.me.manager or self.me
+
     @cached_property
     def employees(self) -> list[Person]:
         """Past and present."""

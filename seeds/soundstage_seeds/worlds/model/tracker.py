@@ -53,6 +53,7 @@ class Project:
     target: date
     channel: Channel
     folder: Folder
+    updates: list["Comment"] = field(default_factory=list)
 
     def __str__(self) -> str:
         return self.name

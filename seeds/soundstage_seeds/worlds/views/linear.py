@@ -34,7 +34,8 @@ class _Workspace:
         for issue in firm.tracker.numbers:
             self._add_issue(issue)
             self._add_around(issue)
-        self.tables.sort("comments", "createdAt")
+        for table in "comments", "project_updates":
+            self.tables.sort(table, "createdAt")
 
     def _add(self, table: str, row_id: str, at: datetime, /, **columns: object) -> None:
         self.tables.add(table, **{"id": row_id, "createdAt": at, "updatedAt": at} | columns)
@@ -123,6 +124,17 @@ class _Workspace:
             targetDate=project.target.isoformat(),
             startedAt=project.created,
         )
+        for update in project.updates:
+            author = update.author.linear_id
+            self._add(
+                "project_updates",
+                update.id,
+                update.at,
+                projectId=project.id,
+                userId=author,
+                body=update.text,
+                health="onTrack",
+            )
         self.tables.add("team_project_association", team_id=project.team.id, project_id=project.id)
         for member in sorted(it.linear_id for it in project.members):
             self.tables.add("project_members_association", project_id=project.id, user_id=member)
