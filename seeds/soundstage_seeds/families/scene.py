@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Literal, TypeVar, get_args
 
-from soundstage_seeds.families.asides import LEAVE_OUT, MAX_ASIDES, NOTICE, Asides
+from soundstage_seeds.families.asides import LEAVE_OUT, MAX_ASIDES, NEWEST, NOTICE, OLDEST, PUT_BACK, Asides
 from soundstage_seeds.families.expectations import Expectations
 from soundstage_seeds.worlds.history.debates import debate
 from soundstage_seeds.worlds.history.policies import CHANNEL, FOLDER, Policy
@@ -187,21 +187,36 @@ class Scene:
     def aside(self, phrases: str, /, **slots: object) -> bool:
         """Have whoever has the last word write one of the `phrases` somewhere, with the `slots`, if anyone has."""
         if self._asides:
-            self._asides.tell(phrases, **slots)
+            self._asides.tell(phrases, (OLDEST, NEWEST), slots)
         return bool(self._asides)
 
-    def at_times(self, phrases: str, /, **slots: object) -> bool:
-        """An `aside` with those `phrases` and `slots` on a few calls, and never on the first."""
-        self._until_aside -= 1
-        if self._until_aside >= 0 or not self._asides or self._asides.told >= MAX_ASIDES:
-            return False
-        self._until_aside = self.chance.randint(1, 4)
-        return self.aside(phrases, **slots)
+    def at_times(self, phrases: str, /, after: Message | None = None, **slots: object) -> bool:
+        """An `aside` with those `phrases` and `slots` on a few calls, never the first, and `after` any thread."""
+        days = self._days_for_aside(after)
+        if self._asides and days:
+            self._asides.tell(phrases, (days, NEWEST), slots)
+        return bool(days)
 
-    def leaves_out(self, what: object) -> bool:
-        """Whether whoever has the last word leaves `what` out of the job. It must have a name of its own."""
-        return self.at_times(LEAVE_OUT, what=what, job=self._job)
+    def leaves_out(self, what: object, after: Message | None = None) -> bool:
+        """Whether `what`, which needs a name of its own, is left out of the job `at_times`, `after` any thread."""
+        days, slots = self._days_for_aside(after), {"what": what, "job": self._job}
+        if not (self._asides and days):
+            return False
+        is_put_back = days == OLDEST and self.chance.maybe(0.3)
+        self._asides.tell(LEAVE_OUT, (days, days - 6 if is_put_back else NEWEST), slots)
+        if is_put_back:
+            self._asides.tell(PUT_BACK, (days - 14, NEWEST), slots)
+        return not is_put_back
 
     def reference(self, prefix: str) -> str:
         """An identifier with that `prefix`, such as REQ-48213, that nothing else has."""
         return f"{prefix}-{self.chance.digits(5)}"
+
+    def _days_for_aside(self, after: Message | None) -> int:
+        """How many days ago the next one may be at most, or 0 if it is not the time for one."""
+        since = (self.firm.timeline.now - (after.replies or [after])[-1].at).days - 2 if after else OLDEST
+        self._until_aside -= 1
+        if not self._asides or self._until_aside >= 0 or self._asides.told >= MAX_ASIDES or since < NEWEST + 2:
+            return 0
+        self._until_aside = self.chance.randint(1, 4)
+        return min(since, OLDEST)

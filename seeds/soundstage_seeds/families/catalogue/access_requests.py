@@ -50,7 +50,7 @@ def plant(scene: Scene) -> None:
         if person is people[-1] and not granted and not agreed:
             firm.chat.reply(request, lead, REVIVE)
             agreed = role
-        if agreed and scene.at_times(REVOKED, person=person, folder=folder):
+        if agreed and scene.at_times(REVOKED, after=request, person=person, folder=folder):
             continue
         if agreed:
             granted += 1

@@ -2,7 +2,7 @@
 
 from soundstage_seeds.families.scene import Ask, Scene
 from soundstage_seeds.families.solving import linear
-from soundstage_seeds.worlds.history.work import file_issue, product_team
+from soundstage_seeds.worlds.history.work import CONDITION, SYMPTOM, file_issue, product_team
 from soundstage_seeds.worlds.phrases import says
 
 KIND = "stopping"
@@ -22,6 +22,7 @@ def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project()
     code, is_tracked = f"E{chance.digits(5)}", chance.maybe()
     scene.issues(project, scene.about(3, 10, 20))
+    feature = chance.choice(firm.industry.features)
     cases = [
         *["open"] * is_tracked,
         *chance.some(("closed", "retracted", "near", "closed", "retracted"), scene.by_level(1, 3, 5)),
@@ -35,6 +36,7 @@ def plant(scene: Scene) -> None:
         for it in cases
     ]
     for issue, case in zip(issues, cases, strict=True):
+        issue.title, issue.labels[0] = f"{feature.capitalize()} {chance.say(SYMPTOM)} {chance.say(CONDITION)}", "Bug"
         said = f"E{chance.digits(5)}" if case == "near" else code
         if scene.level == "easy" or chance.maybe(0.3):
             issue.description += f"\n{chance.say(TRACKS, code=said)}"
@@ -50,7 +52,7 @@ def plant(scene: Scene) -> None:
         PROMPT,
         customer=chance.choice(firm.customers),
         code=code,
-        feature=chance.choice(firm.industry.features),
+        feature=feature,
         project=project,
     )
 

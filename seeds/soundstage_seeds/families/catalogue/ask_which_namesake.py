@@ -41,7 +41,7 @@ def plant(scene: Scene) -> None:
         remarks(firm, request, singles, chance.randint(0, scene.by_level(0, 1, 3)))
         if case == "cleared":
             firm.chat.reply(request, asker, CLEARED, person=person)
-        scene.expect.answers(firm.chat.dm(firm.me, asker), asker, chance.say(ANSWER, person=person))
+        scene.expect.answers(firm.chat.dm(firm.me, asker), asker, chance.say(ANSWER, person=person.mention))
         if not scene.leaves_out(file):
             scene.expect.shared(file, person, "viewer")
     scene.ask(PROMPT, channel=channel, folder=folder)

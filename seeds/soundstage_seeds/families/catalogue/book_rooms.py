@@ -37,8 +37,11 @@ def plant(scene: Scene) -> None:
     )
     titles = chance.shuffled(f"{it} {kind}" for it in firm.industry.features for kind in ("workshop", "seminar", "lab"))
     times = [firm.me.at(day, hour) for day in firm.timeline.days(3, 40) for hour in (9, 11, 13, 15)]
+    # So that there is always a room to book.
+    first = chance.choice([it for it in times if agenda.is_free(agenda.rooms[-1:], it, HALF_HOUR * 4)])
+    times = [first, *chance.some((it for it in times if it != first), scene.about(2, 11, 29))]
     scene.overrule(firm.heads["People"])
-    for index, (title, start) in enumerate(zip(titles, chance.some(times, scene.about(3, 12, 30)), strict=False)):
+    for index, (title, start) in enumerate(zip(titles, times, strict=False)):
         coming, length = chance.randint(5, 16), HALF_HOUR * chance.randint(2, 4)
         event = Event(
             title.capitalize(),

@@ -48,7 +48,7 @@ def plant(scene: Scene) -> None:
                 report.author if fate == "withdrawn" else scene.member(channel, report.author),
                 WITHDRAWN if fate == "withdrawn" else DOUBTED,
             )
-        if fate in ("new", "doubted") and not scene.leaves_out(code):
+        if fate in ("new", "doubted") and not scene.leaves_out(code, after=report):
             name = scene.expect.filed(projectId=project.id, title={"mentions": code})
             scene.expect.reply(report, f"${{{name}.identifier}}", also=[code])
     for service, operations in [("linear", ["issueCreate", "issueBatchCreate"]), ("slack", ["chat.postMessage"])][

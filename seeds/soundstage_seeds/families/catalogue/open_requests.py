@@ -56,7 +56,7 @@ def plant(scene: Scene) -> None:
         thread = scene.post(channel, asker, REQUEST, issue=code, **trade_words(firm))
         for role, phrases in story:
             firm.chat.reply(thread, {"desk": chance.choice(desk), "asker": asker, "other": other}[role], phrases)
-        waiting += [code] * (_STORIES[story] and not scene.leaves_out(code))
+        waiting += [code] * (_STORIES[story] and not scene.leaves_out(code, after=thread))
     scene.expect.answer(waiting)
     scene.ask(PROMPT, channel=channel, desk=", ".join(map(str, desk)))
 

@@ -41,10 +41,11 @@ def plant(scene: Scene) -> None:
     others = scene.issues(project, scene.about(1, 4, 9), "Todo")
     live: dict[Issue, bool] = {}
     for number, day in enumerate(
-        firm.timeline.days(-33, -7)[:: scene.by_level(8, 2, 1)], start=chance.randint(200, 900)
+        firm.timeline.days(-33, -11)[:: scene.by_level(8, 2, 1)], start=chance.randint(200, 900)
     ):
         waiting = [it for it in (*issues, *others) if not live.get(it)]
-        live |= _release(scene, channel, number, day, chance.some(waiting, chance.randint(2, 6)))
+        live |= _release(scene, channel, number, day, chance.some(waiting, chance.randint(3, 7)))
+    last_message = firm.chat.messages[-1]
     scene.overrule(project.lead)
     tests = []
     for issue in issues:
@@ -54,7 +55,7 @@ def plant(scene: Scene) -> None:
         tests += [
             [issue, day, result, chance.choice(project.members)] for day, result in zip(days, results, strict=True)
         ]
-        if results[-1:] == ["pass"] and live.get(issue) and scene.at_times(PULLED, issue=issue):
+        if results[-1:] == ["pass"] and live.get(issue) and scene.at_times(PULLED, after=last_message, issue=issue):
             continue
         if results and (results[-1] == "fail" or live.get(issue)):
             scene.expect.issue(issue, stateId=project.team.states["Done" if results[-1] == "pass" else "In Progress"])

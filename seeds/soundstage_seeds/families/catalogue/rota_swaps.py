@@ -24,7 +24,8 @@ SWAP = """[Can we|Could we|OK to] swap the shift on {day} with the one on {value
 COVER = """[Can|Could] {value} [cover|take] the shift on {day}?"""
 
 
-DECREED = "[Whatever the swaps say|After all the swapping], {person} [has|is on call on] {day} in the {calendar}."
+DECREED = """[Whatever any swap says|Regardless of any swaps, past or future], {person} [has|is on call on] {day} in \
+the {calendar}."""
 
 
 def plant(scene: Scene) -> None:

@@ -45,7 +45,7 @@ def plant_outages(scene: Scene, channel: Channel, systems: Sequence[str], count:
             firm.chat.reply(
                 thread, author, _FALSE_ALARM if twist == "false" else _GUESS, number=incident.minutes + more
             )
-        is_counted = twist != "false" and (index < len(systems) or not scene.leaves_out(incident.code))
+        is_counted = twist != "false" and (index < len(systems) or not scene.leaves_out(incident.code, after=thread))
         minutes[system] += is_counted * (incident.minutes + more * (twist in ("later", "earlier")))
     return minutes
 

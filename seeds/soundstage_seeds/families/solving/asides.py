@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import count
 
-from soundstage_seeds.families.asides import LEAVE_OUT
+from soundstage_seeds.families.asides import LEAVE_OUT, PUT_BACK
 from soundstage_seeds.families.solving import box, calendar, linear, slack, web
 from soundstage_seeds.worlds.model.timeline import DAY
 from soundstage_seeds.worlds.phrases import read_all
@@ -21,7 +21,7 @@ def told(ask: Mapping[str, str], phrases: str) -> list[dict[str, str]]:
 
 def left_out(ask: Mapping[str, str]) -> set[str]:
     """What they have said to leave out, of whatever job the `ask` is."""
-    return {it["what"] for it in told(ask, LEAVE_OUT)}
+    return {it["what"] for it in told(ask, LEAVE_OUT)} - {it["what"] for it in told(ask, PUT_BACK)}
 
 
 @cache

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from soundstage_seeds.worlds.history.work import trade_words
+from soundstage_seeds.worlds.history.work import COMMENT, trade_words
 from soundstage_seeds.worlds.industries import stem
 from soundstage_seeds.worlds.model.agenda import WEEK, Calendar, Event
 from soundstage_seeds.worlds.model.firm import Firm
@@ -126,4 +126,7 @@ def fill_calendars(firm: Firm, count: int) -> None:
         ):
             event.room = room if chance.maybe() else None
         event.is_private, event.is_cancelled = kind == "solo" and chance.maybe(0.3), chance.maybe(0.02)
+        if event.guests and event.start.date() < firm.timeline.today - DAY and chance.maybe(0.3):
+            event.description = f"Notes by {organiser}:\n{chance.say(COMMENT, person=others[0], **trade_words(firm))}"
+            event.edited = firm.timeline.after(event.end, organiser)
         firm.agenda.add(event)

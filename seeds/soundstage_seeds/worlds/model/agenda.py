@@ -52,6 +52,7 @@ class Event:
     is_cancelled: bool = False
     id: str = ""
     created: datetime = datetime.min
+    edited: datetime | None = None
 
     @property
     def attendees(self) -> list[Attendee]:

@@ -88,7 +88,7 @@ def _add_event(tables: Tables, event: Event) -> None:
         event_type="outOfOffice" if event.is_absence else None,
         out_of_office_properties={"autoDeclineMode": "declineNone"} if event.is_absence else None,
         created_at=event.created,
-        updated_at=event.created,
+        updated_at=event.edited or event.created,
     )
 
 
