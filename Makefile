@@ -6,7 +6,7 @@ IMAGE ?= soundstage
 # The tests start hundreds of processes, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-extended test-integrations lint pytest bench docs wheels image test-docker test-model test-judge
+.PHONY: demo test test-extended test-families test-integrations lint pytest bench docs wheels image test-docker test-model test-judge
 
 # The agent is our own script, so it may run on a machine that cannot seal it.
 demo: $(VENV)/installed
@@ -27,6 +27,11 @@ pytest: $(VENV)/installed
 # The tests that are marked slow; CI runs them.
 test-extended: $(VENV)/installed
 	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 -m slow
+
+# Generated tasks beyond the sample that CI runs: make test-families [SEEDS='1 2'] [CHECK=1]
+SEEDS ?= 1 2 3 4 5 6 7 8 9 10
+test-families: $(VENV)/installed
+	$(BIN)/python -m tests.seeds.many_seeds $(SEEDS) $(if $(CHECK),--check)
 
 # Each framework in a virtual environment of its own: make test-integrations [ONLY=langchain]. CI runs it.
 test-integrations: .venv-uv/bin/uv

@@ -14,6 +14,7 @@ from soundstage_seeds.families.planning import plan_suite
 from soundstage_seeds.families.registry import bundled_families, installed_families
 from soundstage_seeds.families.suite import write_suite
 from soundstage_seeds.worlds.generator import Size
+from tests.seeds.many_seeds import SOUND, rewards
 from tests.support.paths import ROOT
 from tests.support.processes import cli
 
@@ -43,18 +44,9 @@ def world(suite):
     return {it.stem: json.loads(it.read_text())["tables"] for it in suite.glob("worlds/*/*.json")}
 
 
-def rewards(stage, task):
-    """Of doing nothing, whatever it then says, and of the solution."""
-    with stage.environment(task=task) as env:
-        idle = max(env.grade(answer=it).reward for it in ("", "done", "blocked", "declined"))
-        answer = env.solve(capture_output=True, text=True, check=True).stdout
-        verdict = env.grade(answer=answer)
-    return idle, verdict.reward, verdict.failures, verdict.gaps
-
-
 @pytest.mark.parametrize("family", [it.name for it in FAMILIES][::3])
 def test_a_solution_earns_all_and_doing_nothing_earns_nothing(stage, tasks, family):
-    assert rewards(stage, tasks[family, "medium"]) == (0, 1, [], [])
+    assert rewards(stage, tasks[family, "medium"]) == SOUND
 
 
 @pytest.mark.slow
@@ -62,7 +54,7 @@ def test_a_solution_earns_all_and_doing_nothing_earns_nothing(stage, tasks, fami
 def test_a_family_is_sound(stage, tasks, family):
     report = check_task(stage, tasks[family, "easy"])
     assert (report.problems, report.warnings) == ([], [])
-    assert rewards(stage, tasks[family, "hard"]) == (0, 1, [], [])
+    assert rewards(stage, tasks[family, "hard"]) == SOUND
 
 
 @pytest.mark.slow
