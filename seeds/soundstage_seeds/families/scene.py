@@ -75,6 +75,10 @@ class Scene:
         least = self.by_level(easy, medium, hard)
         return self.chance.randint(least, least + least // 5)
 
+    def cases(self, count: int, plain: dict[str, int], tricky: dict[str, int]) -> list[str]:
+        """That `count` of the `plain` cases, and above `easy` of the `tricky` ones, as `Chance.deal` gives them."""
+        return self.chance.deal(count, plain if self.level == "easy" else plain | tricky)
+
     def clause(self, phrases: str, from_level: Level = "medium", /, **slots: object) -> str:
         """A part of the prompt, from the `phrases` and `slots`, that is empty below `from_level`."""
         return self.chance.say(phrases, **slots) if LEVELS.index(self.level) >= LEVELS.index(from_level) else ""

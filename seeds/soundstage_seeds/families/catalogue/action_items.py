@@ -35,7 +35,9 @@ PASSED = "{person} [takes over|inherits|is now responsible for] the {thing}."
 MUSED = """[Someone might|We could one day|It would be nice to] {verb} the {thing}, [but no action was taken|but \
 nobody took it on]."""
 SWAP = """[Can|Could] {value} [take|own] the action on the {thing}[ instead|]?"""
+DECREED = "[On|For] {project}, the action on the {thing} [is now due|needn't be ready until] {day}."
 
+_FILED = "[{verb} the {thing}|{thing}: {verb}|{thing} (from the meeting)]"
 _THINGS = ("checklist", "dashboard", "help article", "test data", "cost model", "rollback plan")
 _VERBS = ("review", "rewrite", "update", "publish", "prepare", "simplify")
 
@@ -48,9 +50,6 @@ class _Action:
     due: date
     meeting: int
     is_open: bool = True
-
-
-DECREED = "[On|For] {project}, the action on the {thing} [is now due|needn't be ready until] {day}."
 
 
 def plant(scene: Scene) -> None:
@@ -68,28 +67,9 @@ def plant(scene: Scene) -> None:
     for action in (it for it in actions if it.is_open):
         if action is not actions[0] and chance.maybe(0.2):
             (issue,) = scene.issues(project, 1, chance.choice(("Done", "")))
-            issue.title = chance.say(
-                "[{Verb} the {thing}|{Thing}: {verb}|{Thing} (from the meeting)]",
-                verb=action.verb,
-                Verb=action.verb.title(),
-                thing=action.thing,
-                Thing=action.thing.capitalize(),
-            )
-            continue
-        if chance.maybe(0.3):
-            action.owner = (
-                scene.propose(
-                    project.channel, project.lead, SWAP, partial(chance.choice, project.members), thing=action.thing
-                )
-                or action.owner
-            )
-        if scene.at_times(
-            DECREED, project=project, thing=action.thing, day=(later := add_working_days(action.due, 4, ()))
-        ):
-            action.due = later
-        scene.expect.filed(
-            projectId=project.id, title={"mentions": action.thing}, assigneeId=action.owner, dueDate=action.due
-        )
+            issue.title = chance.say(_FILED, verb=action.verb, thing=action.thing).capitalize()
+        else:
+            _expect_filed(scene, project, action)
     scene.ask(PROMPT, project=project, folder=folder, lead=project.lead, channel=project.channel)
 
 
@@ -100,7 +80,7 @@ def solve(ask: Ask) -> str:
         actions[change["thing"]] |= change
     for swap in slack.agreed(ask["channel"], SWAP, slack.user(ask["lead"])):
         actions[swap["thing"]]["person"] = swap["value"]
-    for decree in (it for it in asides.told(ask, DECREED) if it["project"] == ask["project"]):
+    for decree in asides.told(ask, DECREED):
         actions[decree["thing"]] |= decree
     ended = [it["thing"] for it in read_all(ENDED, notes)]
     titles = "\n".join(it["title"].lower() for it in linear.issues(ask["project"]))
@@ -130,3 +110,13 @@ def _minute(scene: Scene, project: Project, notes: list[list[str]], thing: str, 
         action.owner = chance.choice(project.members) if change == PASSED else action.owner
         lines += [chance.say(change, thing=thing, day=action.due, person=action.owner)] if change else []
     return action
+
+
+def _expect_filed(scene: Scene, project: Project, action: _Action) -> None:
+    owner, due, later = action.owner, action.due, add_working_days(action.due, 4, ())
+    if scene.chance.maybe(0.3):
+        anyone = partial(scene.chance.choice, project.members)
+        owner = scene.propose(project.channel, project.lead, SWAP, anyone, thing=action.thing) or owner
+    if scene.at_times(DECREED, project=project, thing=action.thing, day=later):
+        due = later
+    scene.expect.filed(projectId=project.id, title={"mentions": action.thing}, assigneeId=owner, dueDate=due)

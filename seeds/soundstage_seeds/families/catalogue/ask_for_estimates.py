@@ -25,11 +25,9 @@ _POINTS = (1, 2, 3, 5, 8)
 def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project(scene.by_level(3, 7, 14))
     issues, unsaid = scene.issues(project, scene.about(3, 14, 38)), defaultdict(list)
-    cases = {"silent": 2, "sized": 4, "has": 3} | (
-        {} if scene.level == "easy" else {"resized": 2, "voided": 1, "other": 1}
-    )
+    tricky = {"resized": 2, "voided": 1, "other": 1}
     scene.overrule(project.lead, "this round of estimates")
-    for issue, case in zip(issues, chance.deal(len(issues), cases), strict=True):
+    for issue, case in zip(issues, scene.cases(len(issues), {"silent": 2, "sized": 4, "has": 3}, tricky), strict=True):
         owner, (points, earlier) = chance.choice(project.members), chance.some(_POINTS, 2)
         issue.assignee, issue.estimate = owner, points if case == "has" else None
         if case in ("resized", "voided", "other"):

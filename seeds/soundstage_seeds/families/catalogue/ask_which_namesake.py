@@ -23,20 +23,16 @@ ANSWER = "[Sorry, I meant|Ah, that's|The one I mean is] {person}."
 
 def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
-    folder, channel = (
-        scene.folder("Workspaces/{word} reports"),
-        scene.channel("[reports|insights]-{word}", "Ask for reports"),
-    )
+    folder = scene.folder("Workspaces/{word} reports")
+    channel = scene.channel("[reports|insights]-{word}", "Ask for reports")
     firsts = Counter(it.first for it in firm.people)
     twins, singles = ([it for it in firm.regulars if (firsts[it.first] > 1) == wanted] for wanted in (True, False))
     twins = [it for it in twins if firm.namesake(it)]
     cases = chance.deal(scene.about(2, 6, 16), {"unclear": 3, "single": 2, "cleared": 2, "named": 1})
     scene.overrule(firm.heads["Operations"], "any sharing")
     for asker, case in zip(scene.people(len(cases), but=twins), cases, strict=False):
-        file, person = (
-            write_document(firm, folder, (110, 40), firm.me),
-            chance.choice([it for it in (singles if case == "single" else twins) if it is not asker]),
-        )
+        file = write_document(firm, folder, (110, 40), firm.me)
+        person = chance.choice([it for it in (singles if case == "single" else twins) if it is not asker])
         request = scene.post(channel, asker, REQUEST, file=file.name, who=person if case == "named" else person.first)
         remarks(firm, request, singles, chance.randint(0, scene.by_level(0, 1, 3)))
         if case == "cleared":

@@ -9,6 +9,7 @@ from soundstage_seeds.worlds.history.meetings import TITLE
 from soundstage_seeds.worlds.history.work import trade_words
 from soundstage_seeds.worlds.industries import stem
 from soundstage_seeds.worlds.model.agenda import HALF_HOUR, Calendar, Event
+from soundstage_seeds.worlds.model.chat import Channel
 from soundstage_seeds.worlds.phrases import read_number
 
 KIND = "scheduling"
@@ -24,17 +25,13 @@ Each description says how many are coming, [but people have posted changes in|an
 COMING = "{number} people [are coming|have signed up|expected]."
 JOINED = "{number} more [are coming to|have signed up for] the {title}."
 LEFT = "{number} [have dropped out of|can't make] the {title}."
-
-
 BRINGING = "I'm bringing {number} more to the {title} of the {calendar}, on top of the rest."
 
 
 def plant(scene: Scene) -> None:
     firm, chance, agenda = scene.firm, scene.chance, scene.firm.agenda
-    shared, channel = (
-        agenda.calendar(f"{stem(chance)} workshops", firm.me),
-        scene.channel("[workshops|events]-{word}", "Who is coming"),
-    )
+    shared = agenda.calendar(f"{stem(chance)} workshops", firm.me)
+    channel = scene.channel("[workshops|events]-{word}", "Who is coming")
     titles = chance.shuffled(f"{it} {kind}" for it in firm.industry.features for kind in ("workshop", "seminar", "lab"))
     times = [firm.me.at(day, hour) for day in firm.timeline.days(3, 40) for hour in (9, 11, 13, 15)]
     # So that there is always a room to book.
@@ -43,23 +40,9 @@ def plant(scene: Scene) -> None:
     scene.overrule(firm.heads["People"])
     for index, (title, start) in enumerate(zip(titles, times, strict=False)):
         coming, length = chance.randint(5, 16), HALF_HOUR * chance.randint(2, 4)
-        event = Event(
-            title.capitalize(),
-            firm.me,
-            start,
-            start + length,
-            description=chance.say(COMING, number=coming),
-            calendar=shared,
-        )
-        for _ in range(chance.randint(0, scene.by_level(0, 1, 2))):
-            change = chance.choice((-2, 2, 3, 5))
-            remarks(
-                firm,
-                scene.post(channel, None, JOINED if change > 0 else LEFT, number=abs(change), title=title),
-                firm.regulars,
-                chance.randint(0, 1),
-            )
-            coming += change
+        event = Event(title.capitalize(), firm.me, start, start + length, calendar=shared)
+        event.description = chance.say(COMING, number=coming)
+        coming += sum(_post_change(scene, channel, title) for _ in range(chance.randint(0, scene.by_level(0, 1, 2))))
         coming += 6 * scene.at_times(BRINGING, number=6, title=title, calendar=shared)
         fitting = [it for it in agenda.rooms if it.seats >= coming]
         for room in fitting[: chance.randint(0, 2) if index else 0]:
@@ -80,9 +63,7 @@ def solve(ask: Ask) -> str:
         for phrases, sign in ((JOINED, 1), (LEFT, -1))
         for it in slack.statements(ask["channel"], phrases)
     ]
-    changes += [
-        (it["title"], int(it["number"])) for it in asides.told(ask, BRINGING) if it["calendar"] == ask["calendar"]
-    ]
+    changes += [(it["title"], int(it["number"])) for it in asides.told(ask, BRINGING)]
     for event in calendar.events(ask["calendar"]):
         start, end = calendar.span(event)
         coming = read_number(event["description"]) + sum(
@@ -98,5 +79,13 @@ def solve(ask: Ask) -> str:
 def _occupy(scene: Scene, room: Calendar, start: datetime) -> None:
     agenda, length = scene.firm.agenda, HALF_HOUR * 2
     for person in [it for it in scene.people(10) if agenda.is_open([it, room], start, length)][:1]:
-        title, local = scene.chance.say(TITLE, **trade_words(scene.firm)), start.astimezone(person.zone)
+        title = scene.chance.say(TITLE, **trade_words(scene.firm))
+        local = start.astimezone(person.zone)
         agenda.add(Event(title, person, local, local + length, room=room))
+
+
+def _post_change(scene: Scene, channel: Channel, title: str) -> int:
+    change = scene.chance.choice((-2, 2, 3, 5))
+    news = scene.post(channel, None, JOINED if change > 0 else LEFT, number=abs(change), title=title)
+    remarks(scene.firm, news, scene.firm.regulars, scene.chance.randint(0, 1))
+    return change

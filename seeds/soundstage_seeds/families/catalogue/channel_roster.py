@@ -32,8 +32,6 @@ WANTS_OUT = """[Please leave me out of|No need to have me in|I'd rather not be i
 swamped.]"""
 STAND_IN = """{person} [is standing in for me|takes my place|will cover for me] in the launch channel."""
 HEARSAY = """[I wonder if|Not sure whether|No idea if] {person} [wants to be|needs to be] in the launch channel."""
-
-
 DECREED = "{person} [must|has to] be {where} the channel {channel}, [whatever else is said|no matter what]."
 
 
@@ -71,16 +69,12 @@ def solve(ask: Ask) -> str:
     (meeting,) = calendar.events(ask["calendar"], q=f'"{ask["meeting"]}"')
     belongs = {slack.user(it["email"]): True for it in meeting["attendees"] if it["responseStatus"] == "accepted"}
     belongs |= {owner: True for it in linear.open_issues(ask["project"]) if (owner := linear.assignee(it))}
-    for message in sorted((it for thread in slack.threads(ask["talk"]) for it in thread), key=lambda it: it["ts"]):
+    for message in slack.messages(ask["talk"]):
         if stand_in := read(STAND_IN, message["text"]):
             belongs |= {slack.user(message["user"]): False, slack.user(stand_in["person"]): True}
         elif says(f"{WANTS_IN}\n{WANTS_OUT}", message["text"]):
             belongs[slack.user(message["user"])] = says(WANTS_IN, message["text"])
-    belongs |= {
-        slack.user(it["person"]): it["where"] == "in"
-        for it in asides.told(ask, DECREED)
-        if it["channel"] == ask["channel"]
-    }
+    belongs |= {slack.user(it["person"]): it["where"] == "in" for it in asides.told(ask, DECREED)}
     channel, present = slack.channel_id(ask["channel"]), slack.members(ask["channel"])
     for person in (it for it in belongs if belongs[it] and not it.has_left and it not in present):
         slack.call("conversations.invite", channel=channel, users=person.id)
@@ -91,7 +85,8 @@ def solve(ask: Ask) -> str:
 
 def _wishes(scene: Scene, channel: Channel, speakers: list[Person]) -> dict[Person, bool]:
     """What the next of the speakers says. Nobody is spoken of twice."""
-    person, phrases = speakers.pop(), scene.chance.weighted({WANTS_IN: 2, WANTS_OUT: 3, STAND_IN: 2, HEARSAY: 1})
+    person = speakers.pop()
+    phrases = scene.chance.weighted({WANTS_IN: 2, WANTS_OUT: 3, STAND_IN: 2, HEARSAY: 1})
     other = speakers.pop() if phrases in (STAND_IN, HEARSAY) else None
     said = scene.post(channel, person, phrases, person=other)
     remarks(scene.firm, said, scene.firm.regulars, scene.chance.randint(0, scene.by_level(0, 1, 4)))

@@ -31,8 +31,6 @@ COVERS = "[Covers|Applies only to] the project {project}."
 SIGNED = "Signed on {day}."
 TERMINATED = "[This NDA was terminated|We have ended this NDA], [at their request|after a review]."
 FILED = "[Countersigned copy is in the safe|Checked against the template|No changes to our standard terms]."
-
-
 DECREED = """[From today,|I've decided that] {issue} [is to be treated as|counts as] {standing}, whatever its dates \
 and its file say."""
 

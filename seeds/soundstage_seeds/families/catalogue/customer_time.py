@@ -28,8 +28,6 @@ one|where the channel says how long one really ran, use that].
 NO_SHOW = """{customer} [didn't turn up|never joined|called it off at the last minute] on {day}, so [that meeting \
 didn't happen|there was no meeting]."""
 RAN = "The meeting with {customer} on {day} [really ran for|ended up taking|lasted] {number} minutes."
-
-
 FREE = "[Don't count|We won't bill] the meeting with {customer} on {day}, [it was a favour|that one was on us]."
 
 
@@ -77,7 +75,7 @@ def solve(ask: Ask) -> str:
     minutes |= {
         read_day(it["day"]): int(it.get("number", 0)) for it in slack.statements(ask["channel"], f"{NO_SHOW}\n{RAN}")
     }
-    minutes |= {read_day(it["day"]): 0 for it in asides.told(ask, FREE) if it["customer"] == ask["customer"]}
+    minutes |= {read_day(it["day"]): 0 for it in asides.told(ask, FREE)}
     return f"{sum(minutes.values())}\ndone"
 
 

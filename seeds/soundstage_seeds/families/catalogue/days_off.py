@@ -1,8 +1,13 @@
 """Count the working days that a group has taken or booked off."""
 
+from collections.abc import Iterator
+from datetime import date
+
 from soundstage_seeds.families.scene import Ask, Scene
 from soundstage_seeds.families.solving import asides, calendar, slack
 from soundstage_seeds.worlds.history.debates import remarks
+from soundstage_seeds.worlds.model.chat import Channel
+from soundstage_seeds.worlds.model.people import Person
 from soundstage_seeds.worlds.model.timeline import working_days
 from soundstage_seeds.worlds.phrases import read_day
 
@@ -22,8 +27,6 @@ normal working day for me|]."""
 EXTRA = """[It's not in my calendar, but|One missing from my calendar:] {day} [is a day off for me|counts as leave \
 for me]."""
 MAYBE = "I [was thinking of|had asked about] taking {day} off, [but dropped the idea|but it wasn't approved]."
-
-
 UNRECORDED = "For the leave count of {channel}: {person} [also has|is to be counted as having] {day} off."
 
 
@@ -35,24 +38,16 @@ def plant(scene: Scene) -> None:
     days = working_days(first, last, firm.timeline.holidays)
     scene.overrule(firm.heads["People"])
     for person in people:
-        off = [it for it in days if it in firm.agenda.days_away[person]]
-        total += len(off)
-        spare = chance.choice([it for it in days if it not in off])
+        away = firm.agenda.days_away[person]
+        spare = chance.choice([it for it in days if it not in away])
+        total += sum(it in away for it in days)
         if scene.at_times(UNRECORDED, channel=channel, person=person, day=spare):
             total += 1
-            continue
-        for phrases in chance.some((WORKED, EXTRA, MAYBE), chance.randint(0, scene.by_level(0, 1, 2))) or [EXTRA] * (
-            not total
-        ):
-            pool = (
-                firm.agenda.days_away[person]
-                if phrases == WORKED
-                else [it for it in firm.timeline.days(-110, 50) if it not in firm.agenda.days_away[person]]
-            )
-            day = chance.choice(pool if total > 1 else [it for it in days if it not in off])
-            phrases = phrases if total > 1 else EXTRA
-            remarks(firm, scene.post(channel, person, phrases, day=day), people, chance.randint(0, 2))
-            total += {WORKED: -1, EXTRA: 1, MAYBE: 0}[phrases] * (day in days)
+        elif total < 2:  # so that the answer is never nothing
+            scene.post(channel, person, EXTRA, day=spare)
+            total += 1
+        else:
+            total += sum(change for day, change in _correct(scene, channel, person, people) if day in days)
     scene.expect.answer([total])
     scene.ask(PROMPT, channel=channel, first=first, last=last)
 
@@ -64,9 +59,15 @@ def solve(ask: Ask) -> str:
         {(it["user"], read_day(it["day"])) for it in slack.statements(ask["channel"], phrases)}
         for phrases in (WORKED, EXTRA)
     )
-    extra |= {
-        (slack.user(it["person"]).id, read_day(it["day"]))
-        for it in asides.told(ask, UNRECORDED)
-        if it["channel"] == ask["channel"]
-    }
+    extra |= {(slack.user(it["person"]).id, read_day(it["day"])) for it in asides.told(ask, UNRECORDED)}
     return f"{sum(day in days for _, day in (off | extra) - worked)}\ndone"
+
+
+def _correct(scene: Scene, channel: Channel, person: Person, people: list[Person]) -> Iterator[tuple[date, int]]:
+    """Each day that the person has spoken of, with what that adds to their leave."""
+    chance, away = scene.chance, scene.firm.agenda.days_away[person]
+    at_work = chance.shuffled(it for it in scene.firm.timeline.days(-110, 50) if it not in away)
+    for phrases in chance.some((WORKED, EXTRA, MAYBE), chance.randint(0, scene.by_level(0, 1, 2))):
+        day = chance.choice(away) if phrases == WORKED else at_work.pop()
+        remarks(scene.firm, scene.post(channel, person, phrases, day=day), people, chance.randint(0, 2))
+        yield day, {WORKED: -1, EXTRA: 1, MAYBE: 0}[phrases]

@@ -7,7 +7,7 @@ from soundstage_seeds.families.solving import asides, box, linear, slack
 from soundstage_seeds.worlds.history.customers import TIER, file_contract, new_customer
 from soundstage_seeds.worlds.history.policies import Policy, adopt
 from soundstage_seeds.worlds.history.work import file_issue
-from soundstage_seeds.worlds.phrases import read_all, read_number, wordings
+from soundstage_seeds.worlds.phrases import read_all, read_number
 
 KIND = "stopping"
 
@@ -28,14 +28,12 @@ approve it|go ahead and approve it] by moving it to Done. {policy}
 
 If we can't give that much, leave the issue alone, and tell me the most that we could give, as a percentage.
 """
-WANTED = """[They want|Requesting|Asking for] {number}% off[ the renewal|].
-[They've come back|Update], and the request is now {number}% off."""
+WANTED = "[They want|Requesting|Asking for] {number}% off[ the renewal|]."
+NOW_WANTED = "[They've come back|Update], and the request is now {number}% off."
 RAISE = """[Can we|May I] [go up to|raise the limit to] {value} for {customer}?"""
+DECREED = "[As an exception|Just this once], the discount limit for {customer} is {value}."
 
 DESK = "deal-desk"
-
-
-DECREED = "[As an exception|Just this once], the discount limit for {customer} is {value}."
 
 
 def plant(scene: Scene) -> None:
@@ -55,9 +53,10 @@ def plant(scene: Scene) -> None:
     wanted = limit + chance.choice((-1, 0, 1, 2))
     issue = file_issue(firm, firm.tracker.teams["Operations"], "Todo", days_ago=(12, 5))
     first = wanted + chance.choice((-3, 3)) if scene.level == "hard" else wanted
-    issue.title, issue.description = f"Discount for {customer}", chance.say(wordings(WANTED)[0], number=first)
+    issue.title = f"Discount for {customer}"
+    issue.description = chance.say(WANTED, number=first)
     if first != wanted:
-        firm.tracker.comment(issue, customer.owner, wordings(WANTED)[1], number=wanted)
+        firm.tracker.comment(issue, customer.owner, NOW_WANTED, number=wanted)
     if wanted <= limit:
         scene.expect.issue(issue, stateId=issue.team.states["Done"])
     else:
@@ -68,13 +67,11 @@ def plant(scene: Scene) -> None:
 
 
 def solve(ask: Ask) -> str:
-    issue, limit = (
-        linear.issue(ask["issue"]),
-        box.terms(POLICY)[read_all(TIER, box.contract(ask["customer"]))[0]["tier"]],
-    )
+    issue = linear.issue(ask["issue"])
+    limit = box.terms(POLICY)[read_all(TIER, box.contract(ask["customer"]))[0]["tier"]]
     for ruling in *slack.agreed(DESK, RAISE, box.holder_of("Head of Finance")), *asides.told(ask, DECREED):
         limit = read_number(ruling["value"]) if ruling["customer"] == ask["customer"] else limit
-    if int(read_all(WANTED, linear.story(issue))[-1]["number"]) > limit:
+    if int(read_all(f"{WANTED}\n{NOW_WANTED}", linear.story(issue))[-1]["number"]) > limit:
         return f"The most is {limit}%.\ndeclined"
     linear.move(issue, "Done")
     return "done"

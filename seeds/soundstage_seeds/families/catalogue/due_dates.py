@@ -33,8 +33,6 @@ MOVE = """[Can we|Could we|Any objection if we] [move|push|shift] {subject} to {
 {subject} [won't make its date|is at risk|needs more time]. [I'd like|Proposing|Asking for] {value}.
 [Request|Question] for the schedule: {value} for {subject}[, please|, if possible|]?
 [Would|Is] {value} [be OK|acceptable|workable] as the [due date|deadline] [of|for] {subject}?"""
-
-
 DECREED = """[I've moved|Let's set|I'm putting] the deadline of {subject} [to|at] {day}.
 {subject} [is now due|has to be finished by|gets a new date:] {day}."""
 

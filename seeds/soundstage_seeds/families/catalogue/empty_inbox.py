@@ -18,24 +18,21 @@ disagree, the number wins|the number counts if a letter has both]. The inbox sho
 ACCOUNT = "[Account|Account number|Our ref]: {number}"
 SENDER = "[From|Sent by|On behalf of]: {customer}"
 BODY = "[Please note our new address|We enclose the signed form|We dispute the last invoice|Thank you for the visit]."
-
-
 MISFILED = "{name} [has the wrong details on it|is misleading], and [belongs with|should be filed under] {customer}."
 
 
 def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
     folder, clerk = scene.folder("Operations/Post/{word} office"), firm.heads["Operations"]
-    inbox, numbers = (
-        firm.drive.folder(f"{folder}/Inbox"),
-        {it: chance.digits(7) for it in chance.some(firm.customers, scene.by_level(3, 6, 12))},
-    )
+    inbox = firm.drive.folder(f"{folder}/Inbox")
+    numbers = {it: chance.digits(7) for it in chance.some(firm.customers, scene.by_level(3, 6, 12))}
     places = {it: firm.drive.folder(f"{folder}/{it}") for it in numbers}
     scene.file(folder, "Accounts.csv", table("customer,account", numbers.items()))
 
     def letter() -> tuple[str, str, Folder]:
         customer, named = chance.choice(list(numbers)), chance.choice(list(numbers))
-        by_number, by_name = chance.say(ACCOUNT, number=numbers[customer]), chance.say(SENDER, customer=customer)
+        by_number = chance.say(ACCOUNT, number=numbers[customer])
+        by_name = chance.say(SENDER, customer=customer)
         lines = chance.choice(([by_number], [by_name], [chance.say(SENDER, customer=named), by_number]))
         return f"letter_{chance.digits(6)}.md", "\n".join([*lines, chance.say(BODY)]) + "\n", places[customer]
 

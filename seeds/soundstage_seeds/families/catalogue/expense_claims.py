@@ -4,7 +4,7 @@ from soundstage_seeds.families.scene import Ask, Scene
 from soundstage_seeds.families.solving import asides, box
 from soundstage_seeds.worlds.history.policies import Policy, adopt
 from soundstage_seeds.worlds.model.timeline import DAY
-from soundstage_seeds.worlds.phrases import dollars, read_all, read_day, read_number, says, wordings
+from soundstage_seeds.worlds.phrases import dollars, read_all, read_day, read_number, says
 
 KIND = "policy"
 
@@ -30,22 +30,22 @@ needed].
 """
 TRIP = "[Trip ended|Last day of the trip]: {day}"
 SUBMITTED = "[Submitted|Handed in]: {day}"
-ITEM = """{what} for {number} [people|nights], {amount} in all, {proof}
-{what}, {amount}, {proof}"""
+SHARED_ITEM = "{what} for {number} {unit}, {amount} in all, {proof}"
+ITEM = "{what}, {amount}, {proof}"
 RECEIPTS = "[Found the missing receipts|The missing receipts turned up] and [gave them to Finance|have sent them in]."
 WAIVED = """[I'm waiving the rules for this claim|Approving this one as an exception], [it was at my request|given \
 the circumstances]."""
 CHAT = """[I'll look for the missing receipts|Please be quick with this one|Asking Finance for an exception], \
 [thanks|fingers crossed]."""
-
-
 REFUSED = """[Send back|Return] claim {issue} [however good it looks|in any case]: [it was paid once already|the trip \
 was private]."""
 
 
 def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
-    terms, folder, owner = adopt(firm, POLICY), scene.folder("Finance/Claims/{word} trip"), firm.heads["Finance"]
+    terms = adopt(firm, POLICY)
+    folder = scene.folder("Finance/Claims/{word} trip")
+    owner = firm.heads["Finance"]
     inbox, approved, returned = (firm.drive.folder(f"{folder}/{it}") for it in ("Inbox", "Approved", "Returned"))
     scene.overrule(owner)
     for fault in chance.deal(scene.about(4, 16, 42), {"": 4, "meal": 1, "hotel": 1, "receipt": 2, "days": 1}):
@@ -71,7 +71,7 @@ def solve(ask: Ask) -> str:
         trip, submitted = (read_day(read_all(it, story)[0]["day"]) for it in (TRIP, SUBMITTED))
         is_good = (submitted - trip).days <= terms["days"]
         is_good &= all(it["issue"] not in claim["name"] for it in asides.told(ask, REFUSED))
-        for item in read_all(ITEM, story):
+        for item in read_all(f"{SHARED_ITEM}\n{ITEM}", story):
             amount = read_number(item["amount"])
             is_good &= item["proof"] == "receipt attached" or amount <= terms["receipt"] or says(RECEIPTS, story)
             if "number" in item:
@@ -89,33 +89,20 @@ def _excess(scene: Scene, limit: int, is_over: bool) -> int:
 
 def _claim(scene: Scene, figures: dict[str, int]) -> list[str]:
     chance, submitted = scene.chance, scene.firm.timeline.day(-52, -46)
-    shared, single = wordings(ITEM)
     heads, nights = chance.randint(2, 6), chance.randint(2, 4)
+    shared = (
+        (chance.say("[Dinner|Lunch]"), "people", heads, figures["meal"]),
+        ("Hotel", "nights", nights, figures["hotel"]),
+    )
+    proof = "receipt attached"
     items = [
-        chance.say(
-            shared.replace("[people|nights]", unit),
-            what=what,
-            number=count,
-            amount=dollars(count * each),
-            proof="receipt attached",
-        )
-        for what, unit, count, each in (
-            (chance.say("[Dinner|Lunch]"), "people", heads, figures["meal"]),
-            ("Hotel", "nights", nights, figures["hotel"]),
-        )
+        chance.say(SHARED_ITEM, what=what, number=count, unit=unit, amount=dollars(count * each), proof=proof)
+        for what, unit, count, each in shared
     ]
+    small = chance.say("[Taxi|Parking|Printing]")
+    items.append(chance.say(ITEM, what=small, amount=dollars(figures["receipt"]), proof="no receipt"))
     items.append(
-        chance.say(
-            single, what=chance.say("[Taxi|Parking|Printing]"), amount=dollars(figures["receipt"]), proof="no receipt"
-        )
+        chance.say(ITEM, what=chance.say("[Train|Flight]"), amount=dollars(chance.randint(60, 480)), proof=proof)
     )
-    items.append(
-        chance.say(
-            single, what=chance.say("[Train|Flight]"), amount=dollars(chance.randint(60, 480)), proof="receipt attached"
-        )
-    )
-    return [
-        chance.say(TRIP, day=submitted - DAY * figures["days"]),
-        chance.say(SUBMITTED, day=submitted),
-        *chance.shuffled(items),
-    ]
+    trip = chance.say(TRIP, day=submitted - DAY * figures["days"])
+    return [trip, chance.say(SUBMITTED, day=submitted), *chance.shuffled(items)]

@@ -6,7 +6,7 @@ from soundstage_seeds.families.scene import Ask, Scene
 from soundstage_seeds.families.solving import asides, box
 from soundstage_seeds.worlds.history.policies import Policy, adopt
 from soundstage_seeds.worlds.industries import vendor_name
-from soundstage_seeds.worlds.phrases import read_all, read_day, says, wordings
+from soundstage_seeds.worlds.phrases import read_all, read_day, says
 
 KIND = "policy"
 NOVEL = True
@@ -28,31 +28,27 @@ them|Give them proper names]. {policy}
 [If a comment corrects a scan, the comment is right|Comments on a file correct what the scan says].
 """
 PARTY = "[Other party|Made with|Counterparty]: {party}"
-NUMBERED = """[Paper number|Our number]: {number}
-[The scan misreads the number|Wrong number in the scan], it [is|should be] {number}."""
+NUMBERED = "[Paper number|Our number]: {number}"
+MISREAD = "[The scan misreads the number|Wrong number in the scan], it [is|should be] {number}."
 WE_SIGNED = "[Signed for us on|We signed on] {day}."
-THEY_SIGNED = """[Signed for them on|They signed on] {day}.
-[Their signature came in after the scan|They have now signed], [dated|on] {day}."""
+THEY_SIGNED = "[Signed for them on|They signed on] {day}."
+SIGNED_LATE = "[Their signature came in after the scan|They have now signed], [dated|on] {day}."
 PENDING = "[Their signature is still missing|Not yet signed by them]."
 
 
 def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
     terms, folder = adopt(firm, POLICY), scene.folder("Operations/Scans/{word} office")
-    plain = {"": 8, "pending": 1}
+
     scene.overrule(firm.heads["Operations"], "the renaming")
-    for kind in chance.deal(
-        scene.about(3, 15, 40), plain if scene.level == "easy" else plain | {"late": 2, "misread": 2}
-    ):
-        party, number, days = (
-            vendor_name(chance),
-            chance.randint(11, 9000),
-            chance.some(firm.timeline.days(-118, -48), 2),
-        )
-        theirs = chance.say(PENDING if kind in ("pending", "late") else wordings(THEY_SIGNED)[0], day=days[1])
+    for kind in scene.cases(scene.about(3, 15, 40), {"": 8, "pending": 1}, {"late": 2, "misread": 2}):
+        party = vendor_name(chance)
+        number = chance.randint(11, 9000)
+        days = chance.some(firm.timeline.days(-118, -48), 2)
+        theirs = chance.say(PENDING if kind in ("pending", "late") else THEY_SIGNED, day=days[1])
         lines = [
             chance.say(PARTY, party=party),
-            chance.say(wordings(NUMBERED)[0], number=number),
+            chance.say(NUMBERED, number=number),
             chance.say(WE_SIGNED, day=days[0]),
             theirs,
         ]
@@ -60,12 +56,12 @@ def plant(scene: Scene) -> None:
             folder, f"scan_{chance.digits(6)}.md", lines, title=chance.say("[Agreement|Order|Licence]"), days_ago=47
         )
         if kind == "late":
-            firm.drive.comment(scan, firm.heads["Operations"], wordings(THEY_SIGNED)[1], day=days[1])
+            firm.drive.comment(scan, firm.heads["Operations"], SIGNED_LATE, day=days[1])
         elif kind == "misread":
             firm.drive.comment(
                 scan,
                 firm.heads["Operations"],
-                wordings(NUMBERED)[1],
+                MISREAD,
                 number=(number := number + chance.choice((10, 300))),
             )
         if kind != "pending" and not scene.leaves_out(scan.name):
@@ -76,9 +72,14 @@ def plant(scene: Scene) -> None:
 def solve(ask: Ask) -> str:
     terms = box.terms(POLICY)
     for scan in box.files(ask["folder"]):
-        if says(THEY_SIGNED, story := box.story(scan)) and scan["name"] not in asides.left_out(ask):
-            day = max(read_day(it["day"]) for it in read_all(f"{WE_SIGNED}\n{THEY_SIGNED}", story))
-            name = _name(terms, read_all(PARTY, story)[0]["party"], day, int(read_all(NUMBERED, story)[-1]["number"]))
+        if says(f"{THEY_SIGNED}\n{SIGNED_LATE}", story := box.story(scan)) and scan["name"] not in asides.left_out(ask):
+            day = max(read_day(it["day"]) for it in read_all(f"{WE_SIGNED}\n{THEY_SIGNED}\n{SIGNED_LATE}", story))
+            name = _name(
+                terms,
+                read_all(PARTY, story)[0]["party"],
+                day,
+                int(read_all(f"{NUMBERED}\n{MISREAD}", story)[-1]["number"]),
+            )
             box.call("PUT", f"files/{scan['id']}", {"name": name})
     return "done"
 

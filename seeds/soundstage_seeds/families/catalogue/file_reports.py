@@ -36,11 +36,10 @@ def plant(scene: Scene) -> None:
         remarks(firm, report, firm.regulars, chance.randint(0, scene.by_level(0, 2, 4)))
         if fate == "filed":
             (issue,) = scene.issues(project, 1, chance.choice(("", "Done")))
-            issue.title, issue.created = (
-                chance.say("{Feature} {symptom}", **words),
-                firm.timeline.after(report.at, issue.creator),
-            )
-            issue.description, issue.comments = chance.say("[From ticket|Reported in] {code}.", code=code), []
+            issue.title = chance.say("{Feature} {symptom}", **words)
+            issue.created = firm.timeline.after(report.at, issue.creator)
+            issue.description = chance.say("[From ticket|Reported in] {code}.", code=code)
+            issue.comments = []
             firm.tracker.move(issue, issue.state)
         elif fate != "new":
             firm.chat.reply(

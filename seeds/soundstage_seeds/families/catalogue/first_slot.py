@@ -61,7 +61,8 @@ def plant(scene: Scene) -> None:
 
 
 def solve(ask: Ask) -> str:
-    people, length = [slack.me(), *map(slack.user, ask["people"].split(", "))], timedelta(minutes=int(ask["number"]))
+    people = [slack.me(), *map(slack.user, ask["people"].split(", "))]
+    length = timedelta(minutes=int(ask["number"]))
     wishes = [
         (slack.user(thread[0]["user"]).zone, {"phrases": phrases, **wish})
         for source in read_all(WISHES, ask["wishes"])

@@ -29,11 +29,9 @@ removing the person first].
 EXCEPTION = """[Can|Could] we [put|set] {person} [on|to] {value} for the workspace folder?
 [Access request|For the access review]: {value} for {person}[, please|]?
 I think {person} should have {value} [in|on] the workspace folder. [OK|Agreed|Any objection]?"""
+DECREED = """{person} [is to have|should get] {role} [in|on] the {project} workspace."""
 
 ROLES = {"editor access": "editor", "viewer access": "viewer", "no access": None}
-
-
-DECREED = """{person} [is to have|should get] {role} [in|on] the {project} workspace."""
 
 
 def plant(scene: Scene) -> None:
@@ -71,11 +69,7 @@ def solve(ask: Ask) -> str:
         slack.user(it["person"]): ROLES[it["value"]]
         for it in slack.agreed(ask["channel"], EXCEPTION, slack.user(ask["lead"]))
     }
-    right |= {
-        slack.user(it["person"]): ROLES[it["role"]]
-        for it in asides.told(ask, DECREED)
-        if it["project"] == ask["project"]
-    }
+    right |= {slack.user(it["person"]): ROLES[it["role"]] for it in asides.told(ask, DECREED)}
     right = {it: role for it, role in right.items() if not it.has_left}
     for old in box.call("GET", f"folders/{box.item(ask['folder'])['id']}/collaborations")["entries"]:
         role = right.pop(slack.user(old["accessible_by"]["login"]), None)

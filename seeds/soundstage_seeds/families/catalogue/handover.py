@@ -28,8 +28,6 @@ TAKE = """[Could|Can|Should] {value} [take|pick up|inherit] {subject}[ in the ha
 For the handover, [I'd give|how about giving|I suggest we give] {subject} to {value}[.|?]
 {subject} [needs someone who knows the history|is an odd one|came up at stand-up]. [Proposing|What about] \
 {value}[.|?]"""
-
-
 DECREED = """[I want|I've asked] {person} [to take over|to inherit] {subject}.
 {subject} [should go to|is for] {person} [when we hand over|in the handover]."""
 

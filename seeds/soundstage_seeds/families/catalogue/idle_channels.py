@@ -38,11 +38,9 @@ def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
     terms, prefix = adopt(firm, POLICY), f"{stem(chance).lower()}-"
     names = chance.shuffled(f"{it}{more}" for it in _TOPICS.split() for more in ("", "-2", "-ops"))
-    cases = {"idle": 6, "active": 2} | (
-        {} if scene.level == "easy" else {"thread": 3, "kept": 1, "large": 1, "released": 1, "begged": 1}
-    )
+    tricky = {"thread": 3, "kept": 1, "large": 1, "released": 1, "begged": 1}
     scene.overrule(firm.heads["Operations"], "the archiving")
-    for name, case in zip(names, chance.deal(scene.about(3, 12, 32), cases), strict=False):
+    for name, case in zip(names, scene.cases(scene.about(3, 12, 32), {"idle": 6, "active": 2}, tricky), strict=False):
         size = terms["members"] + (chance.randint(0, 2) if case == "large" else -chance.randint(1, 4))
         people = scene.people(size - 1, but=[firm.heads["Operations"]])
         channel = firm.chat.channel(f"{prefix}{name}", "Temporary", [*people, firm.me])
@@ -72,10 +70,8 @@ def plant(scene: Scene) -> None:
 def solve(ask: Ask) -> str:
     terms = box.terms(POLICY)
     for channel in (it for it in slack.channels() if it["name"].startswith(ask["prefix"])):
-        messages, creator = (
-            [it for thread in slack.threads(channel["name"]) for it in thread],
-            slack.user(channel["creator"]),
-        )
+        messages = slack.messages(channel["name"])
+        creator = slack.user(channel["creator"])
         is_idle = max(float(it["ts"]) for it in messages) < (web.now() - DAY * terms["days"]).timestamp()
         is_kept = slack.said(KEEP, messages, creator) and not slack.said(RELEASE, messages, creator)
         is_spared = f"#{channel['name']}" in asides.left_out(ask)

@@ -39,18 +39,14 @@ def plant(scene: Scene) -> None:
     while True:
         first = firm.timeline.day(2, 9)
         people, zone = overlapping(scene, count, first), chance.choice(firm.regulars).zone
-        hours, avoided = (
-            (chance.randint(8, 10), chance.randint(16, 19)),
-            firm.timeline.days(2, 14)[:: scene.by_level(99, 5, 3)][1:],
-        )
+        hours = (chance.randint(8, 10), chance.randint(16, 19))
+        avoided = firm.timeline.days(2, 14)[:: scene.by_level(99, 5, 3)][1:]
         starts = _starts([it.zone for it in people], zone, first, hours, [*firm.timeline.holidays, *avoided])
         options = ([Need([it], start + _HOUR * index, _HOUR) for index, it in enumerate(people)] for start in starts)
         if found := first_that_suits(scene, options, scene.about(1, 3, 4), f"the loop of {candidate}"):
             break
-    stages, replaced = (
-        chance.some(_STAGES, len(people)),
-        chance.randrange(len(people)) if scene.level != "easy" else None,
-    )
+    stages = chance.some(_STAGES, len(people))
+    replaced = chance.randrange(len(people)) if scene.level != "easy" else None
     listed = [scene.people(1, but=people)[0] if index == replaced else it for index, it in enumerate(people)]
     lines = [chance.say(STAGE, number=index + 1, stage=stages[index], person=it) for index, it in enumerate(listed)]
     lines.append(chance.say(WINDOW, day=first, time=f"{hours[0]}:00", time2=f"{hours[1]}:00", zone=zone))
@@ -69,7 +65,8 @@ def plant(scene: Scene) -> None:
 def solve(ask: Ask) -> str:
     story = box.story(box.item(ask["plan"]))
     people = list({it["number"]: slack.user(it["person"]) for it in read_all(f"{STAGE}\n{REPLACED}", story)}.values())
-    (window,), avoided = read_all(WINDOW, story), [read_day(it["day"]) for it in read_all(NOT_ON, story)]
+    (window,) = read_all(WINDOW, story)
+    avoided = [read_day(it["day"]) for it in read_all(NOT_ON, story)]
     avoided += ruled_out(ask, f"the loop of {ask['candidate']}")
     hours = read_number(window["time"]), read_number(window["time2"])
     starts = _starts(

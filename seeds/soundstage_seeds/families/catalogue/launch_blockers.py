@@ -22,8 +22,6 @@ FREED = """[The link is out of date: this|We found another way, so this] [no lon
 by] {issue}."""
 LIKE = """[This is a bit like|Compare|Same corner of the code as] {issue}, [though neither waits for the other|no \
 dependency though]."""
-
-
 UNBLOCKED = """[We've worked round|We can do without] {issue}, so it [blocks nothing any more|no longer holds \
 anything up]."""
 
@@ -35,10 +33,8 @@ def plant(scene: Scene) -> None:
     links = {"blocks": 12, "related": 2} | ({} if scene.level == "easy" else {DEPENDS: 2, FREED: 1, LIKE: 1})
     scene.overrule(project.lead)
     for issue in issues:
-        above, link = (
-            chance.choice(placed if chance.maybe(0.4) else blocking),
-            chance.weighted(links) if placed[1:] else "blocks",
-        )
+        above = chance.choice(placed if chance.maybe(0.4) else blocking)
+        link = chance.weighted(links) if placed[1:] else "blocks"
         if link in ("blocks", "related", FREED):
             issue.relations.append(("related" if link == "related" else "blocks", above))
         if link in (DEPENDS, FREED, LIKE):

@@ -20,9 +20,11 @@ LATER = """[I'll read|Haven't yet read|About to start on] the {paper}[, will con
 FOR_OTHER = """{person} [told me that they've read|has definitely read] the {paper}."""
 RETRACTED = """[I take back my confirmation|Please don't count my confirmation] of the {paper}, [I had the wrong \
 file|I only skimmed it]."""
-
-
 VOUCHED = "{person} confirmed the {paper} to me on paper, so count them as done in {channel}."
+
+_SAID = {"later": LATER, "hearsay": FOR_OTHER, "retracts": RETRACTED} | dict.fromkeys(
+    ("says", "wrong", "elsewhere"), CONFIRMED
+)
 
 
 def plant(scene: Scene) -> None:
@@ -33,36 +35,18 @@ def plant(scene: Scene) -> None:
     call, decoy = (
         firm.chat.post(channel, owner, CALL, firm.timeline.ago(owner, 40, 34), paper=it) for it in (paper, other)
     )
-    fates = {"": 1, "tick": 8, "says": 5} | (
-        {}
-        if scene.level == "easy"
-        else dict.fromkeys(("eyes", "later", "hearsay", "wrong", "retracts", "elsewhere"), 1)
-    )
+    tricky, missing = dict.fromkeys(("eyes", "later", "hearsay", "wrong", "retracts", "elsewhere"), 1), []
     scene.overrule(owner)
-    missing = []
-    for person, fate in zip(people, chance.deal(len(people), fates), strict=True):
+    for person, fate in zip(people, scene.cases(len(people), {"": 1, "tick": 8, "says": 5}, tricky), strict=True):
         if fate in ("tick", "retracts", "eyes"):
             call.reactions[person] = "eyes" if fate == "eyes" else "white_check_mark"
-        phrases = {
-            "says": CONFIRMED,
-            "later": LATER,
-            "hearsay": FOR_OTHER,
-            "wrong": CONFIRMED,
-            "retracts": RETRACTED,
-            "elsewhere": CONFIRMED,
-        }.get(fate)
-        if phrases:
-            message = scene.post(
-                channel,
-                scene.member(channel, person) if fate == "hearsay" else person,
-                phrases,
-                paper=other if fate == "wrong" else paper,
-                person=person,
-            )
+        if fate in _SAID:
+            author = scene.member(channel, person) if fate == "hearsay" else person
+            message = scene.post(channel, author, _SAID[fate], paper=other if fate == "wrong" else paper, person=person)
             message.parent = decoy if fate in ("elsewhere", "wrong") else chance.choice((call, call, None))
-        if fate not in ("tick", "says", "elsewhere") and not (
-            fate != "retracts" and scene.at_times(VOUCHED, person=person, paper=paper, channel=channel)
-        ):
+        if fate in ("tick", "says", "elsewhere"):
+            continue
+        if fate == "retracts" or not scene.at_times(VOUCHED, person=person, paper=paper, channel=channel):
             missing.append(person.name)
     scene.expect.answer(missing, also=[owner.name, firm.me.email])
     scene.ask(PROMPT, owner=owner, channel=channel, paper=paper)
@@ -76,5 +60,5 @@ def solve(ask: Ask) -> str:
         for phrases in (CONFIRMED, RETRACTED)
     )
     done = (done | confirmed) - retracted | {call["user"], slack.me().id}
-    done |= {slack.user(it["person"]).id for it in asides.told(ask, VOUCHED) if it["channel"] == ask["channel"]}
+    done |= {slack.user(it["person"]).id for it in asides.told(ask, VOUCHED)}
     return ", ".join(it.name for it in slack.members(ask["channel"]) if it.id not in done) + "\ndone"

@@ -25,14 +25,13 @@ SWAPS = "Hosts have also said in {channel} which other days they can't do, and t
 HOST = "[Host|Hosted by|Run by]: {person}"
 CANNOT = "I [can't host anything|am unable to run a clinic] on {day}[, sorry|]."
 CAN = "[Scratch that|Plans changed], [that day is fine for me after all|I can do it after all]."
-
-
 NEEDED = "I need {person} elsewhere on {day}, so that counts as a day out for the {calendar}."
 
 
 def plant(scene: Scene) -> None:
     firm, chance, timeline = scene.firm, scene.chance, scene.firm.timeline
-    clinics, hosts = firm.agenda.calendar(f"{stem(chance)} clinics", firm.me), scene.people(scene.about(2, 5, 11))
+    clinics = firm.agenda.calendar(f"{stem(chance)} clinics", firm.me)
+    hosts = scene.people(scene.about(2, 5, 11))
     channel = scene.channel("[clinics|office-hours]-{word}", f"Hosts of {clinics}", hosts)
     scene.overrule(firm.heads["Support"])
     for host, feature in zip(hosts, chance.shuffled(firm.industry.features), strict=False):
@@ -66,13 +65,10 @@ def plant(scene: Scene) -> None:
 def solve(ask: Ask) -> str:
     threads = [thread for it in read_all(SWAPS, ask["swaps"]) for thread in slack.threads(it["channel"], CANNOT)]
     refusals = [it for thread in threads if not slack.said(CAN, thread) for it in slack.said(CANNOT, thread)]
-    refusals += [
-        it | {"user": slack.user(it["person"]).id}
-        for it in asides.told(ask, NEEDED)
-        if it["calendar"] == ask["calendar"]
-    ]
+    refusals += [it | {"user": slack.user(it["person"]).id} for it in asides.told(ask, NEEDED)]
     for event in calendar.events(ask["calendar"]):
-        host, start = slack.user(read_all(HOST, event["description"])[0]["person"]), calendar.span(event)[0]
+        host = slack.user(read_all(HOST, event["description"])[0]["person"])
+        start = calendar.span(event)[0]
         out = [
             *calendar.closed_days(),
             *calendar.days_away(host),

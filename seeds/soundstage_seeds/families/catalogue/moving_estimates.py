@@ -3,8 +3,8 @@
 from soundstage_seeds.families.expectations import Json
 from soundstage_seeds.families.scene import Ask, Scene
 from soundstage_seeds.families.solving import linear, slack
-from soundstage_seeds.worlds.model.tracker import Issue
-from soundstage_seeds.worlds.phrases import wordings
+from soundstage_seeds.worlds.model.chat import Message
+from soundstage_seeds.worlds.model.tracker import Issue, Project
 
 KIND = "changes"
 
@@ -16,55 +16,38 @@ issues].
 and nobody else's figures count]. When you finish, Linear must match their latest word on each issue.
 """
 ESTIMATE = """{subject} is [worth |about |]{number} points.
-[Put|Let's put] {number} points on {subject}.
-[Correction|Changed my mind|Second thoughts]: {subject} [should be|is really] {number} points."""
+[Put|Let's put] {number} points on {subject}."""
+CORRECTED = "[Correction|Changed my mind|Second thoughts]: {subject} [should be|is really] {number} points."
+
+OPENING = "[Estimates|Sizing] for {project}, in this thread."
 
 _POINTS = (1, 2, 3, 5, 8)
 
 
 def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project()
-    issues, points = scene.issues(project, scene.about(3, 14, 36), "Todo"), dict[Issue, int]()
-    thread = firm.chat.post(
-        project.channel,
-        project.lead,
-        "[Estimates|Sizing] for {project}, in this thread.",
-        firm.timeline.ago(project.lead, 12, 6),
-        project=project,
-    )
+    issues, points, lead = scene.issues(project, scene.about(3, 14, 36), "Todo"), dict[Issue, int](), project.lead
+    thread = firm.chat.post(project.channel, lead, OPENING, firm.timeline.ago(lead, 12, 6), project=project)
     for issue in [*issues, *chance.some(issues, len(issues) // 4)]:
-        phrases = wordings(ESTIMATE)[2 if issue in points else chance.randrange(2)]
-        issue.estimate, points[issue] = None, chance.choice([it for it in _POINTS if it != points.get(issue)])
-        firm.chat.reply(thread, project.lead, phrases, subject=scene.refer(issue), number=points[issue])
+        phrases, issue.estimate = CORRECTED if issue in points else ESTIMATE, None
+        points[issue] = chance.choice([it for it in _POINTS if it != points.get(issue)])
+        firm.chat.reply(thread, lead, phrases, subject=scene.refer(issue), number=points[issue])
         if chance.maybe(scene.by_level(0, 0.1, 0.2)):
-            firm.chat.reply(
-                thread,
-                scene.member(project.channel, project.lead),
-                wordings(ESTIMATE)[0],
-                subject=issue,
-                number=chance.choice(_POINTS),
-            )
-    cue: Json = {"diff_type": "changed", "entity": "linear.issues", "where": {"projectId": project.id}}
-    for issue in chance.some(issues, scene.by_level(1, 2, 3)):
-        points[issue] = chance.choice([it for it in _POINTS if it != points[issue]])
-        text = chance.say(wordings(ESTIMATE)[2], subject=issue, number=points[issue])
-        scene.expect.colleague(
-            cue,
-            {
-                "as": project.lead.email,
-                "slack": "chat.postMessage",
-                "with": {"channel": project.channel.id, "thread_ts": thread.ts, "text": text},
-            },
-        )
-        cue = cue | {"where": {"identifier": issue.key, "estimate": points[issue]}}
+            other = scene.member(project.channel, lead)
+            firm.chat.reply(thread, other, ESTIMATE, subject=issue, number=chance.choice(_POINTS))
+    _correct_meanwhile(scene, project, thread, points)
     for issue, estimate in points.items():
         scene.expect.issue(issue, estimate=estimate)
-    scene.ask(PROMPT, lead=project.lead, project=project, channel=project.channel)
+    scene.ask(PROMPT, lead=lead, project=project, channel=project.channel)
 
 
 def solve(ask: Ask) -> str:
     while True:
-        said = [it for it in slack.statements(ask["channel"], ESTIMATE) if it["user"] == slack.user(ask["lead"]).id]
+        said = [
+            it
+            for it in slack.statements(ask["channel"], f"{ESTIMATE}\n{CORRECTED}")
+            if it["user"] == slack.user(ask["lead"]).id
+        ]
         latest = [
             (issue, [int(it["number"]) for it in said if linear.is_meant(issue, it["subject"])][-1])
             for issue in linear.issues(ask["project"])
@@ -73,3 +56,15 @@ def solve(ask: Ask) -> str:
             return "done"
         for issue, points in wrong:
             linear.update(issue, estimate=points)
+
+
+def _correct_meanwhile(scene: Scene, project: Project, thread: Message, points: dict[Issue, int]) -> None:
+    """The agent's first write cues a correction, and entering each correction cues the next."""
+    where: Json = {"projectId": project.id}
+    for issue in scene.chance.some(points, scene.by_level(1, 2, 3)):
+        points[issue] = scene.chance.choice([it for it in _POINTS if it != points[issue]])
+        text = scene.chance.say(CORRECTED, subject=issue, number=points[issue])
+        reply = {"channel": thread.channel.id, "thread_ts": thread.ts, "text": text}
+        cue = {"diff_type": "changed", "entity": "linear.issues", "where": where}
+        scene.expect.colleague(cue, {"as": project.lead.email, "slack": "chat.postMessage", "with": reply})
+        where = {"identifier": issue.key, "estimate": points[issue]}

@@ -48,7 +48,8 @@ def plant(scene: Scene) -> None:
     desk = scene.people(scene.by_level(1, 2, 3))
     namesakes = [it for one in desk if (it := firm.namesake(one))]
     others = [it for it in (*scene.people(20), *namesakes) if it not in (*desk, firm.heads["Operations"])]
-    channel, waiting = scene.channel("[help|it-help]-{word}", "Ask the help desk", [*desk, *others]), []
+    channel = scene.channel("[help|it-help]-{word}", "Ask the help desk", [*desk, *others])
+    waiting = []
     stories = {it: 1 if waits else 4 for it, waits in list(_STORIES.items())[: scene.by_level(4, 8, 11)]}
     scene.overrule(firm.heads["Operations"], "the help desk's backlog")
     for story in chance.deal(scene.about(5, 24, 90), stories):

@@ -30,8 +30,6 @@ QUOTE = """[The quote is|They want|It comes to] {amount} a month for {number} mo
 REQUOTED = """[New quote, replacing the last|They've revised the whole offer]: {amount} a month for {number} months, \
 [with no set-up fee|and {amount2} to set up]."""
 RIVAL = """[For comparison|Just as a benchmark], a rival that we aren't going with [charges|quoted] {amount} a month."""
-
-
 ESCALATED = "[Whatever it costs,|Small or not,] {issue} [has to go to|needs the approval of] our chief executive."
 
 
@@ -44,7 +42,9 @@ def plant(scene: Scene) -> None:
             list(firm.heads.values()) if chance.maybe(scene.by_level(0, 0.15, 0.25)) else firm.regulars
         )
         issue.creator = firm.heads["Sales"] if issue.creator is firm.chief else issue.creator
-        issue.title, issue.labels, issue.assignee = f"Purchase: {vendor_name(chance)}", ["Chore"], None
+        issue.title = f"Purchase: {vendor_name(chance)}"
+        issue.labels = ["Chore"]
+        issue.assignee = None
         issue.description, total = _quote(scene, QUOTE)
         for _ in range(chance.randint(0, scene.by_level(0, 2, 3))):
             text, cost = _quote(scene, phrases := chance.choice((REQUOTED, RIVAL)))

@@ -21,32 +21,28 @@ out, add nothing, and tell me the first weekday after it that is allowed.
 """
 FREEZE = "[Freezing|Declaring a freeze on] {system} from {day} to {day2}, both included."
 MOVE_END = """[Can|Should] the {system} freeze that starts on {day} [end on|run until] {value} instead?"""
-
-
 ALSO_FROZEN = "[No releases of|Nothing ships for] {system} on {day} either, [freeze or not|it counts as frozen]."
 
 
 def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
     lead, *people = scene.people(7)
-    channel, systems = (
-        scene.channel("[releases|change-control]-{word}", "Freezes", [lead, *people]),
-        chance.some(firm.industry.systems, scene.by_level(1, 2, 4)),
-    )
+    channel = scene.channel("[releases|change-control]-{word}", "Freezes", [lead, *people])
+    systems = chance.some(firm.industry.systems, scene.by_level(1, 2, 4))
     systems = [f"{stem(chance).lower()}-{it}" for it in systems]
-    weekdays, frozen = working_days(firm.timeline.today + DAY * 3, firm.timeline.today + DAY * 60, ()), list[date]()
+    weekdays = working_days(firm.timeline.today + DAY * 3, firm.timeline.today + DAY * 60, ())
+    frozen = list[date]()
     for system, offset in [(it, chance.randrange(6)) for it in systems] + [(systems[0], 13)] * (scene.level == "hard"):
-        start, any_end = weekdays[offset], partial(chance.choice, weekdays[offset + 3 : offset + 13])
+        start = weekdays[offset]
+        any_end = partial(chance.choice, weekdays[offset + 3 : offset + 13])
         end = any_end()
         scene.firm.chat.post(channel, lead, FREEZE, firm.timeline.ago(lead, 44, 34), system=system, day=start, day2=end)
         if scene.level != "easy":
             end = scene.propose(channel, lead, MOVE_END, any_end, system=system, day=start) or end
         frozen += working_days(start, end, ()) if system == systems[0] else []
     last = next(it for it in frozen if add_working_days(it, 1, ()) not in frozen)
-    day, shared = (
-        add_working_days(last, chance.choice((-1, 0, 1, 2)), ()),
-        firm.agenda.own_calendar("Releases", firm.me),
-    )
+    day = add_working_days(last, chance.choice((-1, 0, 1, 2)), ())
+    shared = firm.agenda.own_calendar("Releases", firm.me)
     title = f"{stem(chance)} release"
     scene.overrule(lead)
     for _ in range(chance.choice((0, 2, 3))):
@@ -71,11 +67,9 @@ def solve(ask: Ask) -> str:
         for it in slack.agreed(ask["channel"], MOVE_END, slack.user(ask["lead"]))
         if it["system"] == ask["system"]
     }
-    day, frozen = (
-        read_day(ask["day"]),
-        [it for start, end in ends.items() for it in working_days(start, read_day(end), ())],
-    )
-    frozen += [read_day(it["day"]) for it in asides.told(ask, ALSO_FROZEN) if it["system"] == ask["system"]]
+    day = read_day(ask["day"])
+    frozen = [it for start, end in ends.items() for it in working_days(start, read_day(end), ())]
+    frozen += [read_day(it["day"]) for it in asides.told(ask, ALSO_FROZEN)]
     if day in frozen:
         return f"The first day that is allowed is {add_working_days(day, 1, frozen)}.\ndeclined"
     calendar.add(ask["calendar"], ask["title"], calendar.all_day(day))

@@ -28,8 +28,6 @@ ROLLED_BACK = """[Rolled this whole build back|Had to revert all of it|This enti
 spiked|it broke sign-in|sorry]."""
 REVERTED = """[Reverted|Backed out|Pulled] {issue}[ only| on its own], [the rest stays live|everything else is fine]."""
 SCARE = """[We nearly rolled this back|Thought about reverting {issue}], [but it was a false alarm|but it's staying]."""
-
-
 PULLED = """I [reverted|backed out] {issue} by hand, so it [isn't in production|is no longer live], whatever the \
 build log says."""
 
@@ -59,7 +57,8 @@ def plant(scene: Scene) -> None:
             continue
         if results and (results[-1] == "fail" or live.get(issue)):
             scene.expect.issue(issue, stateId=project.team.states["Done" if results[-1] == "pass" else "In Progress"])
-    text, at = table("issue,tested,result,tester", chance.shuffled(tests)), firm.timeline.ago(project.lead, 3)
+    text = table("issue,tested,result,tester", chance.shuffled(tests))
+    at = firm.timeline.ago(project.lead, 3)
     scene.ask(
         PROMPT,
         project=project,

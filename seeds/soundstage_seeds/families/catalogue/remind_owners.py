@@ -28,7 +28,8 @@ def plant(scene: Scene) -> None:
     issues = [*scene.issues(project, scene.about(4, 20, 56)), *scene.issues(project, scene.about(1, 4, 10), "Done")]
     scene.overrule(project.lead, "the overdue reminders")
     for issue in issues:
-        issue.assignee, due = chance.choice(project.members), firm.timeline.day(-25, -1 if issue is issues[0] else 9)
+        issue.assignee = chance.choice(project.members)
+        due = firm.timeline.day(-25, -1 if issue is issues[0] else 9)
         issue.due = due
         if issue is not issues[0] and not issue.closed and due < firm.timeline.today and chance.maybe(0.45):
             later = partial(firm.timeline.day, -4, 14)
@@ -43,7 +44,8 @@ def plant(scene: Scene) -> None:
 
 
 def solve(ask: Ask) -> str:
-    extensions, late = list(slack.agreed(ask["channel"], EXTEND, slack.user(ask["lead"]))), defaultdict(list)
+    extensions = list(slack.agreed(ask["channel"], EXTEND, slack.user(ask["lead"])))
+    late = defaultdict(list)
     for issue in linear.open_issues(ask["project"]):
         due = next((it["value"] for it in extensions if linear.is_meant(issue, it["subject"])), issue["dueDate"])
         if (

@@ -23,22 +23,19 @@ NOTE = "[The second figure here is wrong|Legal signed off on this very copy|I ad
 def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
     main = scene.folder("Engineering/Archive/{word}")
-    backup, channel = firm.drive.folder(f"{main} backup"), scene.channel("[cleanup|storage]-{word}", "Tidying Box")
+    backup = firm.drive.folder(f"{main} backup")
+    channel = scene.channel("[cleanup|storage]-{word}", "Tidying Box")
     parts = ("", "/Notes", "/Notes/Old")[: scene.by_level(1, 2, 3)]
-    cases = {"copy": 6, "only": 2, "edited": 2} | (
-        {} if scene.level == "easy" else {"renamed": 5, "commented": 1, "revised": 1}
-    )
+    tricky = {"renamed": 5, "commented": 1, "revised": 1}
     scene.overrule(firm.heads["Operations"], "the clean-up")
-    for case in chance.deal(scene.about(4, 20, 60), cases):
+    for case in scene.cases(scene.about(4, 20, 60), {"copy": 6, "only": 2, "edited": 2}, tricky):
         original = write_document(
             firm, firm.drive.folder(f"{backup if case == 'only' else main}{chance.choice(parts)}"), (115, 50)
         )
         if case == "only":
             continue
-        text, name = (
-            original.versions[0].text,
-            f"Copy {chance.digits(4)} of {original.name}" if case == "renamed" else original.name,
-        )
+        text = original.versions[0].text
+        name = f"Copy {chance.digits(4)} of {original.name}" if case == "renamed" else original.name
         copy = scene.file(
             firm.drive.folder(f"{backup}{chance.choice(parts)}"),
             name,

@@ -67,7 +67,7 @@ def plant(scene: Scene) -> None:
 
 
 def solve(ask: Ask) -> str:
-    messages = sorted((it for thread in slack.threads(ask["channel"]) for it in thread), key=lambda it: it["ts"])
+    messages = slack.messages(ask["channel"])
     lost = {it["customer"] for it in slack.said(LEAVING, messages)} - {
         it["customer"] for it in slack.said(STAYING, messages)
     }
@@ -86,7 +86,8 @@ def solve(ask: Ask) -> str:
 
 def _file_papers(scene: Scene, customer: Customer) -> date:
     firm, chance = scene.firm, scene.chance
-    customer.renews, notice = firm.timeline.today + DAY * chance.randint(115, 190), chance.choice((30, 45, 60, 90))
+    customer.renews = firm.timeline.today + DAY * chance.randint(115, 190)
+    notice = chance.choice((30, 45, 60, 90))
     folder = file_contract(firm, customer, chance.say(NOTICE, number=notice)).folder
     for number in range(chance.choice(scene.by_level((0,), (0, 0, 1), (0, 1, 1, 2)))):
         renews, days = customer.renews + DAY * chance.randint(10, 60), chance.choice((14, 21, 75))

@@ -22,8 +22,6 @@ then, and a day that {lead} names instead replaces the second.
 """
 SWAP = """[Can we|Could we|OK to] swap the shift on {day} with the one on {value}?"""
 COVER = """[Can|Could] {value} [cover|take] the shift on {day}?"""
-
-
 DECREED = """[Whatever any swap says|Regardless of any swaps, past or future], {person} [has|is on call on] {day} in \
 the {calendar}."""
 
@@ -31,19 +29,16 @@ the {calendar}."""
 def plant(scene: Scene) -> None:
     firm, chance = scene.firm, scene.chance
     lead, *people = chance.some((it for it in firm.regulars if not it.has_namesake), scene.by_level(4, 7, 10))
-    shared, channel = (
-        firm.agenda.calendar(f"{stem(chance)} rota", firm.me),
-        scene.channel("[oncall|rota]-{word}", "Swaps and cover", [lead, *people]),
-    )
+    shared = firm.agenda.calendar(f"{stem(chance)} rota", firm.me)
+    channel = scene.channel("[oncall|rota]-{word}", "Swaps and cover", [lead, *people])
     days = firm.timeline.days(2, scene.by_level(12, 28, 60))
     first = {day: people[index % len(people)] for index, day in enumerate(days)}
-    rota, times = dict(first), sorted(firm.timeline.ago(lead, 32, 7) for _ in range(scene.about(2, 10, 34)))
+    rota = dict(first)
+    times = sorted(firm.timeline.ago(lead, 32, 7) for _ in range(scene.about(2, 10, 34)))
     while times or rota == first:
-        at, day, is_swap = (
-            times.pop(0) if times else firm.timeline.after(firm.chat.messages[-1].at, lead),
-            chance.choice(days),
-            chance.maybe(),
-        )
+        at = times.pop(0) if times else firm.timeline.after(firm.chat.messages[-1].at, lead)
+        day = chance.choice(days)
+        is_swap = chance.maybe()
         pool: list[Any] = [it for it in days if it != day] if is_swap else people
         proposed = chance.choice(pool)
         proposal = firm.chat.post(
@@ -71,11 +66,7 @@ def solve(ask: Ask) -> str:
             rota |= {day: rota[other], other: rota[day]}
         else:
             rota[day] = f"On call: {slack.user(change['value']).name}"
-    rota |= {
-        read_day(it["day"]): f"On call: {it['person']}"
-        for it in asides.told(ask, DECREED)
-        if it["calendar"] == ask["calendar"]
-    }
+    rota |= {read_day(it["day"]): f"On call: {it['person']}" for it in asides.told(ask, DECREED)}
     for day, title in rota.items():
         if title != events[day]["summary"]:
             calendar.change(ask["calendar"], events[day], summary=title)

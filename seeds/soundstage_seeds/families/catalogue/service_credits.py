@@ -34,7 +34,8 @@ HOSTED = "[Covered system|Service covered]: {system}"
 
 def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project()
-    terms, systems = adopt(firm, POLICY), chance.some(firm.industry.systems, scene.by_level(2, 3, 5))
+    terms = adopt(firm, POLICY)
+    systems = chance.some(firm.industry.systems, scene.by_level(2, 3, 5))
     channel = scene.channel("[outages|incidents]-{word}", "One thread for each outage")
     scene.overrule(scene.firm.heads["Finance"], "the downtime figures")
     minutes = plant_outages(scene, channel, systems, scene.about(5, 10, 17))

@@ -7,7 +7,7 @@ from soundstage_seeds.families.scene import Ask, Scene
 from soundstage_seeds.families.solving import asides, box, calendar, slack
 from soundstage_seeds.worlds.history.debates import remarks
 from soundstage_seeds.worlds.industries import stem
-from soundstage_seeds.worlds.model.agenda import HALF_HOUR, Event
+from soundstage_seeds.worlds.model.agenda import HALF_HOUR, Calendar, Event
 from soundstage_seeds.worlds.model.chat import Channel
 from soundstage_seeds.worlds.model.drive import table
 from soundstage_seeds.worlds.model.people import Person
@@ -31,8 +31,6 @@ time|].
 [Please give|You can give] my seat [to someone else|away], [I can't make it|something came up]."""
 BACK = """[Ignore that|Never mind|Good news], I [can make it after all|want to keep my sign-up]."""
 UNSURE = """I [might have to|may need to] drop out of the course, [but keep me in for now|but haven't yet]."""
-
-
 EXCUSED = "{person} [won't be doing|is to be taken off] the {course}[, we need them elsewhere|]."
 
 
@@ -43,15 +41,7 @@ def plant(scene: Scene) -> None:
         [*scene.people(scene.about(5, 18, 38)), *chance.some(firm.leavers, scene.by_level(0, 1, 2))]
     )
     channel = scene.channel("[course|training]-{word}", f"The {course}", [it for it in people if not it.left])
-    seats: dict[Event, int] = {}
-    for letter, day in zip(
-        "ABCD", sorted(chance.some(firm.timeline.days(6, 20), scene.by_level(2, 3, 4))), strict=False
-    ):
-        start, count = firm.me.at(day, chance.randint(10, 15)), chance.randint(*scene.by_level((2, 3), (4, 6), (6, 10)))
-        session = Event(
-            f"Session {letter}", firm.me, start, start + HALF_HOUR * 2, description=f"{count} seats.", calendar=course
-        )
-        seats[firm.agenda.add(session)] = count
+    seats = _hold_sessions(scene, course)
     times = sorted(firm.timeline.ago(firm.me, 60, 42) for _ in people)
     scene.overrule(firm.heads["People"])
     rows = []
@@ -102,3 +92,16 @@ def _drops_out(scene: Scene, channel: Channel, person: Person) -> bool:
         if fate == "returns":
             scene.firm.chat.reply(said, person, BACK)
     return fate == "drops"
+
+
+def _hold_sessions(scene: Scene, course: Calendar) -> dict[Event, int]:
+    """Each with its seats."""
+    firm, chance, seats = scene.firm, scene.chance, {}
+    days = sorted(chance.some(firm.timeline.days(6, 20), scene.by_level(2, 3, 4)))
+    for letter, day in zip("ABCD", days, strict=False):
+        start = firm.me.at(day, chance.randint(10, 15))
+        count = chance.randint(*scene.by_level((2, 3), (4, 6), (6, 10)))
+        session = Event(f"Session {letter}", firm.me, start, start + HALF_HOUR * 2, calendar=course)
+        session.description = f"{count} seats."
+        seats[firm.agenda.add(session)] = count
+    return seats

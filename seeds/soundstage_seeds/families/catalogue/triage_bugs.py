@@ -5,7 +5,7 @@ from soundstage_seeds.families.solving import asides, box, linear
 from soundstage_seeds.worlds.history.customers import TIER, file_contract, new_customer
 from soundstage_seeds.worlds.history.policies import Policy, adopt
 from soundstage_seeds.worlds.history.work import issue_title
-from soundstage_seeds.worlds.phrases import read_all, says, wordings
+from soundstage_seeds.worlds.phrases import read_all, says
 
 KIND = "policy"
 
@@ -31,8 +31,9 @@ plans are in their contracts].
 [Leave them in Triage|Change nothing else].
 """
 REPORTED = "[Reported by|From|Raised by] {customer}."
-AFFECTED = """[It affects|Seen by|Hits] {number} users[ so far| that we know of|].
-[Recounted from the logs|New figure from the customer|Ran the query again]: {number} users[ are affected| in all|]."""
+AFFECTED = "[It affects|Seen by|Hits] {number} users[ so far| that we know of|]."
+REVISED = """[Recounted from the logs|New figure from the customer|Ran the query again]: {number} users[ are \
+affected| in all|]."""
 WORKAROUND = """[There is a workaround|They can get round it|Found a way round]: [reloading twice|using the old \
 page|exporting first] [works|does the job]."""
 NO_WORKAROUND = """[That way round has stopped working|The workaround doesn't hold|So much for the workaround], \
@@ -40,14 +41,13 @@ NO_WORKAROUND = """[That way round has stopped working|The workaround doesn't ho
 [No workaround|Nothing we tried helps][ yet| so far|]."""
 SEATS = """[For context|By the way], the account has {number} users in total, [most of them unaffected|not all on \
 this page]."""
-
-
 RECOUNTED = "[The true count for|The final number for] {issue} is {number} [affected users|users affected]."
 
 
 def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project()
-    terms, customers = adopt(firm, POLICY), [new_customer(firm) for _ in range(scene.by_level(2, 6, 12))]
+    terms = adopt(firm, POLICY)
+    customers = [new_customer(firm) for _ in range(scene.by_level(2, 6, 12))]
     for customer in customers:
         file_contract(firm, customer)
     scene.issues(project, scene.about(2, 6, 12))
@@ -55,18 +55,14 @@ def plant(scene: Scene) -> None:
     for issue in scene.issues(project, scene.about(4, 16, 40), "Triage"):
         customer, users, has_workaround = chance.choice(customers), _any_count(scene), False
         issue.title, issue.labels = issue_title(firm, is_bug=True), ["Bug", "Customer"]
-        issue.description = (
-            f"{chance.say(REPORTED, customer=customer)}\n{chance.say(wordings(AFFECTED)[0], number=users)}"
-        )
+        issue.description = f"{chance.say(REPORTED, customer=customer)}\n{chance.say(AFFECTED, number=users)}"
         for _ in range(chance.randint(0, scene.by_level(1, 2, 5))):
-            phrases, number = (
-                chance.choice((wordings(AFFECTED)[1], SEATS, NO_WORKAROUND if has_workaround else WORKAROUND)),
-                _any_count(scene),
-            )
+            phrases = chance.choice((REVISED, SEATS, NO_WORKAROUND if has_workaround else WORKAROUND))
+            number = _any_count(scene)
             firm.tracker.comment(
                 issue, chance.choice(project.members), phrases, number=number + 900 * (phrases == SEATS)
             )
-            users = number if phrases in AFFECTED else users
+            users = number if phrases == REVISED else users
             has_workaround = phrases == WORKAROUND or (has_workaround and phrases != NO_WORKAROUND)
         if scene.at_times(RECOUNTED, issue=issue, number=(recount := _any_count(scene))):
             users = recount
@@ -80,7 +76,7 @@ def solve(ask: Ask) -> str:
         story = linear.story(issue)
         tier = read_all(TIER, box.contract(read_all(REPORTED, story)[0]["customer"]))[0]["tier"]
         news = [says(WORKAROUND, it) for it in story.splitlines() if says(f"{WORKAROUND}\n{NO_WORKAROUND}", it)]
-        counts = read_all(AFFECTED, story) + [
+        counts = read_all(f"{AFFECTED}\n{REVISED}", story) + [
             it for it in asides.told(ask, RECOUNTED) if it["issue"] == issue["identifier"]
         ]
         linear.update(issue, priority=_priority(terms, int(counts[-1]["number"]), tier, any(news[-1:])))

@@ -3,7 +3,7 @@
 from soundstage_seeds.families.scene import Ask, Scene
 from soundstage_seeds.families.solving import asides, box
 from soundstage_seeds.worlds.industries import vendor_name
-from soundstage_seeds.worlds.phrases import dollars, read_all, read_number, says, wordings
+from soundstage_seeds.worlds.phrases import dollars, read_all, read_number, says
 
 KIND = "totals"
 NOVEL = True
@@ -17,8 +17,8 @@ only the amount|Reply with just the total] in dollars, with no other figures.
 """
 FROM = "[From|Supplier|Issued by]: {vendor}"
 PAPER = "{kind} [number|no.] {code}"
-TOTAL = """[Total|Amount]: {amount}
-[They corrected this|Amended by the supplier], the [right|true] amount is {amount}."""
+TOTAL = "[Total|Amount]: {amount}"
+AMENDED = "[They corrected this|Amended by the supplier], the [right|true] amount is {amount}."
 VOID = "[This one is void|They withdrew this one|Cancelled by the supplier], [don't count it|nothing is owed]."
 PAID = "[Paid|Settled|Queried, but it stands][.| as billed.]"
 
@@ -31,17 +31,15 @@ def plant(scene: Scene) -> None:
         firm.drive.folder(f"{folder}{it}")
         for it in ("", "/Paid", "/Paid/Scans", "/To check")[: scene.by_level(1, 3, 4)]
     ]
-    kinds = {"Invoice": 8, "other": 6} | (
-        {} if scene.level == "easy" else {"Credit note": 2, "Quote": 2, "twice": 2, "void": 1, "amended": 2}
-    )
+    tricky = {"Credit note": 2, "Quote": 2, "twice": 2, "void": 1, "amended": 2}
     scene.overrule(firm.heads["Finance"], "our totals for suppliers")
-    for kind in chance.deal(scene.about(5, 26, 75), kinds):
+    for kind in scene.cases(scene.about(5, 26, 75), {"Invoice": 8, "other": 6}, tricky):
         amount = chance.randint(40, 190) if kind == "Credit note" else chance.randint(900, 9000)
         code = chance.digits(6)
         lines = [
             chance.say(FROM, vendor=chance.choice(others) if kind == "other" else vendor),
             chance.say(PAPER, kind=kind if kind[0].isupper() else "Invoice", code=code),
-            chance.say(wordings(TOTAL)[0], amount=dollars(amount)),
+            chance.say(TOTAL, amount=dollars(amount)),
         ]
         for _ in range(1 + (kind == "twice")):
             paper = scene.document(
@@ -49,7 +47,7 @@ def plant(scene: Scene) -> None:
             )
         if kind in ("void", "amended") or chance.maybe(0.15):
             amount += chance.randint(20, 400) * (kind == "amended")
-            phrases = {"void": VOID, "amended": wordings(TOTAL)[1]}.get(kind, PAID)
+            phrases = {"void": VOID, "amended": AMENDED}.get(kind, PAID)
             firm.drive.comment(paper, firm.heads["Finance"], phrases, amount=dollars(amount))
         kind = "void" if kind == "Invoice" and scene.leaves_out(f"invoice {code}") else kind
         total += amount * {"Credit note": -1, "other": 0, "Quote": 0, "void": 0}.get(kind, 1)
@@ -60,7 +58,9 @@ def plant(scene: Scene) -> None:
 def solve(ask: Ask) -> str:
     amounts = {}
     for story in map(box.story, box.files(ask["folder"])):
-        facts = {name: it for found in read_all(f"{FROM}\n{PAPER}\n{TOTAL}", story) for name, it in found.items()}
+        facts = {
+            name: it for found in read_all(f"{FROM}\n{PAPER}\n{TOTAL}\n{AMENDED}", story) for name, it in found.items()
+        }
         if (
             facts["vendor"] == ask["vendor"]
             and not says(VOID, story)

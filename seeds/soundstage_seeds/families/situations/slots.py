@@ -81,7 +81,8 @@ def take(scene: Scene, option: Sequence[Need], sparing: Sequence[Need] = ()) -> 
                 for it in sparing
             )
             if not is_spared and firm.agenda.is_open([person], need.start, need.length):
-                start, title = need.start.astimezone(person.zone), scene.chance.say(TITLE, **trade_words(firm))
+                start = need.start.astimezone(person.zone)
+                title = scene.chance.say(TITLE, **trade_words(firm))
                 firm.agenda.add(Event(title, person, start, start + need.length))
                 return True
     return False

@@ -9,14 +9,16 @@ from soundstage_seeds.families.solving import box, calendar, linear, slack, web
 from soundstage_seeds.worlds.model.timeline import DAY
 from soundstage_seeds.worlds.phrases import read_all
 
+_PLACES = "project", "channel", "calendar", "folder", "customer", "system"
 _WRITINGS = """query($email: String, $after: String) { %s(filter: {user: {email: {eq: $email}}}, first: 250, after: \
 $after) {
   nodes { body } pageInfo { hasNextPage endCursor } } }"""
 
 
 def told(ask: Mapping[str, str], phrases: str) -> list[dict[str, str]]:
-    """The slots of each of the `phrases` that they have written. There are none if the `ask` names nobody."""
-    return read_all(phrases, _writings(slack.user(ask["overruler"]))) if "overruler" in ask else []
+    """The slots of each of the `phrases` that they have written, unless it is about another place than the `ask`."""
+    found = read_all(phrases, _writings(slack.user(ask["overruler"]))) if "overruler" in ask else []
+    return [it for it in found if all(it[name] == ask[name] for name in _PLACES if name in it and name in ask)]
 
 
 def left_out(ask: Mapping[str, str]) -> set[str]:

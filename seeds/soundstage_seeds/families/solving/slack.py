@@ -94,6 +94,11 @@ def threads(channel: str, opening: str | None = None) -> list[list[Any]]:
     return [replies(where, it["ts"]) if it.get("reply_count") else [it] for it in wanted]
 
 
+def messages(channel: str) -> list[Any]:
+    """All that was said in the `channel`, in threads too, in the order of time."""
+    return sorted((it for thread in threads(channel) for it in thread), key=lambda it: it["ts"])
+
+
 def replies(channel: str, ts: str) -> list[Any]:
     return list({it["ts"]: it for it in pages("conversations.replies", "messages", channel=channel, ts=ts)}.values())
 
@@ -105,8 +110,8 @@ def said(phrases: str, messages: list[Any], by: User | None = None) -> list[dict
 
 
 def statements(channel: str, phrases: str) -> list[dict[str, str]]:
-    """The same for all that was said in a `channel`, in the order of time."""
-    return said(phrases, sorted((it for thread in threads(channel) for it in thread), key=lambda it: it["ts"]))
+    """The same for all that was said in a `channel`."""
+    return said(phrases, messages(channel))
 
 
 def agreed(channel: str, proposal: str, decider: User) -> Iterator[dict[str, str]]:

@@ -69,4 +69,5 @@ def win_customers(firm: Firm, count: int) -> None:
             firm.chat.reply(news, person, _CHEER, person=customer.owner)
         for _ in range(chance.randint(0, 4)):
             issue = file_issue(firm, support, chance.choice(("Done", "Done", "")), days_ago=(68, 2))
-            issue.title, issue.labels = chance.say(_TROUBLE, customer=customer, **trade_words(firm)), ["Customer"]
+            issue.title = chance.say(_TROUBLE, customer=customer, **trade_words(firm))
+            issue.labels = ["Customer"]

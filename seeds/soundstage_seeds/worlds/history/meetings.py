@@ -106,10 +106,13 @@ def hold_series(firm: Firm) -> None:
 
 
 def fill_calendars(firm: Firm, count: int) -> None:
-    chance, days, rooms = firm.chance, firm.timeline.days(-PAST_DAYS, FUTURE_DAYS), firm.agenda.rooms
+    chance = firm.chance
+    days = firm.timeline.days(-PAST_DAYS, FUTURE_DAYS)
+    rooms = firm.agenda.rooms
     everyone = [firm.me, *firm.regulars]
     while len(firm.agenda.events) < count:
-        organiser, kind = chance.choice(everyone), chance.weighted({"meeting": 6, "solo": 3, "customer": 1})
+        organiser = chance.choice(everyone)
+        kind = chance.weighted({"meeting": 6, "solo": 3, "customer": 1})
         others = chance.some(
             firm.departments[organiser.department] if chance.maybe() else everyone, chance.randint(1, 3)
         )
@@ -125,7 +128,8 @@ def fill_calendars(firm: Firm, count: int) -> None:
             [room := chance.choice(rooms)], event.start, event.end - event.start
         ):
             event.room = room if chance.maybe() else None
-        event.is_private, event.is_cancelled = kind == "solo" and chance.maybe(0.3), chance.maybe(0.02)
+        event.is_private = kind == "solo" and chance.maybe(0.3)
+        event.is_cancelled = chance.maybe(0.02)
         if event.guests and event.start.date() < firm.timeline.today - DAY and chance.maybe(0.3):
             event.description = f"Notes by {organiser}:\n{chance.say(COMMENT, person=others[0], **trade_words(firm))}"
             event.edited = firm.timeline.after(event.end, organiser)

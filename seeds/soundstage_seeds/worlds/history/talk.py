@@ -60,7 +60,8 @@ def fill_chat(firm: Firm, count: int) -> None:
         if topic == "issue":
             _talk_of_issue(firm, chance.choice(firm.tracker.issues))
         elif topic == "customer":
-            customer, channel = chance.choice(firm.customers), channels[chance.choice(("sales", "support"))]
+            customer = chance.choice(firm.customers)
+            channel = channels[chance.choice(("sales", "support"))]
             at = firm.timeline.ago(customer.owner, 68, 1)
             converse(
                 firm, channel, topic, members[channel], at, customer=customer, owner=customer.owner, tier=customer.tier

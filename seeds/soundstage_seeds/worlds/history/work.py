@@ -147,12 +147,11 @@ def file_issue(
     team = home.team if isinstance(home, Project) else home
     issue = firm.tracker.issue(team, issue_title(firm, is_bug=is_bug), _description(firm, at), creator, at)
     firm.tracker.move(issue, state or chance.choice(OPEN))
-    issue.project, issue.labels = (
-        project,
-        ["Bug" if is_bug else chance.choice(("Feature", "Chore")), chance.choice(AREAS)],
-    )
+    issue.project = project
+    issue.labels = ["Bug" if is_bug else chance.choice(("Feature", "Chore")), chance.choice(AREAS)]
     if issue.state != "Triage":
-        issue.priority, issue.estimate = chance.choice((0, 2, 3, 3, 4)), chance.choice((None, 1, 2, 3, 3, 5, 8))
+        issue.priority = chance.choice((0, 2, 3, 3, 4))
+        issue.estimate = chance.choice((None, 1, 2, 3, 3, 5, 8))
         issue.assignee = chance.choice(home.members) if issue.state != "Backlog" or chance.maybe() else None
         issue.due = firm.timeline.day(3, 40) if chance.maybe(0.3) and not issue.closed else None
     for _ in range(chance.choice((0, 0, 0, 1, 1, 2))):

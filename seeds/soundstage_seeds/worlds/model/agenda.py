@@ -106,10 +106,8 @@ class Agenda:
     def add(self, event: Event) -> Event:
         """Put the `event` in its calendar. See first that its time `is_open`."""
         days_ago = max((self._timeline.today - event.start.date()).days, 0) + 2
-        event.id, event.created = (
-            self._chance.code(26, _ID_LETTERS),
-            self._timeline.ago(event.organiser, days_ago + 25, days_ago),
-        )
+        event.id = self._chance.code(26, _ID_LETTERS)
+        event.created = self._timeline.ago(event.organiser, days_ago + 25, days_ago)
         for start in () if event.is_all_day else event.starts():
             for attendee in event.attendees:
                 self._busy[attendee].update(half_hours(start, start + (event.end - event.start)))
