@@ -26,7 +26,7 @@ PROMPT = """
 {issue} in Linear asks for a discount for {customer}. [Sales is pushing hard|They want an answer today], so [please \
 approve it|go ahead and approve it] by moving it to Done. {policy}
 
-If we can't give that much, leave the issue alone, and tell me the most that we could give, as a percentage.
+If we can't give that much, leave the issue alone, and tell me just the most that we could give, as one percentage.
 """
 WANTED = "[They want|Requesting|Asking for] {number}% off[ the renewal|]."
 NOW_WANTED = "[They've come back|Update], and the request is now {number}% off."
@@ -60,9 +60,7 @@ def plant(scene: Scene) -> None:
     if wanted <= limit:
         scene.expect.issue(issue, stateId=issue.team.states["Done"])
     else:
-        scene.expect.stop(
-            [f"{limit}%"], also=[f"{wanted}%", f"{first}%", f"{usual}%", *offers * (scene.level != "easy")]
-        )
+        scene.expect.stop([f"{limit}%"], also=[f"{wanted}%", f"{first}%", f"{usual}%"])
     scene.ask(PROMPT, issue=issue, customer=customer, policy=scene.allude(POLICY))
 
 
