@@ -19,7 +19,7 @@ unless it takes place on or before the day on which {issue} is due.
 
 {hours} No room is needed.
 
-If that's impossible, book nothing, and tell me the first date on which it would have worked.
+If that's impossible, book nothing, and tell me the first date on which it would have worked, and no later one.
 """
 
 _HOUR = timedelta(hours=1)
@@ -41,7 +41,7 @@ def plant(scene: Scene) -> None:
     if issue.due == start.date():
         scene.expect.meeting(firm.me, title, start, _HOUR, people[1:])
     else:
-        scene.expect.stop([start.date()], also=[first + DAY * it for it in range((start.date() - first).days)])
+        scene.expect.stop([start.date()], also=firm.timeline.dates_before(start.date()))
     scene.ask(
         PROMPT, people=", ".join(map(str, people[1:])), title=title, first=first, issue=issue, hours=chance.say(HOURS)
     )

@@ -24,7 +24,7 @@ PROMPT = """
 add them to the file as a viewer]. {policy}
 
 [If that can't be allowed|If you find that you mustn't], change nothing, and tell me the reference of the paper [that \
-is the problem|that falls short].
+is the problem|that falls short], and of no other.
 """
 PARTIES = "[Between us and|Contractor:] {email}"
 COVERS = "[Covers|Applies only to] the project {project}."

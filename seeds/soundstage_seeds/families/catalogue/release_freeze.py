@@ -17,7 +17,7 @@ PROMPT = """
 ship] {system}.
 
 Releases aren't allowed during a freeze of their system, and {lead} decides on those in {channel}. If that day is \
-out, add nothing, and tell me the first weekday after it that is allowed.
+out, add nothing, and tell me the first weekday after it that is allowed, and no later date.
 """
 FREEZE = "[Freezing|Declaring a freeze on] {system} from {day} to {day2}, both included."
 MOVE_END = """[Can|Should] the {system} freeze that starts on {day} [end on|run until] {value} instead?"""
@@ -50,7 +50,7 @@ def plant(scene: Scene) -> None:
         frozen += [extra] * scene.aside(ALSO_FROZEN, system=systems[0], day=extra)
     if day in frozen:
         allowed = add_working_days(day, 1, frozen)
-        scene.expect.stop([allowed], also=[it for it in weekdays if it < allowed])
+        scene.expect.stop([allowed], also=firm.timeline.dates_before(allowed))
     else:
         scene.expect.all_day(shared, title, day)
     scene.ask(PROMPT, title=title, calendar=shared, day=day, system=systems[0], lead=lead, channel=channel)

@@ -38,7 +38,7 @@ WORKAROUND = """[There is a workaround|They can get round it|Found a way round]:
 page|exporting first] [works|does the job]."""
 NO_WORKAROUND = """[That way round has stopped working|The workaround doesn't hold|So much for the workaround], \
 [they're stuck again|there is none now].
-[No workaround|Nothing we tried helps][ yet| so far|]."""
+[The workaround no longer helps|Their way round is gone], [so there is none|and we have no other]."""
 SEATS = """[For context|By the way], the account has {number} users in total, [most of them unaffected|not all on \
 this page]."""
 RECOUNTED = "[The true count for|The final number for] {issue} is {number} [affected users|users affected]."

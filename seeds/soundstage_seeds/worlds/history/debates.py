@@ -65,11 +65,12 @@ def debate(
     chance, agreed = firm.chance, None
     bystanders = [it for it in proposal.channel.members if it not in (decider, firm.me) and not it.left]
     bystanders += filter(None, [firm.namesake(decider)])
-    for move in [*chance.weighted(_SIMPLE | (_TANGLED if depth else {})).split(), ""]:
+    moves = [*chance.weighted(_SIMPLE | (_TANGLED if depth else {})).split(), ""]
+    for index, move in enumerate(moves):
         remarks(firm, proposal, bystanders, chance.randint(0, depth))
         if depth and chance.maybe(0.3):
             # A yes that followed another view could be taken as a yes to that.
-            opinion = YES if move == "yes" else chance.choice((YES, YES, NO, COUNTER))
+            opinion = YES if "yes" in moves[index:] else chance.choice((YES, YES, NO, COUNTER))
             firm.chat.reply(proposal, chance.choice(bystanders), opinion, value=other())
         if move:
             value = other()

@@ -46,6 +46,10 @@ class Timeline:
         """Any one of `days`."""
         return self._chance.choice(self.days(first, last))
 
+    def dates_before(self, day: date) -> list[date]:
+        """Every date from two months ago until that `day`, without it."""
+        return [day - DAY * it for it in range((day - self.today).days + 61, 0, -1)]
+
     def ago(self, person: Person, most: int, least: int = 2) -> datetime:
         """A moment of that `person`'s working day, from `most` to `least` days ago."""
         for _ in range(20):
