@@ -17,7 +17,7 @@ from soundstage_seeds.worlds.history import debates
 from soundstage_seeds.worlds.phrases import day_spellings, read, read_day, says
 from tests.support.processes import cli
 
-SMALL_WORLD_7 = "0"
+SMALL_WORLD_7 = "7a40fc7503170783cfb90678ca68f2137f88bf645304da21501a82930394f104"
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from soundstage_seeds.families.suite import solution_sources, write_suite
 
 TASKS = 2200
 # Any change to a world or a task changes it, and scores from before then no longer compare.
-DIGEST = "0"
+DIGEST = "4e2c74f27eaae7f9970a5dcbea8066c9a2014e08f7fa7e1310646441aad5334d"
 
 
 def edition() -> str:
