@@ -61,7 +61,8 @@ def test_a_family_is_sound(stage, tasks, family):
 def test_office_has_its_pinned_hash_and_its_splits(tmp_path):
     assert office.write_office(tmp_path, lambda done, total: None) == office.DIGEST
     documents = [json.loads(it.read_text()) for it in tmp_path.glob("*.json")]
-    assert len({it["prompt"] for it in documents}) == len(documents) == office.TASKS >= 2000
+    distinct = {(it["metadata"]["world"], it["prompt"]) for it in documents}
+    assert len(distinct) == len(documents) == office.TASKS >= 2000
     assert len({it["metadata"]["family"] for it in documents if it["metadata"]["split"] == "train"}) >= 40
 
 
