@@ -146,6 +146,8 @@ def test_shell(sample, runs):
 def test_document(sample, tmp_path):
     path = tmp_path / f"sample.{sample.language}"
     path.write_text(sample.text)
+    (tmp_path / "worlds").mkdir()
+    (tmp_path / "worlds/slack.yaml").write_text(documented_seed())
     document = read_document(path)
     if "inserts" in document:
         assert Diff.model_validate(document).model_dump() == document
