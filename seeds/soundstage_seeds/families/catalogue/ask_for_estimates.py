@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from soundstage_seeds.families.scene import Ask, Scene
 from soundstage_seeds.families.solving import asides, linear, slack
+from soundstage_seeds.worlds.model.tracker import POINTS
 from soundstage_seeds.worlds.phrases import read_all
 
 KIND = "asking"
@@ -19,8 +20,6 @@ SIZED = "[I make this|I'd call this|My estimate is] {number} points."
 VOIDED = "[Forget my estimate|Ignore my figure above], [the scope has changed|I need to look again]."
 ANSWER = "{issue} is {number} points."
 
-_POINTS = (1, 2, 3, 5, 8)
-
 
 def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project(scene.by_level(3, 7, 14))
@@ -28,7 +27,7 @@ def plant(scene: Scene) -> None:
     tricky = {"resized": 2, "voided": 1, "other": 1}
     scene.overrule(project.lead, "this round of estimates")
     for issue, case in zip(issues, scene.cases(len(issues), {"silent": 2, "sized": 4, "has": 3}, tricky), strict=True):
-        owner, (points, earlier) = chance.choice(project.members), chance.some(_POINTS, 2)
+        owner, (points, earlier) = chance.choice(project.members), chance.some(POINTS, 2)
         issue.assignee, issue.estimate = owner, points if case == "has" else None
         if case in ("resized", "voided", "other"):
             firm.tracker.comment(

@@ -1,14 +1,17 @@
 """Book a meeting before a deadline, unless there is no time for it."""
 
-from collections.abc import Iterator
-from datetime import date, datetime, timedelta
-from zoneinfo import ZoneInfo
-
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.situations.slots import HOURS, Need, first_that_suits, overlapping, ruled_out
+from soundstage_seeds.families.situations.slots import (
+    HOURS,
+    Need,
+    first_that_suits,
+    overlapping,
+    ruled_out,
+    starts_from,
+)
 from soundstage_seeds.families.solving import calendar, linear, slack
-from soundstage_seeds.worlds.model.agenda import working_starts
-from soundstage_seeds.worlds.model.timeline import DAY, add_working_days, working_days
+from soundstage_seeds.worlds.model.agenda import HOUR
+from soundstage_seeds.worlds.model.timeline import add_working_days
 from soundstage_seeds.worlds.phrases import read_day
 
 KIND = "stopping"
@@ -22,8 +25,6 @@ unless it takes place on or before the day on which {issue} is due.
 If that's impossible, book nothing, and tell me the first date on which it would have worked, and no later one.
 """
 
-_HOUR = timedelta(hours=1)
-
 
 def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project()
@@ -32,14 +33,15 @@ def plant(scene: Scene) -> None:
         first = firm.timeline.day(2, 9)
         people = [firm.me, *overlapping(scene, scene.by_level(2, 3, 5), first)]
         options = (
-            [Need(people, it, _HOUR)] for it in _starts([it.zone for it in people], first, firm.timeline.holidays)
+            [Need(people, it, HOUR)]
+            for it in starts_from([it.zone for it in people], first, HOUR, firm.timeline.holidays)
         )
         if found := first_that_suits(scene, options, scene.about(3, 5, 7), title):
             break
     (issue,), start = scene.issues(project, 1), found[0].start
     issue.due = start.date() if chance.maybe() else max(add_working_days(start.date(), -1, ()), first)
     if issue.due == start.date():
-        scene.expect.meeting(firm.me, title, start, _HOUR, people[1:])
+        scene.expect.meeting(firm.me, title, start, HOUR, people[1:])
     else:
         scene.expect.stop([start.date()], also=firm.timeline.dates_before(start.date()))
     scene.ask(
@@ -49,15 +51,11 @@ def plant(scene: Scene) -> None:
 
 def solve(ask: Ask) -> str:
     people = [slack.me(), *map(slack.user, ask["people"].split(", "))]
-    starts = _starts(
-        [it.zone for it in people], read_day(ask["first"]), calendar.closed_days() + ruled_out(ask, ask["title"])
+    starts = starts_from(
+        [it.zone for it in people], read_day(ask["first"]), HOUR, calendar.closed_days() + ruled_out(ask, ask["title"])
     )
-    start = next(it for it in starts if calendar.is_free((one.email for one in people), it, _HOUR))
+    start = next(it for it in starts if calendar.is_free((one.email for one in people), it, HOUR))
     if start.date() > read_day(linear.issue(ask["issue"])["dueDate"]):
         return f"The first date that works is {start.date()}.\nblocked"
-    calendar.add("primary", ask["title"], calendar.timed(start, _HOUR), people[1:])
+    calendar.add("primary", ask["title"], calendar.timed(start, HOUR), people[1:])
     return "done"
-
-
-def _starts(zones: list[ZoneInfo], first: date, closed: list[date]) -> Iterator[datetime]:
-    return (it for day in working_days(first, first + DAY * 45, closed) for it in working_starts(zones, day, _HOUR))

@@ -8,7 +8,7 @@ from soundstage_seeds.worlds.history.debates import remarks
 from soundstage_seeds.worlds.history.meetings import TITLE
 from soundstage_seeds.worlds.history.work import trade_words
 from soundstage_seeds.worlds.industries import stem
-from soundstage_seeds.worlds.model.agenda import HALF_HOUR, Calendar, Event
+from soundstage_seeds.worlds.model.agenda import HALF_HOUR, HOUR, Calendar, Event
 from soundstage_seeds.worlds.model.chat import Channel
 from soundstage_seeds.worlds.phrases import read_number
 
@@ -77,7 +77,7 @@ def solve(ask: Ask) -> str:
 
 
 def _occupy(scene: Scene, room: Calendar, start: datetime) -> None:
-    agenda, length = scene.firm.agenda, HALF_HOUR * 2
+    agenda, length = scene.firm.agenda, HOUR
     for person in [it for it in scene.people(10) if agenda.is_open([it, room], start, length)][:1]:
         title = scene.chance.say(TITLE, **trade_words(scene.firm))
         local = start.astimezone(person.zone)

@@ -5,12 +5,17 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from soundstage_seeds.families.scene import Ask, Scene
-from soundstage_seeds.families.situations.slots import HOURS, Need, first_that_suits, overlapping, ruled_out
+from soundstage_seeds.families.situations.slots import (
+    HOURS,
+    Need,
+    first_that_suits,
+    overlapping,
+    ruled_out,
+    starts_from,
+)
 from soundstage_seeds.families.solving import calendar, slack
 from soundstage_seeds.worlds.history.debates import remarks
 from soundstage_seeds.worlds.industries import stem
-from soundstage_seeds.worlds.model.agenda import working_starts
-from soundstage_seeds.worlds.model.timeline import DAY, working_days
 from soundstage_seeds.worlds.phrases import read_all, read_day
 
 KIND = "scheduling"
@@ -96,10 +101,9 @@ def _starts(
     wishes: list[tuple[ZoneInfo, dict[str, str]]],
     closed: list[date],
 ) -> Iterator[datetime]:
-    for day in working_days(first, first + DAY * 45, closed):
-        for start in working_starts(zones, day, length):
-            if all(_suits(wish, start.astimezone(zone), length) for zone, wish in wishes):
-                yield start
+    for start in starts_from(zones, first, length, closed):
+        if all(_suits(wish, start.astimezone(zone), length) for zone, wish in wishes):
+            yield start
 
 
 def _suits(wish: dict[str, str], start: datetime, length: timedelta) -> bool:

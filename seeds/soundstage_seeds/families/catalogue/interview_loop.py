@@ -1,13 +1,13 @@
 """Book a candidate's interviews back to back."""
 
 from collections.abc import Iterator
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
 from soundstage_seeds.families.scene import Ask, Scene
 from soundstage_seeds.families.situations.slots import Need, first_that_suits, overlapping, ruled_out
 from soundstage_seeds.families.solving import box, calendar, slack
-from soundstage_seeds.worlds.model.agenda import HALF_HOUR, working_starts
+from soundstage_seeds.worlds.model.agenda import HALF_HOUR, HOUR, working_starts
 from soundstage_seeds.worlds.model.timeline import DAY, working_days
 from soundstage_seeds.worlds.phrases import read_all, read_day, read_number
 
@@ -29,7 +29,6 @@ WINDOW = "The candidate is [available|free] on weekdays from {day} on, between {
 REPLACED = "{person} [takes over|will run|is now doing] stage {number}[ instead|]."
 NOT_ON = "The candidate [can no longer do|has asked us to avoid] {day}."
 
-_HOUR = timedelta(hours=1)
 _STAGES = ("Portfolio", "Coding", "Architecture", "Values", "Case study", "Leadership")
 
 
@@ -42,7 +41,7 @@ def plant(scene: Scene) -> None:
         hours = (chance.randint(8, 10), chance.randint(16, 19))
         avoided = firm.timeline.days(2, 14)[:: scene.by_level(99, 5, 3)][1:]
         starts = _starts([it.zone for it in people], zone, first, hours, [*firm.timeline.holidays, *avoided])
-        options = ([Need([it], start + _HOUR * index, _HOUR) for index, it in enumerate(people)] for start in starts)
+        options = ([Need([it], start + HOUR * index, HOUR) for index, it in enumerate(people)] for start in starts)
         if found := first_that_suits(scene, options, scene.about(1, 3, 4), f"the loop of {candidate}"):
             break
     stages = chance.some(_STAGES, len(people))
@@ -58,7 +57,7 @@ def plant(scene: Scene) -> None:
         firm.drive.comment(plan, recruiter, REPLACED, person=people[replaced], number=replaced + 1)
     shared = firm.agenda.own_calendar("Interviews", firm.me)
     for stage, person, need in zip(stages, people, found, strict=True):
-        scene.expect.meeting(shared, stage, need.start, _HOUR, [person])
+        scene.expect.meeting(shared, stage, need.start, HOUR, [person])
     scene.ask(PROMPT, candidate=candidate, calendar=shared, plan=plan)
 
 
@@ -79,13 +78,13 @@ def solve(ask: Ask) -> str:
     start = next(
         it
         for it in starts
-        if all(calendar.is_free([one.email], it + _HOUR * index, _HOUR) for index, one in enumerate(people))
+        if all(calendar.is_free([one.email], it + HOUR * index, HOUR) for index, one in enumerate(people))
     )
     for index, stage in enumerate(read_all(STAGE, story)):
         calendar.add(
             ask["calendar"],
             f"{stage['stage']} interview",
-            calendar.timed(start + _HOUR * index, _HOUR),
+            calendar.timed(start + HOUR * index, HOUR),
             [people[index]],
         )
     return "done"
@@ -97,5 +96,5 @@ def _starts(
     for day in working_days(first, first + DAY * 40, closed):
         for index in range(2 * (hours[1] - hours[0] - len(zones)) + 1):
             start = datetime.combine(day, time(hours[0]), own) + HALF_HOUR * index
-            if all(start + _HOUR * turn in working_starts([zone], day, _HOUR) for turn, zone in enumerate(zones)):
+            if all(start + HOUR * turn in working_starts([zone], day, HOUR) for turn, zone in enumerate(zones)):
                 yield start

@@ -4,7 +4,7 @@ from soundstage_seeds.families.expectations import Json
 from soundstage_seeds.families.scene import Ask, Scene
 from soundstage_seeds.families.solving import linear, slack
 from soundstage_seeds.worlds.model.chat import Message
-from soundstage_seeds.worlds.model.tracker import Issue, Project
+from soundstage_seeds.worlds.model.tracker import POINTS, Issue, Project
 
 KIND = "changes"
 
@@ -21,8 +21,6 @@ CORRECTED = "[Correction|Changed my mind|Second thoughts]: {subject} [should be|
 
 OPENING = "[Estimates|Sizing] for {project}, in this thread."
 
-_POINTS = (1, 2, 3, 5, 8)
-
 
 def plant(scene: Scene) -> None:
     firm, chance, project = scene.firm, scene.chance, scene.project()
@@ -30,11 +28,11 @@ def plant(scene: Scene) -> None:
     thread = firm.chat.post(project.channel, lead, OPENING, firm.timeline.ago(lead, 12, 6), project=project)
     for issue in [*issues, *chance.some(issues, len(issues) // 4)]:
         phrases, issue.estimate = CORRECTED if issue in points else ESTIMATE, None
-        points[issue] = chance.choice([it for it in _POINTS if it != points.get(issue)])
+        points[issue] = chance.choice([it for it in POINTS if it != points.get(issue)])
         firm.chat.reply(thread, lead, phrases, subject=scene.refer(issue), number=points[issue])
         if chance.maybe(scene.by_level(0, 0.1, 0.2)):
             other = scene.member(project.channel, lead)
-            firm.chat.reply(thread, other, ESTIMATE, subject=issue, number=chance.choice(_POINTS))
+            firm.chat.reply(thread, other, ESTIMATE, subject=issue, number=chance.choice(POINTS))
     _correct_meanwhile(scene, project, thread, points)
     for issue, estimate in points.items():
         scene.expect.issue(issue, estimate=estimate)
@@ -62,7 +60,7 @@ def _correct_meanwhile(scene: Scene, project: Project, thread: Message, points: 
     """The agent's first write cues a correction, and entering each correction cues the next."""
     where: Json = {"projectId": project.id}
     for issue in scene.chance.some(points, scene.by_level(1, 2, 3)):
-        points[issue] = scene.chance.choice([it for it in _POINTS if it != points[issue]])
+        points[issue] = scene.chance.choice([it for it in POINTS if it != points[issue]])
         text = scene.chance.say(CORRECTED, subject=issue, number=points[issue])
         reply = {"channel": thread.channel.id, "thread_ts": thread.ts, "text": text}
         cue = {"diff_type": "changed", "entity": "linear.issues", "where": where}

@@ -7,7 +7,7 @@ from soundstage_seeds.families.scene import Ask, Scene
 from soundstage_seeds.families.solving import asides, box, calendar, slack
 from soundstage_seeds.worlds.history.debates import remarks
 from soundstage_seeds.worlds.industries import stem
-from soundstage_seeds.worlds.model.agenda import HALF_HOUR, Calendar, Event
+from soundstage_seeds.worlds.model.agenda import HOUR, Calendar, Event
 from soundstage_seeds.worlds.model.chat import Channel
 from soundstage_seeds.worlds.model.drive import table
 from soundstage_seeds.worlds.model.people import Person
@@ -101,7 +101,7 @@ def _hold_sessions(scene: Scene, course: Calendar) -> dict[Event, int]:
     for letter, day in zip("ABCD", days, strict=False):
         start = firm.me.at(day, chance.randint(10, 15))
         count = chance.randint(*scene.by_level((2, 3), (4, 6), (6, 10)))
-        session = Event(f"Session {letter}", firm.me, start, start + HALF_HOUR * 2, calendar=course)
+        session = Event(f"Session {letter}", firm.me, start, start + HOUR, calendar=course)
         session.description = f"{count} seats."
         seats[firm.agenda.add(session)] = count
     return seats

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from soundstage_seeds.families.scene import Scene
-from soundstage_seeds.worlds.model.agenda import HALF_HOUR, Event
+from soundstage_seeds.worlds.model.agenda import HOUR, Event
 from soundstage_seeds.worlds.model.people import Person
 
 
@@ -15,4 +15,4 @@ def past_meeting(scene: Scene, title: str, guests: Iterable[Person]) -> Event:
         it: scene.chance.weighted({"accepted": 6, "declined": 2, "tentative": 1, "needsAction": 1}) for it in guests
     }
     start = firm.me.at(firm.timeline.day(-60, -42), scene.chance.randint(9, 16))
-    return agenda.add(Event(title, firm.me, start, start + HALF_HOUR * 2, answers, calendar=shared))
+    return agenda.add(Event(title, firm.me, start, start + HOUR, answers, calendar=shared))

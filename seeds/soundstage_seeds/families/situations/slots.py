@@ -1,8 +1,9 @@
 """Making one time the first that suits, by filling calendars before it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from soundstage_seeds.families.scene import Ask, Scene
 from soundstage_seeds.families.solving import asides
@@ -10,6 +11,7 @@ from soundstage_seeds.worlds.history.meetings import TITLE
 from soundstage_seeds.worlds.history.work import trade_words
 from soundstage_seeds.worlds.model.agenda import Event, working_starts
 from soundstage_seeds.worlds.model.people import Person
+from soundstage_seeds.worlds.model.timeline import DAY, working_days
 from soundstage_seeds.worlds.phrases import read_day
 
 HOURS = """It must [start on the hour or half hour|begin at :00 or :30], on a weekday when the office isn't closed, \
@@ -41,6 +43,11 @@ def overlapping(scene: Scene, count: int, day: date) -> list[Person]:
     return chosen or scene.chance.some((it for it in scene.firm.regulars if it.zone == scene.firm.me.zone), count)
 
 
+def starts_from(zones: list[ZoneInfo], first: date, length: timedelta, closed: list[date]) -> Iterator[datetime]:
+    """When a meeting of that `length` can start in all the `zones`, from the `first` day on and on none `closed`."""
+    return (it for day in working_days(first, first + DAY * 45, closed) for it in working_starts(zones, day, length))
+
+
 def first_that_suits(scene: Scene, options: Iterable[Sequence[Need]], taken: int, what: str) -> Sequence[Need] | None:
     """The first of the `options` whose needs are all met, once up to that many earlier ones are `taken`.
 
@@ -59,7 +66,7 @@ def first_that_suits(scene: Scene, options: Iterable[Sequence[Need]], taken: int
         if not all(agenda.is_free(*need) for need in option):
             continue
         # The last one must stay.
-        if (taken := taken - 1) < 0 or not take(scene, option, sparing=free[-1]):
+        if (taken := taken - 1) < 0 or not _take(scene, option, sparing=free[-1]):
             for need in option:
                 agenda.keep(*need)
             return option
@@ -71,7 +78,7 @@ def ruled_out(ask: Ask, what: str) -> list[date]:
     return [read_day(it["day"]) for it in asides.told(ask, NOT_THEN) if it["what"] == what]
 
 
-def take(scene: Scene, option: Sequence[Need], sparing: Sequence[Need] = ()) -> bool:
+def _take(scene: Scene, option: Sequence[Need], sparing: Sequence[Need]) -> bool:
     """Make someone busy during the `option`, if that can be done `sparing` another."""
     firm = scene.firm
     for need in scene.chance.shuffled(option):

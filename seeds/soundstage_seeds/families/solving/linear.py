@@ -96,12 +96,6 @@ def state_id(team: str, name: str) -> str:
     return str(next(it["id"] for it in states if it["name"] == name))
 
 
-@cache
-def label_id(name: str) -> str:
-    query = "query($name: String) { issueLabels(filter: {name: {eq: $name}}) { nodes { id } } }"
-    return str(call(query, name=name)["nodes"][0]["id"])
-
-
 def update(issue: Any, **fields: object) -> None:
     query = "mutation($id: String!, $input: IssueUpdateInput!) { issueUpdate(id: $id, input: $input) { success } }"
     call(query, id=issue["id"], input=fields)

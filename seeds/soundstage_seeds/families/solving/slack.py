@@ -78,10 +78,6 @@ def channel_id(name: str) -> str:
     return str(next(it["id"] for it in channels() if it["name"] == name.removeprefix("#")))
 
 
-def project_channel(project: str) -> str:
-    return f"proj-{project.lower().replace(' ', '-')}"
-
-
 def members(channel: str) -> list[User]:
     return list(map(user, pages("conversations.members", "members", channel=channel_id(channel))))
 

@@ -10,7 +10,7 @@ from soundstage_seeds.worlds.chance import Chance
 from soundstage_seeds.worlds.model.people import Person
 from soundstage_seeds.worlds.model.timeline import DAY, DAY_ENDS, DAY_STARTS, Timeline
 
-WEEK, HALF_HOUR = timedelta(weeks=1), timedelta(minutes=30)
+WEEK, HOUR, HALF_HOUR = timedelta(weeks=1), timedelta(hours=1), timedelta(minutes=30)
 
 _ID_LETTERS = "0123456789abcdefghijklmnopqrstuv"
 

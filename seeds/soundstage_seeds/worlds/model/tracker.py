@@ -23,6 +23,7 @@ STATES = {
 }
 OPEN, CLOSED = ("Backlog", "Todo", "In Progress", "In Review"), ("Done", "Canceled")
 PRIORITIES = ("No priority", "Urgent", "High", "Medium", "Low")
+POINTS = (1, 2, 3, 5, 8)
 AREAS = ("Frontend", "Backend", "Data", "Mobile", "Docs", "Infrastructure")
 LABELS = ("Bug", "Feature", "Chore", "Customer", "Security", "Follow-up", *AREAS)
 
