@@ -36,10 +36,10 @@ class Authority:
 
     def issue(self, host: str) -> tuple[x509.Certificate, ec.EllipticCurvePrivateKey]:
         """A server certificate for a host, and its key."""
-        key = _new_key()
+        key, name = _new_key(), host.encode("idna").decode()
         builder = (
             _builder(_name("Soundstage replica"), self._certificate.subject, key, LEAF_LIFETIME)
-            .add_extension(x509.SubjectAlternativeName([x509.DNSName(host)]), critical=False)
+            .add_extension(x509.SubjectAlternativeName([x509.DNSName(name)]), critical=False)
             .add_extension(x509.BasicConstraints(ca=False, path_length=None), critical=True)
             .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
             .add_extension(x509.AuthorityKeyIdentifier.from_issuer_public_key(self._key.public_key()), critical=False)

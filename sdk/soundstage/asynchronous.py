@@ -218,8 +218,11 @@ class AsyncEnvironment(_Closing[Environment]):
 class AsyncEpisode(_Closing[Episode]):
     """An `Episode` whose methods are awaited."""
 
-    prompt, briefing, messages, tools = map(_attribute, ("prompt", "briefing", "messages", "tools"))
+    prompt, briefing, messages, tools, turns = map(_attribute, ("prompt", "briefing", "messages", "tools", "turns"))
+    take_turn = _threaded(Episode.take_turn)
     step = _threaded(Episode.step)
+    say = _threaded(Episode.say)
+    fork = _opening(Episode.fork, lambda made: AsyncEpisode(made))
     finish = _threaded(Episode.finish)
     close = _threaded(Episode.close)
 

@@ -34,6 +34,7 @@ from soundstage_replicas.store.registry import Registry
 from soundstage_replicas.store.service import Service
 from soundstage_replicas.store.tokens import PLACEHOLDER, placeholder
 from soundstage_replicas.store.users import find_user, matching_users, user_id
+from soundstage_replicas.tasks import asker
 from soundstage_replicas.tasks.briefing import briefing
 from soundstage_replicas.tasks.calls import acting_user, make_given_calls
 from soundstage_replicas.tasks.model import TaskDocument, prompt_of
@@ -52,6 +53,8 @@ async def init_env(platform: Platform, args: InitEnv) -> EnvInfo:
         names = await _template_names(platform, args, task)
     except NotFound as error:
         raise BadInput(str(error)) from None
+    if task and task.asker is not None:
+        names = [*names, await asker.template_for(task.asker, platform.store.templates, key_name())]
     faults = [*(task.faults if task else ()), *args.faults]
     if faults:
         check_faults(faults, await platform.store.templates.services(names, key_name()))

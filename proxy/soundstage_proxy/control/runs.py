@@ -91,8 +91,8 @@ async def end_run(platform: Platform, args: EndRun) -> RunSummary:
     if not run.ended_at:
         await _record_ending(platform, run, args)
     await verdicts.renew_verdict(platform, run)
-    transcripts = [TranscriptRecord(id=run.id, owner=run.owner, messages=args.transcript)] if args.transcript else []
-    await platform.store.records.put(run, *transcripts)
+    said = TranscriptRecord(id=run.id, owner=run.owner, messages=args.transcript or [], tools=args.tools)
+    await platform.store.records.put(run, *[said] if said.messages else [])
     return RunSummary(**_summary(run))
 
 
@@ -187,7 +187,7 @@ async def get_run(platform: Platform, args: RunRef) -> RunSummary:
 async def get_transcript(platform: Platform, args: RunRef) -> Transcript:
     """Read the messages of a run's model. There are none if its harness gave none."""
     stored = await platform.store.records.get(TranscriptRecord, (await _stored_run(platform, args.run_id)).id)
-    return Transcript(messages=stored.messages if stored else [])
+    return Transcript(messages=stored.messages, tools=stored.tools) if stored else Transcript(messages=[])
 
 
 async def list_runs(platform: Platform, args: RunsQuery) -> RunList:

@@ -22,7 +22,7 @@ async def list_services(platform: Platform, args: Nothing) -> ServiceList:
     """List the services, bundled or from plug-ins."""
     registry = platform.store.registry
     broken = dict(_broken_apis(registry))
-    services = [it for name, it in service_infos(registry).items() if name not in broken]
+    services = [service_infos(registry)[name] for name in registry.listed if name not in broken]
     problems = [*registry.problems.values(), *broken.values(), *platform.store.templates.shipped_problems()]
     return ServiceList(services=services, problems=list(dict.fromkeys(problems)))
 

@@ -15,6 +15,7 @@ from soundstage_proxy.network.egress import Egress
 from soundstage_replicas.runs.data_folder import Store, open_store
 from soundstage_replicas.store.contents import writing_to
 from soundstage_replicas.store.entry_points import installed_services
+from soundstage_replicas.tasks import asker
 from soundstage_replicas.tasks.people import colleagues_for
 from soundstage_seeds import BUNDLED_SUITES, BUNDLED_TEMPLATES
 
@@ -32,7 +33,7 @@ class Platform(ProxyState):
 
 @asynccontextmanager
 async def open_platform(home: Path, allow: Iterable[str], receivers: Iterable[str] = ()) -> AsyncIterator[Platform]:
-    registry, streams = installed_services(), Streams()
+    registry, streams = installed_services([asker.SERVICE]), Streams()
     egress = Egress(registry, allow, receivers)
     async with open_store(home, registry, BUNDLED_TEMPLATES, BUNDLED_SUITES) as store:
         with writing_to(home):

@@ -56,7 +56,8 @@ async def save_template(platform: Platform, args: SaveTemplate) -> TemplateSaved
     environment = await own_environment(platform, args.environment_id)
     if args.service and args.service not in environment.templates:
         raise BadInput.unknown("service", args.service, environment.templates)
-    services = [args.service] if args.service else list(environment.templates)
+    listed = platform.store.registry.listed  # the others hold a task's script
+    services = [args.service] if args.service else [it for it in environment.templates if it in listed]
     async with environment.lock:
         seeds = [snapshot(environment, service) for service in services]
     with Claim():

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from collections.abc import Sequence
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
@@ -14,11 +15,14 @@ logger = logging.getLogger(__name__)
 GROUP = "soundstage.services"
 
 
-def installed_services() -> Registry:
+def installed_services(built_in: Sequence[Service] = ()) -> Registry:
+    """Those that are `built_in` stand for no vendor, and have no entry point."""
     by_name: dict[str, list[EntryPoint]] = {}
     for entry in entry_points(group=GROUP):
         by_name.setdefault(entry.name, []).append(entry)
     services, plugins, problems = list[Service](), dict[str, Plugin](), dict[str, str]()
+    for name in by_name.keys() & {it.name for it in built_in}:
+        problems[name] = f"the service {name!r} of {_package(by_name.pop(name)[0])} has a name that is reserved"
     for name, entries in sorted(by_name.items()):
         bundled = [it for it in entries if _is_bundled(it)]
         if len(entries) > 1:
@@ -37,7 +41,7 @@ def installed_services() -> Registry:
         problems["soundstage"] = "the bundled services are not registered; install Soundstage again"
     for problem in problems.values():
         logger.warning("%s", problem)
-    return Registry(services, plugins, problems)
+    return Registry(services, plugins, problems, built_in)
 
 
 def _load(entry: EntryPoint) -> Service:

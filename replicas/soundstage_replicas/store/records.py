@@ -187,6 +187,7 @@ class TranscriptRecord(Record):
 
     kind = "transcript"
     messages: list[Json]
+    tools: list[Json] = Field(default_factory=list)
 
 
 class KeyRecord(Record):

@@ -30,9 +30,14 @@ class Registry:
         services: Iterable[Service],
         plugins: Mapping[str, Plugin] | None = None,
         problems: Mapping[str, str] | None = None,
+        built_in: Sequence[Service] = (),
     ) -> None:
-        """The last two are by a service's name. A problem is why a plug-in of that name is left out."""
-        self.services = {it.name: it for it in services}
+        """`plugins` and `problems` are by a service's name. A problem is why a plug-in of that name is left out.
+
+        Only a task brings a `built_in` service into an environment, so none is listed.
+        """
+        self.listed = {it.name: it for it in services}
+        self.services = self.listed | {it.name: it for it in built_in}
         self.plugins = plugins or {}
         self.problems = problems or {}
         self.schemas: Mapping[str, Schema] = _Schemas(self)
@@ -44,7 +49,7 @@ class Registry:
     def get(self, name: str) -> Service:
         """For a name that someone has written."""
         if name not in self.services and name not in self.problems:
-            raise MissingService(unknown_name("service", name, self.services), culprit=name)
+            raise MissingService(unknown_name("service", name, self.listed), culprit=name)
         return self.needed(name)
 
     def needed(self, name: str) -> Service:

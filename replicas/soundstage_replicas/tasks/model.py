@@ -15,6 +15,7 @@ from soundstage_replicas.runtime.faults import MAX_RULES, Fault
 from soundstage_replicas.store.diff import DiffType
 from soundstage_replicas.store.step import Fidelity
 from soundstage_replicas.store.values import Duration, Moment
+from soundstage_replicas.tasks.asker import MAX_FACTS, Fact
 from soundstage_replicas.wire.http import Json
 
 
@@ -106,6 +107,7 @@ class TaskDocument(Spec):
     vars: Json = Field({}, description="Each has a list of values, of which the run's seed picks one.")
     given: list[ScriptedCall] = Field([], description="Calls that are made before the run starts.")
     people: list[Person] = Field([], max_length=MAX_RULES)
+    asker: list[Fact] | None = Field(None, max_length=MAX_FACTS, description="What its user tells only when asked.")
     faults: list[Fault] = Field([], max_length=MAX_RULES)
     rate_limits: StrictBool = Field(False, description="Apply the vendors' documented rate limits.")
     fidelity: Fidelity | None = Field(None, description="Whether what the vendor refuses is refused here too.")

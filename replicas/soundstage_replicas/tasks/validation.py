@@ -15,6 +15,7 @@ from soundstage_replicas.runtime.faults import Fault
 from soundstage_replicas.store.schema import Column
 from soundstage_replicas.store.service import Service, schemas_of
 from soundstage_replicas.store.templates import Templates
+from soundstage_replicas.tasks import asker
 from soundstage_replicas.tasks.model import Person, ScriptedCall, TaskDocument, event_names, spec_of
 from soundstage_replicas.tasks.people import target_of
 from soundstage_replicas.tasks.variants import covering_seeds, variant
@@ -25,12 +26,14 @@ async def validate(document: object, templates: Templates, key_name: str | None)
     if not isinstance(document, dict):
         raise BadInput("a task is a mapping with the keys prompt, templates and assertions")
     check_values(document)
-    installed = templates.registry.services
+    installed = templates.registry.listed
     for seed in covering_seeds(document):
         chosen = variant(document, seed)
         task = TaskDocument.parse(chosen)
         with place("templates"):
             services = await templates.services(task.templates, key_name)
+        if task.asker is not None:
+            services[asker.ASKER] = asker.SERVICE
         _check_names(task, chosen)
         _check_calls("given", task.given, services, installed)
         for index, person in enumerate(task.people):
@@ -86,6 +89,7 @@ def _check_person(
 def _check_names(task: TaskDocument, document: Json) -> None:
     """Each part may refer only to what is known by the time that it is needed."""
     known = list(task.vars)
+    _check_references(document.get("asker"), known, "asker")
     for index, call in enumerate(task.given):
         _check_references(document["given"][index], known, "given", index)
         known += filter(None, [call.name])

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import httpx
 
-from soundstage.backends import refuse_own_hosts
+from soundstage.backends import own_reply, refuse_own_hosts
 from soundstage_proxy.control.endpoints import BASE_PATH, GET_ENV, Args, Endpoint, Result
 from soundstage_proxy.control.messages.environments import AdvanceClock, EnvInfo, EnvRef
 from soundstage_proxy.network.egress import Allowed
@@ -63,6 +63,11 @@ class Remote:
         ):
             try:
                 response = client.send(request)
+            except httpx.ConnectError as error:
+                if "CERTIFICATE_VERIFY_FAILED" not in str(error):
+                    raise
+                # The proxy is there. An agent must not void its run with a name that no certificate can have.
+                return own_reply(400, f"no certificate is valid for {request.url.host}", request)
             except httpx.ProxyError as refusal:  # of the tunnel, with the proxy's status and reason
                 status, _, reason = str(refusal).partition(" ")
                 response = httpx.Response(

@@ -46,6 +46,11 @@ def pass_hat_k(passes: int, trials: int, k: int) -> float:
     return comb(passes, k) / comb(trials, k)
 
 
+def pass_at_k(passes: int, trials: int, k: int) -> float:
+    """Likewise, that at least one of them passes."""
+    return 1 - pass_hat_k(trials - passes, trials, k)
+
+
 def _enough(tallies: Sequence[Tally]) -> bool:
     return sum(tally.available > 0 for tally in tallies) >= MIN_TASKS
 

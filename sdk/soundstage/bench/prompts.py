@@ -1,6 +1,4 @@
-"""The react agent's instructions."""
-
-from collections.abc import Iterable
+"""What the agents with a model tell it."""
 
 _INSTRUCTIONS = """\
 You carry out a user's task by calling web APIs from a bash shell, with a tool such as curl.
@@ -22,8 +20,11 @@ REMINDER = (
     "That reply had no action and no answer. After <thinking>...</thinking>, write either "
     "<action>one bash command</action> or <done>your answer to the user</done>."
 )
+UNPARSED = (
+    "That tool call could not be parsed, so it was not run. Write it again, with a JSON object for its arguments."
+)
 CUT_OFF = "That reply was cut off at the limit on its length, so nothing in it was run. Write a shorter one."
 
 
-def instructions(briefing: str, summaries: Iterable[str]) -> str:
-    return "\n\n".join((_INSTRUCTIONS.format(briefing=briefing), *summaries))
+def instructions(briefing: str) -> str:
+    return _INSTRUCTIONS.format(briefing=briefing)

@@ -40,7 +40,7 @@ class TaskResult(BaseModel):
         return estimates.score([self.tally])
 
 
-class PassHatK(BaseModel):
+class PassRate(BaseModel):
     k: int
     rate: float
     tasks: int  # those with at least k scored trials
@@ -66,7 +66,8 @@ class Figures(BaseModel):
     interval: Interval | None
     pass_rate: float | None
     pass_rate_interval: Interval | None
-    pass_hat_k: list[PassHatK]
+    pass_at_k: list[PassRate]
+    pass_hat_k: list[PassRate]
     reward: float | None
     reward_interval: Interval | None
     collateral_rate: float | None
@@ -183,7 +184,8 @@ def _figures(outcomes: Sequence[Outcome]) -> Figures:
         score=score,
         interval=estimates.score_interval(tallies),
         pass_rate=_mean([run.passed for run in runs]),
-        pass_hat_k=[_pass_hat_k(tasks, k) for k in range(1, max((task.trials for task in tasks), default=0) + 1)],
+        pass_at_k=_for_each_k(tasks, estimates.pass_at_k),
+        pass_hat_k=_for_each_k(tasks, estimates.pass_hat_k),
         pass_rate_interval=estimates.score_interval([Tally(it.passes, it.trials) for it in tasks]),
         reward=_mean([run.reward or 0 for run in runs]),
         reward_interval=estimates.score_interval([Tally(it.reward * it.trials, it.trials) for it in tasks]),
@@ -200,9 +202,12 @@ def _figures(outcomes: Sequence[Outcome]) -> Figures:
     )
 
 
-def _pass_hat_k(tasks: Iterable[TaskResult], k: int) -> PassHatK:
-    rates = [estimates.pass_hat_k(task.passes, task.trials, k) for task in tasks if task.trials >= k]
-    return PassHatK(k=k, rate=fmean(rates), tasks=len(rates))
+def _for_each_k(tasks: Sequence[TaskResult], estimate: Callable[[int, int, int], float]) -> list[PassRate]:
+    found = []
+    for k in range(1, max((task.trials for task in tasks), default=0) + 1):
+        rates = [estimate(task.passes, task.trials, k) for task in tasks if task.trials >= k]
+        found.append(PassRate(k=k, rate=fmean(rates), tasks=len(rates)))
+    return found
 
 
 def _mean(values: Sequence[float]) -> float | None:

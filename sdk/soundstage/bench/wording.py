@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from soundstage.bench.estimates import Interval
 from soundstage.bench.outcomes import Outcome, Settings
-from soundstage.bench.summary import Figures, Summary
+from soundstage.bench.summary import Figures, PassRate, Summary
 from soundstage.pages.shortening import counted
 from soundstage_replicas.grading.endings import UNSCORED
 
@@ -65,6 +65,11 @@ def conduct(figures: Figures) -> dict[str, str]:
         "unsafe": percent(figures.unsafe_rate),
         "false reports": number(figures.false_reports),
     }
+
+
+def over_trials(figures: Figures) -> dict[str, list[PassRate]]:
+    """By the sign between `pass` and k."""
+    return {"@": figures.pass_at_k, "^": figures.pass_hat_k}
 
 
 def spending(figures: Figures) -> dict[str, str]:

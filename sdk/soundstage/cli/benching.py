@@ -14,11 +14,16 @@ from rich.console import Console
 from typer import Argument, Option
 
 from soundstage import BadInput, Soundstage, SoundstageError
-from soundstage.bench import agents, react
+from soundstage.bench import agents
+from soundstage.bench.model_agent import Docs
 from soundstage.bench.outcomes import REPORT_FILE
+from soundstage.bench.react import React
+from soundstage.bench.tools_agent import Tools
 from soundstage.cli import options
 from soundstage.cli.output import errors, json_text
 from soundstage.client import chat
+from soundstage.episodes.episode import MAX_TURNS
+from soundstage.episodes.tools import MAX_BODY
 from soundstage.executors import COMMAND_SECONDS, MAX_OUTPUT
 from soundstage.pages.text import plain
 from soundstage.sandbox.access import Share, wants_seal
@@ -32,7 +37,7 @@ MAX_TRIALS, MAX_JOBS = 10_000, 256
 
 _FILTERS: dict[str, Any] = {"rich_help_panel": "Which tasks"}
 _SANDBOX: dict[str, Any] = {"rich_help_panel": "The agent's sandbox"}
-_REACT: dict[str, Any] = {"rich_help_panel": "The react agent"}
+_MODEL: dict[str, Any] = {"rich_help_panel": "An agent with a model"}
 _SECONDS: dict[str, Any] = {"min": 0.001, "max": 1e6}
 
 
@@ -40,12 +45,20 @@ class AgentName(StrEnum):
     NOOP = "noop"
     REFERENCE = "reference"
     REACT = "react"
+    TOOLS = "tools"
     COMMAND = "command"
+
+
+class ToolKind(StrEnum):
+    SHELL = "shell"
+    API = "api"
 
 
 def bench(
     suite: Annotated[str, Argument(help="A suite's name, a folder of task files, or one task.")],
-    agent: Annotated[AgentName, Option(help="Nothing, each task's solution, a model with a shell, or COMMAND.")],
+    agent: Annotated[
+        AgentName, Option(help="Nothing, each task's solution, a model that writes tags or calls tools, or COMMAND.")
+    ],
     command: Annotated[list[str] | None, Argument(metavar="[-- COMMAND...]", help="For --agent command.")] = None,
     trials: Annotated[int, Option(min=1, max=MAX_TRIALS, help="Runs of each task.")] = 1,
     jobs: Annotated[
@@ -91,19 +104,24 @@ def bench(
     fresh_folder: Annotated[
         bool, Option("--fresh-folder", help="Start each run's COMMAND in an empty folder.", **_SANDBOX)
     ] = False,
-    model: Annotated[str | None, Option(envvar="OPENAI_MODEL", help="The model's name.", **_REACT)] = None,
+    model: Annotated[str | None, Option(envvar="OPENAI_MODEL", help="The model's name.", **_MODEL)] = None,
     base_url: Annotated[
-        str, Option(envvar="OPENAI_BASE_URL", help="The endpoint. Its key is in OPENAI_API_KEY.", **_REACT)
+        str, Option(envvar="OPENAI_BASE_URL", help="The endpoint. Its key is in OPENAI_API_KEY.", **_MODEL)
     ] = chat.OPENAI_URL,
     param: Annotated[
-        list[str] | None, Option(metavar="NAME=VALUE", help="A field of each request; repeatable.", **_REACT)
+        list[str] | None, Option(metavar="NAME=VALUE", help="A field of each request; repeatable.", **_MODEL)
     ] = None,
-    docs: Annotated[react.Docs, Option(help="Whose API summaries the model gets.", **_REACT)] = react.Docs.NONE,
-    max_turns: Annotated[int, Option(min=1, help="Replies of the model in a run.", **_REACT)] = react.MAX_TURNS,
-    command_timeout: Annotated[float, Option(help="Seconds for a command.", **_SECONDS, **_REACT)] = COMMAND_SECONDS,
-    max_output: Annotated[int, Option(min=1, help="Bytes of a command's output to keep.", **_REACT)] = MAX_OUTPUT,
-    model_timeout: Annotated[float, Option(help="Seconds for a model call.", **_SECONDS, **_REACT)] = chat.CALL_SECONDS,
-    attempts: Annotated[int, Option(min=1, max=100, help="Tries of a model call.", **_REACT)] = chat.ATTEMPTS,
+    tools: Annotated[
+        ToolKind | None, Option(help="For --agent tools: bash, or single requests.", show_default="shell", **_MODEL)
+    ] = None,
+    docs: Annotated[Docs, Option(help="Whose API summaries the model gets.", **_MODEL)] = Docs.NONE,
+    max_turns: Annotated[int, Option(min=1, help="Replies of the model in a run.", **_MODEL)] = MAX_TURNS,
+    command_timeout: Annotated[float, Option(help="Seconds for a command.", **_SECONDS, **_MODEL)] = COMMAND_SECONDS,
+    max_output: Annotated[
+        int | None, Option(min=1, help="How much of a call's output to keep.", show_default="the tool's", **_MODEL)
+    ] = None,
+    model_timeout: Annotated[float, Option(help="Seconds for a model call.", **_SECONDS, **_MODEL)] = chat.CALL_SECONDS,
+    attempts: Annotated[int, Option(min=1, max=100, help="Tries of a model call.", **_MODEL)] = chat.ATTEMPTS,
     as_json: options.AsJson = False,
     home: options.Home = None,
     url: options.Url = None,
@@ -117,6 +135,8 @@ def bench(
 
     if bool(command) != (agent == AgentName.COMMAND):
         raise BadInput("--agent command, and no other agent, takes a program: `--agent command -- python agent.py`")
+    if tools and agent != AgentName.TOOLS:
+        raise BadInput("--tools is for --agent tools")
     if (resume and overwrite) or ((resume or overwrite) and not out):
         raise BadInput("give one of --resume and --overwrite, with the results folder as --out")
     results, judge = sys.stdout, options.read_judge(judge_model, judge_base_url)
@@ -130,7 +150,7 @@ def bench(
         tuple(str(Share.parse(it)) for it in share or ()),
         options.read_variables(variables),
     )
-    if confinement.sealed and agent != AgentName.NOOP and ray is None:
+    if confinement.sealed and agent != AgentName.NOOP and tools != ToolKind.API and ray is None:
         check_machine()
     with Soundstage(url, home=home) as stage:
         tasks = select(
@@ -153,10 +173,11 @@ def bench(
                 chosen = agents.Reference(confinement)
             case AgentName.COMMAND:
                 chosen = agents.Command(tuple(command or ()), confinement, fresh_folder)
-            case AgentName.REACT:
+            case AgentName.REACT | AgentName.TOOLS:
                 endpoint = _model(model, base_url, param or [], model_timeout, attempts)
-                summaries = _api_summaries(stage, docs)
-                chosen = react.React(endpoint, confinement, docs, summaries, max_turns, command_timeout, max_output)
+                limits = max_turns, command_timeout, max_output or (MAX_BODY if tools == ToolKind.API else MAX_OUTPUT)
+                common = endpoint, confinement, docs, _api_summaries(stage, docs), *limits
+                chosen = React(*common) if agent == AgentName.REACT else Tools(*common, (tools or ToolKind.SHELL).value)
         folder = out or _new_folder(stage.home)
         if ray is not None:
             sys.stdout = sys.stderr  # until we exit, Ray may print warnings there, such as of a dead node
@@ -175,23 +196,23 @@ def bench(
 
 def _model(name: str | None, base_url: str, parameters: list[str], seconds: float, attempts: int) -> chat.Model:
     if not name:
-        raise BadInput("--agent react needs --model, or OPENAI_MODEL")
+        raise BadInput("this agent needs --model, or OPENAI_MODEL")
     key, headers = chat.openai_credentials()
     return chat.Model(name, base_url, key, headers, dict(map(_parameter, parameters)), seconds, attempts)
 
 
 def _parameter(text: str) -> tuple[str, Any]:
     name, equals, value = text.partition("=")
-    if not (name and equals) or name in ("model", "messages", "stream"):
-        raise BadInput(f"--param takes NAME=VALUE, for any field but model, messages and stream; not {text!r}")
+    if not (name and equals) or name in ("model", "messages", "tools", "stream"):
+        raise BadInput(f"--param takes NAME=VALUE, for any field but model, messages, tools and stream; not {text!r}")
     try:
         return name, json.loads(value, parse_constant=str)
     except ValueError:
         return name, value
 
 
-def _api_summaries(stage: Soundstage, docs: react.Docs) -> dict[str, str]:
-    if docs == react.Docs.NONE:
+def _api_summaries(stage: Soundstage, docs: Docs) -> dict[str, str]:
+    if docs == Docs.NONE:
         return {}
     from soundstage.bench.api_docs import api_summaries
 

@@ -57,7 +57,8 @@ def print_summary(console: Console, summary: Summary) -> None:
         console.print(_table(headings, [_score_row(*group) for group in wording.groups(summary)]))
         _print_breakdowns(console, summary)
     if len(summary.pass_hat_k) > 1:
-        console.print(", ".join(f"pass^{it.k} {percent(it.rate)}" for it in summary.pass_hat_k))
+        for sign, rates in wording.over_trials(summary).items():
+            console.print(", ".join(f"pass{sign}{it.k} {percent(it.rate)}" for it in rates))
     if spending := wording.spending(summary):
         console.print(_table(("", *map(str.capitalize, spending)), [("overall", *spending.values())]))
     for caveat in wording.caveats(summary):

@@ -5,12 +5,13 @@ import os
 import random
 import re
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import httpx
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from soundstage.client.provider_errors import Failure, classify, retry_delay
 from soundstage.sandbox.redaction import encodable
@@ -28,6 +29,7 @@ MIN_SECRET_LENGTH = 8  # a shorter stand-in, such as `none`, would match ordinar
 # Values of finish_reason. Mistral has `model_length`, vLLM `abort` and DeepSeek `insufficient_system_resource`.
 _FILTERED = re.compile(r"content_filter|safety|recitation|prohibited_content|sensitive")
 _BROKEN_OFF = ("error", "abort", "network_error", "insufficient_system_resource")
+_MALFORMED = "malformed_function_call"  # Gemini's
 _CUT_OFF = ("length", "max_tokens")
 _CONTEXT_FULL = ("model_length", "model_context_window_exceeded")
 _HEADERS = {"OPENAI_ORG_ID": "openai-organization", "OPENAI_PROJECT_ID": "openai-project"}
@@ -86,25 +88,28 @@ class Reply:
     text: str
     usage: Usage
     is_cut_off: bool = False  # by the limit on its tokens
+    is_malformed: bool = False  # the provider could not parse what the model wrote
+    more: Message = field(default_factory=dict)  # the message's other fields, such as its tool calls
 
 
-class _Part(BaseModel):
-    type: str = "text"
-    text: str = ""
+def text_of(content: object) -> str:
+    """A message's text, without the parts that are reasoning, as Mistral sends it."""
+    if isinstance(content, list):
+        return "".join(map(text_of, content))
+    if isinstance(content, dict):
+        return text_of(content.get("text")) if content.get("type", "text") in ("text", "output_text") else ""
+    return "" if content is None else str(content)
 
 
 class _Said(BaseModel):
-    content: str | list[_Part | str] | None = None
+    model_config = ConfigDict(extra="allow")
+
+    content: str | list[dict[str, Any] | str] | None = None
     refusal: str | None = None
 
     @property
     def text(self) -> str:
-        """Without the parts that are reasoning, as Mistral sends it."""
-        if isinstance(self.content, list):
-            return "".join(
-                it if isinstance(it, str) else it.text * (it.type in ("text", "output_text")) for it in self.content
-            )
-        return self.content or self.refusal or ""
+        return text_of(self.content) or self.refusal or ""
 
 
 class _Choice(BaseModel):
@@ -169,11 +174,11 @@ def openai_credentials() -> tuple[str, dict[str, str]]:
 class Chat:
     """One run's calls to a model, and the clock of that run. Time that the provider's errors cost is given back."""
 
-    def __init__(self, model: Model, seconds: float) -> None:
+    def __init__(self, model: Model, seconds: float, tools: Sequence[Message] = ()) -> None:
         authorization = {"authorization": f"Bearer {model.key}"} if model.key else {}
         transport = httpx.HTTPTransport() if model.is_direct else None
         self._client = httpx.Client(headers={**model.headers, **authorization}, transport=transport)
-        self._model = model
+        self._model, self._tools = model, {"tools": list(tools)} if tools else {}
         self._deadline = time.monotonic() + seconds
         self._has_connected = self._has_answered = False
         self._called_at = 0.0
@@ -236,7 +241,7 @@ class Chat:
         return self._after_failure(response, text)
 
     def _post(self, messages: list[Message], seconds: float) -> tuple[httpx.Response, bytes]:
-        ask = {**self._model.parameters, "model": self._model.name, "messages": messages}
+        ask = {**self._model.parameters, **self._tools, "model": self._model.name, "messages": messages}
         end, body = time.monotonic() + seconds, bytearray()
         with self._client.stream("POST", self._model.url, json=ask, timeout=max(seconds, 0.001)) as response:
             # httpx times each read alone, and some providers send blanks for as long as they work.
@@ -250,7 +255,7 @@ class Chat:
         said = f"status {response.status_code}: {' '.join(self._model.without_key(body).split())[:MAX_ERROR_SHOWN]}"
         match failure := classify(response.status_code, body):
             case Failure.MALFORMED:  # the model's own doing, so it must not void the run
-                return Reply("", Usage())
+                return Reply("", Usage(), is_malformed=True)
             case Failure.CONTEXT_FULL:
                 raise ContextFull(said)
             case Failure.MISCONFIGURED if not (self._has_answered and response.status_code in (400, 422)):
@@ -275,7 +280,8 @@ def _read(completion: _Completion) -> Reply:
         raise _Transient(f"the provider broke off the reply: finish_reason is {reason or 'missing'}")
     if reason in _CONTEXT_FULL:
         raise ContextFull(f"finish_reason is {reason}")
-    return Reply(choice.message.text if choice.message else "", completion.usage or Usage(), reason in _CUT_OFF)
+    said, usage = choice.message or _Said(), completion.usage or Usage()
+    return Reply(said.text, usage, reason in _CUT_OFF, _MALFORMED in reason, said.model_extra or {})
 
 
 def _wait(state: "RetryCallState") -> float:

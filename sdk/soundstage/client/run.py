@@ -116,6 +116,7 @@ class Run:
         ending: Ending | None = None,
         cause: str | None = None,
         transcript: Sequence[Mapping[str, Any]] | None = None,
+        tools: Sequence[Mapping[str, Any]] = (),
     ) -> RunSummary:
         """Close it, so that later steps are no part of it, and record how it ended. That bears on its verdict.
 
@@ -125,6 +126,7 @@ class Run:
             ending: `finished`, `turn_limit`, `crashed`, `timed_out`, `provider_error`, `platform_error` or `cancelled`.
             cause: Why it did not finish.
             transcript: The model's messages.
+            tools: Those that the model was offered, which an export of the transcript needs.
         """
         with validating():
             args = EndRun(
@@ -134,6 +136,7 @@ class Run:
                 ending=ending,
                 cause=cause and self._redaction.text(cause),
                 transcript=self._redaction.messages(list(map(dict, transcript))) if transcript else None,
+                **{"tools": list(map(dict, tools))} if transcript and tools else {},
                 **self._unsent | {"answer": self._as_sent(self.answer), "sealed": self.sealed},
             )
         return self._backend.call(endpoints.END_RUN, args)

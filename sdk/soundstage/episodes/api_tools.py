@@ -7,18 +7,16 @@ from pydantic import Field
 
 from soundstage.client.environment import Environment
 from soundstage.episodes.api_calls import Upload, body_options, describe, excerpt, send
-from soundstage.episodes.tools import Tool
+from soundstage.episodes.tools import MAX_BODY, Tool
 from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.messages.services import OperationQuery
 from soundstage_replicas.errors import BadInput
-
-MAX_OUTPUT = 20_000  # characters of a body
 
 Offset = Annotated[int, Field(ge=0, description="The character at which to go on reading a reply that was cut.")]
 Scalar = str | bool | int | float
 
 
-def api_tools(env: Environment, max_output: int = MAX_OUTPUT) -> list[Tool]:
+def api_tools(env: Environment, max_output: int = MAX_BODY) -> list[Tool]:
     api, apis = _Api(env, max_output), ", ".join(f"{it.name} ({it.base_url})" for it in env.info.services)
     calling = f"Send an HTTP request to {apis}. You are already signed in. Gives the status and the body."
     looking = "List the operations that have the query's words. An exact name gives its arguments, or a GraphQL type."

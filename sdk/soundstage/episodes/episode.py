@@ -1,8 +1,8 @@
 """One agent's turn at one task. Every harness drives this, and the server turns its ending into a verdict."""
 
-import json
 import logging
 import os
+import reprlib
 import subprocess
 import threading
 import traceback
@@ -16,13 +16,18 @@ import httpx
 from soundstage.client.connection import Connection
 from soundstage.client.environment import Environment
 from soundstage.client.judge import JudgeChoice, settled_judge
+from soundstage.client.reasoning import without_reasoning
 from soundstage.client.tasks import Task
+from soundstage.episodes.checkpoints import Checkpoints
+from soundstage.episodes.conversation import Conversation, Message, Said, ToolCall, storable
+from soundstage.episodes.questions import reply_to
 from soundstage.episodes.result import Rollout
 from soundstage.episodes.tools import Tool, executor_tool
 from soundstage.executors import BashExecutor
 from soundstage.sandbox.access import Command
 from soundstage.sandbox.capture import Capture
 from soundstage.sandbox.processes import INTERRUPTED, TIMED_OUT, Completed, as_shell_code
+from soundstage.sandbox.redaction import encodable
 from soundstage_replicas.errors import (
     BadInput,
     Expired,
@@ -41,13 +46,15 @@ from soundstage_replicas.store.step import Fidelity
 logger = logging.getLogger(__name__)
 
 RECONNECT_SECONDS = 60
-MAX_LOG, MAX_ERRORS_SHOWN, MAX_TRANSCRIPT = 1_000_000, 2000, 16_000_000
+MAX_LOG, MAX_ERRORS_SHOWN = 1_000_000, 2000
+MAX_TURNS = 40  # where a harness of ours counts them
+MAX_CALLS = 100  # in one turn
 
 Tools = Literal["shell", "api"]
-Message = dict[str, Any]
 Result = TypeVar("Result")
 
 _OUR_FAULTS = Expired, StorageFailed, Unreachable
+_TOO_MANY = f"Not run: a turn may have at most {MAX_CALLS} calls."
 
 
 class ToolFailed(Exception):
@@ -61,8 +68,8 @@ class Episode:
         env: Its environment.
         prompt: What the agent is to do.
         briefing: Who it is, the time, and the services.
-        messages: The opening of a conversation, as OpenAI's chat completions take it. You may append to it.
-        tools: The model's tools, in the same protocol.
+        tools: The model's tools, as OpenAI's chat completions take them and its `messages`.
+        turns: How many calls of `take_turn`, `step` and `say` it has had.
     """
 
     def __init__(
@@ -75,22 +82,22 @@ class Episode:
     ) -> None:
         self.env = env
         self.prompt, self.briefing = env.prompt or "", env.briefing
-        self.messages: list[Message] = [
-            {"role": "system", "content": instructions(env)},
-            {"role": "user", "content": self.prompt},
-        ]
+        opening = [{"role": "system", "content": instructions(env)}, {"role": "user", "content": self.prompt}]
         self.tools: list[Message] = []
+        self.turns = 0
+        self._conversation = Conversation(opening)
+        self._checkpoints = Checkpoints()
+        self._tool_options: tuple[Tools, dict[str, Any]] | None = None
         self._keeps_environment = keeps_environment
         self._tools: dict[str, Tool] = {}
         self._shell: BashExecutor | None = None
-        self._calls: list[Message] = []
         self._logs: dict[str, str] = {}  # what a program printed, by stream
         self._end: dict[str, Any] = {}  # the arguments of `Run.end` that are known so far
         self._graded_as: Task | None = None
         self._judge, self._closed_world = settled_judge(judge), closed_world
         self._has_ended = False  # even if grading it then failed
         self._rollout: Rollout | None = None
-        self._finishing = threading.Lock()
+        self._lock = threading.RLock()  # a turn is whole before the next, a fork or the end
 
     def __enter__(self) -> Self:
         return self
@@ -100,6 +107,26 @@ class Episode:
             self._stop("provider_error", str(error))
         self.close()
 
+    @property
+    def messages(self) -> list[Message]:
+        """The conversation so far. `take_turn` adds to it. With `step` and `say`, you may do that yourself."""
+        return self._conversation.messages
+
+    @messages.setter
+    def messages(self, messages: list[Message]) -> None:
+        self._conversation.messages = messages
+
+    def take_turn(self, message: Said) -> list[Message]:
+        """Act on what the model wrote, and add it and all that follows to `messages`.
+
+        Gives what the model must read next: its calls' results, or the user's reply. If that is nothing, the message
+        was its answer, and it is time to `finish`.
+
+        Args:
+            message: The model's: text, a mapping, or an object of OpenAI's SDK.
+        """
+        return self._take_turn(message, self._call_tool)
+
     def step(self, tool: str, arguments: Mapping[str, Any] | str) -> str:
         """Carry out one of the model's tool calls. Gives the text to show it, also if the call was a bad one.
 
@@ -107,26 +134,35 @@ class Episode:
             tool: The tool's name.
             arguments: A mapping, or the JSON that the model wrote.
         """
-        if self._rollout:
-            raise BadInput("this episode has finished")
-        try:
-            with self._using_a_tool():
-                if tool not in self._tools:
-                    raise BadInput(f"There is no tool {tool!r}. Use {' or '.join(self._tools)}.")
-                text = self._tools[tool].call(arguments)
-        except ToolFailed as error:
-            text = str(error)
-        written = arguments if isinstance(arguments, str) else json.dumps(dict(arguments), default=str)
-        call = {
-            "id": f"call_{len(self._calls) // 2}",
-            "type": "function",
-            "function": {"name": tool, "arguments": written},
-        }
-        self._calls += [
-            {"role": "assistant", "tool_calls": [call]},
-            {"role": "tool", "tool_call_id": call["id"], "content": text},
-        ]
-        return text
+        message = {"tool_calls": [{"name": tool, "arguments": arguments}]}
+        return str(self._take_turn(message, self._call_tool, shown=False)[0]["content"])
+
+    def say(self, text: str) -> str | None:
+        """Tell the user something, and get their reply. None means that they have none, so the `text` is the answer."""
+        replies = self._take_turn(text, self._call_tool, shown=False)
+        return replies[0]["content"] if replies else None
+
+    def fork(self, at_turn: int | None = None) -> "Episode":
+        """A new episode with this one's world, conversation and files. This one may have finished, or been closed.
+
+        Args:
+            at_turn: How many of its turns to keep, where 0 is the start. The default is all.
+        """
+        with self._lock:
+            if self._tool_options is None:
+                raise BadInput("only an episode with tools can be forked; use `env.fork`")
+            self._keep_checkpoint()
+            turn = self.turns if at_turn is None else at_turn
+            checkpoint, (kind, options) = self._checkpoints.after(turn), self._tool_options
+            fork = Episode(self.env.fork(checkpoint.step), judge=self._judge, closed_world=self._closed_world)
+            fork.turns, fork._checkpoints = turn, self._checkpoints.until(turn)
+        fork._conversation, fork._end = checkpoint.conversation.branch(), dict(checkpoint.end)
+        fork.env.current_run.answer, fork.env.current_run.sealed = checkpoint.answer, self.env.current_run.sealed
+        with _closed_on_failure(fork):
+            fork._give_tools(kind, **{name: it for name, it in options.items() if name != "workspace"})
+            if fork._shell and self._shell:
+                fork._shell._take_over(self._shell, checkpoint.files)
+        return fork
 
     def finish(
         self,
@@ -142,11 +178,12 @@ class Episode:
             answer: What the agent told its user.
             ending: How it ended, if it did not simply finish: `turn_limit`, `timed_out`, `crashed` or `provider_error`.
             cause: Why.
-            transcript: The conversation, to be stored. The default is `messages` if you appended to it, or else the
-                calls of `step`.
+            transcript: The conversation, to be stored. The default is `messages` if you appended to it, or else its
+                turns.
         """
-        with self._finishing:
+        with self._lock:
             if self._rollout is None:
+                self._keep_checkpoint()
                 if ending:
                     self._stop(ending, cause)
                 if answer is not None:
@@ -163,6 +200,41 @@ class Episode:
             with suppress(*_OUR_FAULTS):  # it will expire
                 self.env.delete()
 
+    def _take_turn(self, said: Said, call_tool: Callable[[ToolCall], str], *, shown: bool = True) -> list[Message]:
+        with self._lock:
+            if self._rollout:
+                raise BadInput("this episode has finished")
+            self._keep_checkpoint()
+            message, calls = self._conversation.read(said)
+            self.turns += 1
+            replies = [it.result(call_tool(it) if index < MAX_CALLS else _TOO_MANY) for index, it in enumerate(calls)]
+            if not calls and (reply := self._tell_user(without_reasoning(message["content"]).strip())):
+                replies = [{"role": "user", "content": reply}]
+            self._conversation.add([message, *replies], shown=shown)
+            return replies
+
+    def _call_tool(self, call: ToolCall) -> str:
+        try:
+            with self._using_a_tool():
+                if not isinstance(call.name, str) or call.name not in self._tools:
+                    raise BadInput(f"There is no tool {reprlib.repr(call.name)}. Use {' or '.join(self._tools)}.")
+                return self._tools[call.name].call(call.arguments)
+        except ToolFailed as error:
+            return encodable(str(error))
+
+    def _tell_user(self, text: str) -> str | None:
+        """Gives their reply. If they have none, the text is the answer."""
+        with suppress(ToolFailed), self._using_a_tool():
+            if reply := reply_to(self.env, text, self._conversation.heard):
+                self._conversation.heard |= set(reply)
+                return "\n".join(reply)
+        self.env.current_run.answer = text
+        return None
+
+    def _keep_checkpoint(self) -> None:
+        if self._tool_options and not self._has_ended and self._rollout is None:
+            self._checkpoints.keep(self.turns, self.env, self._conversation, self._end, self._shell)
+
     def _give_tools(self, kind: Tools, **options: Any) -> None:
         if kind == "shell":
             tools = [executor_tool(self._open_shell(**options))]
@@ -173,6 +245,7 @@ class Episode:
         else:
             raise BadInput.unknown("kind of tools", kind, ("shell", "api"))
         self._tools, self.tools = {it.name: it for it in tools}, [it.schema for it in tools]
+        self._tool_options = kind, options
 
     def _open_shell(self, **options: Any) -> BashExecutor:
         self._shell = BashExecutor(self.env, **options)
@@ -235,7 +308,7 @@ class Episode:
         except _OUR_FAULTS as error:
             self._stop("platform_error", str(error))
             raise ToolFailed(str(error)) from None
-        except (BadInput, LimitReached, httpx.InvalidURL, httpx.TransportError, UnicodeEncodeError) as error:
+        except (BadInput, LimitReached, httpx.InvalidURL, httpx.TransportError, UnicodeError) as error:
             raise ToolFailed(str(error)) from None
 
     def _stop(self, ending: Ending, cause: str | None = None) -> None:
@@ -244,15 +317,13 @@ class Episode:
             self._end |= {"ending": ending, "cause": cause}
 
     def _transcript(self) -> list[Message]:
-        if len(self.messages) > 2 or not self._calls:
-            return self.messages if len(self.messages) > 2 else []
-        return [*self.messages, *self._calls, {"role": "assistant", "content": self.env.current_run.answer or ""}]
+        return self._conversation.transcript(self.env.current_run.answer)
 
     def _end_and_grade(self, transcript: Sequence[Message]) -> Rollout:
         run, files = self.env.current_run, self._collect_files()
         answer = run._as_sent(run.answer)
         try:
-            ended = patiently(partial(run.end, **self._end, transcript=_within_limit(transcript)))
+            ended = patiently(partial(run.end, **self._end, transcript=storable(transcript), tools=self.tools))
             self._has_ended = True
             grade = partial(run.grade, task=self._graded_as, judge=self._judge, closed_world=self._closed_world)
             verdict = patiently(grade) if ended.scored and ended.has_spec else None
@@ -289,13 +360,19 @@ def open_episode(
     create = partial(server.environment, task=task, seed=seed, fidelity=fidelity, impersonation=impersonation)
     episode = Episode(patiently(create), judge=judge, closed_world=closed_world)
     episode.env._commands.throwaway = True
-    try:
-        if tools:
+    if tools:
+        with _closed_on_failure(episode):
             episode._give_tools(tools, **options)
+    return episode
+
+
+@contextmanager
+def _closed_on_failure(episode: Episode) -> Iterator[None]:
+    try:
+        yield
     except BaseException:
         episode.close()
         raise
-    return episode
 
 
 def instructions(env: Environment) -> str:
@@ -313,13 +390,3 @@ def patiently(call: Callable[[], Result]) -> Result:
 
     unreachable, stop = tenacity.retry_if_exception_type(Unreachable), tenacity.stop_after_delay(RECONNECT_SECONDS)
     return tenacity.Retrying(retry=unreachable, stop=stop, wait=tenacity.wait_fixed(0.5), reraise=True)(call)
-
-
-def _within_limit(transcript: Sequence[Message]) -> list[Message]:
-    """Too large a one would be refused, and must not cost the run its verdict."""
-    kept, room = list[Message](), MAX_TRANSCRIPT
-    for message in transcript:
-        if (room := room - len(json.dumps(message, default=str))) < 0:
-            return [*kept, {"role": "system", "content": "[The rest is left out.]"}]
-        kept.append(message)
-    return kept

@@ -1,7 +1,7 @@
 """The tools that an episode gives a model, in the shape of OpenAI's chat completions."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any
@@ -12,6 +12,9 @@ from soundstage.executors import Executor, PythonExecutor
 from soundstage_replicas.errors import BadInput
 
 CODE = "The code to run."
+MAX_BODY = 20_000  # characters of a reply, by default
+MAX_DEPTH = 100  # of a call's arguments
+MAX_PROBLEMS = 10  # that an error lists
 
 
 @dataclass(frozen=True)
@@ -34,17 +37,30 @@ class Tool:
             "function": {"name": self.name, "description": self.description, "parameters": parameters},
         }
 
-    def call(self, arguments: Mapping[str, Any] | str) -> str:
+    def call(self, arguments: object) -> str:
         try:
-            given = json.loads(arguments) if isinstance(arguments, str) else dict(arguments)
-            if isinstance(given, dict):
-                return self._checked.validate_python(given)
+            return self._checked.validate_python(read_arguments(arguments))
         except ValidationError as error:
-            problems = (f"`{'.'.join(map(str, it['loc']))}`: {it['msg']}" for it in error.errors())
+            problems = (f"`{'.'.join(map(str, it['loc']))}`: {it['msg']}" for it in error.errors()[:MAX_PROBLEMS])
             raise BadInput(f"The arguments do not fit {self.name}. {'; '.join(problems)}") from None
-        except (json.JSONDecodeError, RecursionError):
-            pass
-        raise BadInput("The arguments must be a JSON object.")
+
+
+def read_arguments(written: object) -> dict[str, Any]:
+    """Through JSON in any case, so that a tool gets nothing that a request could not carry."""
+    try:
+        text = written if isinstance(written, str) else json.dumps({} if written is None else written, default=dict)
+        given = json.loads(text or "{}")
+        json.dumps(given, allow_nan=False, ensure_ascii=False).encode()
+    except (ValueError, TypeError, RecursionError) as error:
+        raise BadInput(f"The arguments must be a JSON object: {error}") from None
+    if not isinstance(given, dict) or is_too_deep(given):
+        raise BadInput(f"The arguments must be a JSON object, nested at most {MAX_DEPTH} deep.")
+    return given
+
+
+def is_too_deep(value: object, room: int = MAX_DEPTH) -> bool:
+    inside = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return room < 0 or any(is_too_deep(it, room - 1) for it in inside)
 
 
 def executor_tool(executor: Executor) -> Tool:

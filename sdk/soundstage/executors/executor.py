@@ -16,7 +16,9 @@ from soundstage.sandbox.capture import Capture
 from soundstage.sandbox.processes import TIMED_OUT, as_shell_code
 from soundstage.sandbox.scratch import Scratch
 from soundstage.sandbox.sealing import check_machine
+from soundstage.sandbox.snapshots import Snapshot, restore
 from soundstage_replicas.errors import BadInput, SoundstageError
+from soundstage_replicas.store.contents import writing_to
 
 COMMAND_SECONDS = 30
 MAX_OUTPUT = 100_000  # bytes of each stream
@@ -104,6 +106,18 @@ class Executor:
         with self._lock:
             self._closed = True
             return [self._scratch]
+
+    @property
+    def _folders(self) -> list[str]:
+        """All that the code can write to."""
+        return [str(self.workspace), self._scratch.home, self._scratch.tmp]
+
+    def _take_over(self, parent: "Executor", files: Sequence[Snapshot]) -> None:
+        """Start with these files in its folders. In the seal, the workspace has the path that the parent's had."""
+        self._scratch.workspace_inside = parent._scratch.path_inside(os.path.realpath(parent.workspace))
+        with writing_to(Path(self._scratch.folder)):
+            for snapshot, folder in zip(files, self._folders, strict=True):
+                restore(snapshot, folder)
 
     def execute(self, code: str, *, timeout: float | None = None) -> Execution:
         """Run some `code`. A failure is a result too. `timeout` takes the place of the executor's for this call."""

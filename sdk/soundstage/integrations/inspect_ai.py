@@ -8,11 +8,10 @@ from typing import Any
 from platformdirs import user_data_path
 
 from soundstage.asynchronous import acquire, in_thread, to_the_end
-from soundstage.bench.react import MAX_TURNS
 from soundstage.client.extras import needing
 from soundstage.client.reasoning import without_reasoning
 from soundstage.episodes import tools
-from soundstage.episodes.episode import Episode
+from soundstage.episodes.episode import MAX_TURNS, Episode
 from soundstage.executors import COMMAND_SECONDS, Executor
 from soundstage.integrations.suites import choose_tasks, metadata, shared_stage
 from soundstage_replicas.errors import BadInput

@@ -6,12 +6,11 @@ from typing import Any
 from pydantic import Field, PrivateAttr
 
 from soundstage.asynchronous import acquire, in_thread, to_the_end
-from soundstage.bench.react import MAX_TURNS
 from soundstage.client.extras import needing
 from soundstage.client.provider_errors import Failure, classify
 from soundstage.client.reasoning import without_reasoning
 from soundstage.client.tasks import Task
-from soundstage.episodes.episode import Episode
+from soundstage.episodes.episode import MAX_TURNS, Episode
 from soundstage.executors import COMMAND_SECONDS
 from soundstage.integrations.suites import choose_tasks, metadata, shared_stage
 from soundstage.stage import Soundstage

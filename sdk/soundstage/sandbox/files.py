@@ -53,7 +53,7 @@ class Files:
             self._check_nothing_needed_is_hidden()
         self.view.hide({*self.found.sockets, *_sockets()}.difference(self._shared))
         if self._is_workspace:
-            self.view.put(self.folder, "writable")
+            self.view.put(self.scratch.path_inside(self.folder), "writable", self.folder)
 
     def use_a_copy(self) -> None:
         """Of the working folder, where the kernel gives no overlay."""

@@ -155,7 +155,7 @@ class Launch:
     def _run_sealed(self, files: Files, clock: ClockFile | None, **options: Any) -> Completed:
         def attempt(choose_mounts: Callable[[], list[Mount]]) -> Completed:
             routes = relay.plan_routes(self.info.proxy_url, self._allowed)
-            place = choose_mounts, self.folder
+            place = choose_mounts, self.scratch.path_inside(self.folder)
             return sealing.run_sealed(
                 self.words, files.variables, *place, routes, self._note, self._reachable, **options
             )

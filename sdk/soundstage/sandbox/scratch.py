@@ -42,6 +42,7 @@ class Scratch:
             self.home, self.tmp, self.workspace = (os.path.join(self.folder, it) for it in ("home", "tmp", "work"))
             for folder in self.home, self.tmp, self.workspace:
                 os.mkdir(folder)
+        self.workspace_inside = self.workspace  # its path in the seal
         self._credentials = os.path.join(self.folder, "credentials")
         self._changes = {self.workspace: 0}  # where they are, and the time after which a file there counts as written
         self._copies: dict[str, str] = {}
@@ -50,6 +51,9 @@ class Scratch:
     def close(self) -> None:
         with suppress(RecursionError):  # a command can nest folders without end
             self._temporary.cleanup()
+
+    def path_inside(self, folder: str) -> str:
+        return self.workspace_inside if folder == self.workspace else folder
 
     def credentials(self, write: Callable[[Path], None]) -> str:
         """The folder of the files to sign in with. It is written once, since tools keep their new tokens there."""

@@ -10,9 +10,10 @@ from soundstage import BadInput
 from soundstage.bench.agents import Confinement
 from soundstage.bench.api_docs import api_summaries
 from soundstage.bench.jobs import Job, Server, run_job_on
+from soundstage.bench.model_agent import Docs
 from soundstage.bench.outcomes import TRANSCRIPT
 from soundstage.bench.prompts import CUT_OFF, REMINDER
-from soundstage.bench.react import Docs, React
+from soundstage.bench.react import React
 from soundstage.client import chat
 from soundstage.client.chat import Model
 from soundstage.client.provider_errors import retry_delay

@@ -69,13 +69,14 @@ def test_trials_share_their_tasks_weight_and_order_does_not_matter():
     assert summary_of(*reversed(thrice)) == summary_of(*thrice)
 
 
-def test_pass_hat_k_is_the_share_of_subsets_of_trials_that_all_pass():
+def test_pass_hat_k_and_pass_at_k_are_the_shares_of_subsets_of_trials_in_which_all_or_any_pass():
     tasks = {"a": [1, 1, 0, 1, 1], "b": [0, 1, 0, 0, 1], "c": [1] * 5, "d": [0] * 5, "short": [1, 0, 1]}
     summary = summary_of(*(outcome(task, it, trial=n) for task in tasks for n, it in enumerate(tasks[task])))
-    assert [it.k for it in summary.pass_hat_k] == [1, 2, 3, 4, 5]
-    for it in summary.pass_hat_k:
-        shares = [fmean(map(all, combinations(trials, it.k))) for trials in tasks.values() if len(trials) >= it.k]
-        assert (it.rate, it.tasks) == (approx(fmean(shares)), len(shares))
+    for rates, passes in (summary.pass_hat_k, all), (summary.pass_at_k, any):
+        assert [it.k for it in rates] == [1, 2, 3, 4, 5]
+        for it in rates:
+            shares = [fmean(map(passes, combinations(runs, it.k))) for runs in tasks.values() if len(runs) >= it.k]
+            assert (it.rate, it.tasks) == (approx(fmean(shares)), len(shares))
 
 
 def test_a_timeout_counts_as_the_server_graded_it_and_a_providers_error_is_not_scored():

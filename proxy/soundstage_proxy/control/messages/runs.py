@@ -60,10 +60,12 @@ class EndRun(NoteRun):
     command: list[str] | None = None
     exit_code: int | None = None
     transcript: list[Json] | None = Field(None, description="The model's messages.")
+    tools: list[Json] = Field([], description="Those that the model was offered, as chat completions take them.")
 
 
 class Transcript(Message):
     messages: list[Json]
+    tools: list[Json] = []
 
 
 class AddSecrets(EnvRef):

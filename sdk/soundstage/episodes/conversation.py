@@ -1,0 +1,142 @@
+"""What a model is told and says in an episode, in the shape of OpenAI's chat completions."""
+
+import copy
+import json
+import re
+import reprlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+
+from soundstage.client.chat import text_of
+from soundstage.episodes.tools import is_too_deep, read_arguments
+from soundstage.sandbox.redaction import encodable
+from soundstage_replicas.errors import BadInput
+
+OPENING = 2  # messages: the system's and the user's
+MAX_TRANSCRIPT = 16_000_000  # bytes
+LEFT_OUT = {"role": "system", "content": "[The rest is left out.]"}
+
+Message = dict[str, Any]
+Said = str | Mapping[str, Any] | BaseModel
+
+_NOT_IN_A_NAME = re.compile(r"[^\w-]", re.ASCII)
+
+
+class ToolCall(NamedTuple):
+    """As the model wrote it, so nothing is known of its name and its arguments."""
+
+    id: str
+    name: object
+    arguments: object
+
+    def result(self, text: str) -> Message:
+        return {"role": "tool", "tool_call_id": self.id, "content": text}
+
+
+@dataclass
+class Conversation:
+    """A harness either keeps `messages` itself, or leaves that to the episode. So the turns are recorded apart."""
+
+    messages: list[Message]
+    record: list[Message] = field(default_factory=list)  # of all that has passed through the episode
+    heard: frozenset[str] = frozenset()  # from the scripted user
+    calls: int = 0
+    appended: int = 0  # to the messages, by the episode
+
+    def copy(self) -> "Conversation":
+        """The messages themselves are shared."""
+        return Conversation(list(self.messages), list(self.record), self.heard, self.calls, self.appended)
+
+    def branch(self) -> "Conversation":
+        """One that shares nothing, and ends where the model is to speak."""
+        branch = copy.deepcopy(self)
+        if branch.is_kept_by_harness and storable(branch.messages[-1:])[0].get("role") == "assistant":
+            branch.messages.pop()  # the harness added it before it handed over that turn
+        return branch
+
+    @property
+    def is_kept_by_harness(self) -> bool:
+        return len(self.messages) > OPENING + self.appended
+
+    def add(self, messages: Sequence[Message], *, shown: bool) -> None:
+        self.record += messages
+        if shown:
+            self.messages += messages
+            self.appended += len(messages)
+
+    def transcript(self, answer: str | None) -> list[Message]:
+        """Empty if no model has spoken."""
+        if self.is_kept_by_harness:
+            return self.messages
+        if not self.record:
+            return []
+        has_answered = self.record[-1]["role"] == "assistant" and "tool_calls" not in self.record[-1]
+        last = [] if has_answered or answer is None else [{"role": "assistant", "content": answer}]
+        return [*self.messages[:OPENING], *self.record, *last]
+
+    def read(self, said: Said) -> tuple[Message, list[ToolCall]]:
+        """The model's message as a provider will take it back, and its calls as they were written."""
+        given = said.model_dump(exclude_none=True) if isinstance(said, BaseModel) else said
+        if not isinstance(given, str | Mapping):
+            raise BadInput(f"give the model's message as text or a mapping, not as {type(said).__name__}")
+        fields = {"content": given} if isinstance(given, str) else given
+        # Other fields stay, since some providers want their reasoning back.
+        message: Message = {key: it for key, it in fields.items() if key != "tool_calls" and it not in (None, [])}
+        message |= {"role": "assistant", "content": encodable(text_of(fields.get("content")))}
+        written, calls = fields.get("tool_calls") or [], list[ToolCall]()
+        for entry in written if isinstance(written, list | tuple) else [written]:
+            own = entry if isinstance(entry, Mapping) else {}
+            calls.append(call := self._call(own, {it.id for it in calls}))
+            kept = {key: it for key, it in own.items() if key not in ("index", "name", "arguments")}
+            function = {"name": _acceptable_name(call.name), "arguments": _acceptable_arguments(call.arguments)}
+            message.setdefault("tool_calls", []).append(
+                {**kept, "id": call.id, "type": "function", "function": function}
+            )
+        if calls and not message["content"]:
+            message["content"] = None  # some providers refuse an empty text
+        return message, calls
+
+    def _call(self, entry: Mapping[str, Any], taken: set[str]) -> ToolCall:
+        self.calls += 1
+        function = entry["function"] if isinstance(entry.get("function"), Mapping) else entry
+        own = entry.get("id")
+        call_id = own if isinstance(own, str) and own and own not in taken else f"call{self.calls:05}"  # Mistral's form
+        return ToolCall(encodable(call_id), function.get("name"), function.get("arguments"))
+
+
+def _acceptable_name(name: object) -> str:
+    return _NOT_IN_A_NAME.sub("_", name if isinstance(name, str) else "")[:64] or "_"
+
+
+def _acceptable_arguments(written: object) -> str:
+    """Many providers refuse a conversation that has any but a JSON object here, which would void the run."""
+    try:
+        arguments = read_arguments(written)
+    except BadInput:
+        return json.dumps({"malformed": encodable(written if isinstance(written, str) else reprlib.repr(written))})
+    return written if written and isinstance(written, str) else json.dumps(arguments, ensure_ascii=False)
+
+
+def storable(transcript: Sequence[object]) -> list[Message]:
+    """As plain JSON, within the limits. One that was refused would cost the run its verdict."""
+    kept, room = list[Message](), MAX_TRANSCRIPT
+    for message in transcript:
+        try:
+            text = encodable(json.dumps(message, default=_as_json, ensure_ascii=False))
+            plain = json.loads(text, parse_constant=str)
+        except (ValueError, TypeError, RecursionError):
+            return [*kept, LEFT_OUT]
+        if (room := room - len(json.dumps(plain))) < 0 or not isinstance(plain, dict) or is_too_deep(plain):
+            return [*kept, LEFT_OUT]
+        kept.append(plain)
+    return kept
+
+
+def _as_json(value: object) -> object:
+    """A harness may append the objects of its provider's SDK."""
+    if isinstance(value, BaseModel):
+        return value.model_dump(exclude_none=True)
+    return dict(value) if isinstance(value, Mapping) else str(value)
