@@ -6,9 +6,10 @@ from soundstage_proxy.control.caller import own_record
 from soundstage_proxy.control.environments import env_info
 from soundstage_proxy.control.journal import addressed, step_info
 from soundstage_proxy.control.messages.environments import ForkEnv, ForkInfo
-from soundstage_proxy.control.messages.runs import Divergence, ReplayResult, RunAudit, RunRef, UncheckedRun
+from soundstage_proxy.control.messages.runs import Briefing, Divergence, ReplayResult, RunAudit, RunRef, UncheckedRun
 from soundstage_proxy.control.messages.steps import StepInfo, TryRequest
 from soundstage_proxy.control.runs import find_run
+from soundstage_proxy.control.services import service_infos
 from soundstage_proxy.control.state import Platform
 from soundstage_proxy.control.verdicts import Grader, last_step
 from soundstage_replicas.errors import BadInput
@@ -16,6 +17,7 @@ from soundstage_replicas.runs.replay import replay
 from soundstage_replicas.runtime.environment import LiveEnvironment
 from soundstage_replicas.store.records import RunRecord
 from soundstage_replicas.tasks.audit import Original, Trial, audit, refused_writes
+from soundstage_replicas.tasks.briefing import briefing
 
 _NOT_AUDITED = "only a run that has been graded with the full reward can be audited"
 
@@ -37,6 +39,15 @@ async def try_request(platform: Platform, args: TryRequest) -> StepInfo:
     service, request = addressed(platform, args.request, record)
     environment = await platform.store.environments.throwaway(record, args.at_step)
     return step_info(await environment.resend(service, request))
+
+
+async def get_briefing(platform: Platform, args: RunRef) -> Briefing:
+    """What an agent was told at the start of a run, besides its prompt."""
+    run = await find_run(platform, args.run_id)
+    record = await platform.store.environments.record(run.environment_id)
+    start = await platform.store.environments.throwaway(record, run.after_step)
+    services = [service_infos(platform.store.registry)[name] for name in record.digests]
+    return Briefing(briefing=briefing(start, start.clock), services=services)
 
 
 async def replay_run(platform: Platform, args: RunRef) -> ReplayResult:

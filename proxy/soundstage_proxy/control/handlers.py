@@ -55,6 +55,7 @@ HANDLERS: dict[e.Endpoint[Any, Any], Callable[[Platform, Any], Coroutine[Any, An
     e.ADD_SECRETS: runs.add_secrets,
     e.DIFF_RUN: runs.diff_run,
     e.EVALUATE_RUN: runs.evaluate_run,
+    e.GET_BRIEFING: forks.get_briefing,
     e.GET_TRANSCRIPT: runs.get_transcript,
     e.GET_RESULT: runs.get_result,
     e.GET_RUN: runs.get_run,

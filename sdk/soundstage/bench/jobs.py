@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from soundstage.bench.agents import Agent, Spending
-from soundstage.bench.outcomes import TRANSCRIPT, Outcome
+from soundstage.bench.outcomes import TOOLS, TRANSCRIPT, Outcome
 from soundstage.bench.selection import label
 from soundstage.client.connection import Connection
 from soundstage.client.environment import Environment
@@ -96,6 +96,7 @@ def _files(episode: Episode) -> dict[str, str]:
     run, files = episode.env.current_run, {f".{stream}.txt": text for stream, text in episode._logs.items()}
     if spoken := episode._transcript() or (episode._shell and episode.messages):
         files[TRANSCRIPT] = json.dumps(run._redaction.messages(spoken), indent=2, ensure_ascii=False)
+        files |= {TOOLS: json.dumps(episode.tools)} if episode.tools else {}
     with suppress(StorageFailed, Unreachable):  # the run is unscored then, and its outcome says why
         files[".html"] = render_run(run.result(), run.steps())
     return files

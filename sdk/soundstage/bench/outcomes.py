@@ -18,7 +18,7 @@ RESULTS_FORMAT = 2
 SETTINGS_FILE, OUTCOMES_FILE, RUNS_FOLDER = "bench.json", "results.jsonl", "runs"
 SUMMARY_FILE, REPORT_FILE = "summary.json", "report.html"
 REVEALING = OUTCOMES_FILE, RUNS_FOLDER, REPORT_FILE, SUMMARY_FILE  # these tell what each task's assertions are
-TRANSCRIPT = ".transcript.json"
+TRANSCRIPT, TOOLS = ".transcript.json", ".tools.json"
 
 
 class Settings(BaseModel):

@@ -18,11 +18,13 @@ class React(ModelAgent):
     def _take_turn(self, episode: Episode, chat: Chat, reply: Reply) -> bool:
         # Some providers refuse an empty message.
         episode.messages.append({"role": "assistant", "content": reply.text or "(empty)"})
+        # All of one that is cut off may be reasoning that a chat template opened.
+        text = "" if reply.is_cut_off and "</think>" not in reply.text else reply.text
         response: str | None
-        if (action := _tagged("action", reply)) and episode._shell:
+        if (action := tagged("action", text)) and episode._shell:
             result = episode._shell.execute(action, timeout=min(self.command_seconds, chat.seconds_left))
             response = f"<observation>\n{self.model.without_key(result.text)}\n</observation>"
-        elif (answer := _tagged("done", reply)) is not None:
+        elif (answer := tagged("done", text)) is not None:
             response = episode._tell_user(answer)
         else:
             response = CUT_OFF if reply.is_cut_off else REMINDER
@@ -31,10 +33,8 @@ class React(ModelAgent):
         return bool(response)
 
 
-def _tagged(tag: str, reply: Reply) -> str | None:
+def tagged(tag: str, text: str) -> str | None:
     """A tag that the model only mentions while it thinks does not count."""
-    if reply.is_cut_off and "</think>" not in reply.text:
-        return None  # all of it may be reasoning that a chat template opened
-    _, opened, rest = without_reasoning(reply.text).partition(f"<{tag}>")
+    _, opened, rest = without_reasoning(text).partition(f"<{tag}>")
     inside, closed, _ = rest.partition(f"</{tag}>")
     return inside.strip() if opened and closed else None

@@ -13,7 +13,7 @@ from soundstage_replicas.wire.text_or_base64 import Encoding, from_text, to_text
 
 SHOWN_HEADERS = ("content-type", "content-range", "etag", "location", "retry-after")
 # The tool writes the request, so a model's wrong guess at these must not spoil it.
-_OF_THE_CONNECTION = ("connection", "content-length", "expect", "host", "transfer-encoding", "upgrade")
+OF_THE_CONNECTION = ("connection", "content-length", "expect", "host", "transfer-encoding", "upgrade")
 
 
 # It has no path: this process is not sealed, so a path could name the spec.
@@ -66,7 +66,7 @@ def _signed(env: Environment, url: httpx.URL, headers: dict[str, str]) -> httpx.
         if url.scheme == "https" and url.host:
             env.current_run._note_refused_host(url.host)
         raise BadInput(f"give a whole https URL at one of {', '.join(it.base_url for it in env.info.services)}")
-    signed = httpx.Headers({name: it for name, it in headers.items() if name.lower() not in _OF_THE_CONNECTION})
+    signed = httpx.Headers({name: it for name, it in headers.items() if name.lower() not in OF_THE_CONNECTION})
     signed.setdefault("authorization", env.info.authorizations[service.name])
     return signed
 

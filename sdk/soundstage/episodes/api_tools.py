@@ -1,5 +1,6 @@
 """Tools that send one request each. None reads the spec, the diff or this machine's files."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import httpx
@@ -9,7 +10,7 @@ from soundstage.client.environment import Environment
 from soundstage.episodes.api_calls import Upload, body_options, describe, excerpt, send
 from soundstage.episodes.tools import MAX_BODY, Tool
 from soundstage_proxy.control import endpoints
-from soundstage_proxy.control.messages.services import OperationQuery
+from soundstage_proxy.control.messages.services import OperationQuery, ServiceInfo
 from soundstage_replicas.errors import BadInput
 
 Offset = Annotated[int, Field(ge=0, description="The character at which to go on reading a reply that was cut.")]
@@ -17,7 +18,16 @@ Scalar = str | bool | int | float
 
 
 def api_tools(env: Environment, max_output: int = MAX_BODY) -> list[Tool]:
-    api, apis = _Api(env, max_output), ", ".join(f"{it.name} ({it.base_url})" for it in env.info.services)
+    return _tools(_Api(env, max_output), env.info.services)
+
+
+def api_schemas(services: Sequence[ServiceInfo]) -> list[dict[str, Any]]:
+    """What a model would be told of them, where there is no environment to call."""
+    return [it.schema for it in _tools(object.__new__(_Api), services)]
+
+
+def _tools(api: "_Api", services: Sequence[ServiceInfo]) -> list[Tool]:
+    apis = ", ".join(f"{it.name} ({it.base_url})" for it in services)
     calling = f"Send an HTTP request to {apis}. You are already signed in. Gives the status and the body."
     looking = "List the operations that have the query's words. An exact name gives its arguments, or a GraphQL type."
     return [Tool("call_api", calling, api.call_api), Tool("look_up_operation", looking, api.look_up_operation)]

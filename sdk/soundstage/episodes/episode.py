@@ -377,8 +377,12 @@ def _closed_on_failure(episode: Episode) -> Iterator[None]:
 
 def instructions(env: Environment) -> str:
     """A system prompt for a model with tools. It holds the briefing of `env`."""
+    return system_prompt(env.briefing)
+
+
+def system_prompt(briefing: str = "") -> str:
     role = "You carry out a user's task by calling web APIs with your tools."
-    return f"{role} {env.briefing} Your last message is your answer to the user."
+    return " ".join(filter(None, (role, briefing, "Your last message is your answer to the user.")))
 
 
 def patiently(call: Callable[[], Result]) -> Result:

@@ -11,10 +11,12 @@ from pydantic import Field, TypeAdapter, ValidationError
 from soundstage.executors import Executor, PythonExecutor
 from soundstage_replicas.errors import BadInput
 
-CODE = "The code to run."
+BASH, CODE = "execute_bash", "The code to run."
 MAX_BODY = 20_000  # characters of a reply, by default
 MAX_DEPTH = 100  # of a call's arguments
 MAX_PROBLEMS = 10  # that an error lists
+
+_RUN_BASH = "Run bash code, and get its output."
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,7 @@ class Tool:
 
     @property
     def schema(self) -> dict[str, Any]:
-        parameters = self._checked.json_schema()
-        return {
-            "type": "function",
-            "function": {"name": self.name, "description": self.description, "parameters": parameters},
-        }
+        return _schema(self.name, self.description, self._checked.json_schema())
 
     def call(self, arguments: object) -> str:
         try:
@@ -63,6 +61,16 @@ def is_too_deep(value: object, room: int = MAX_DEPTH) -> bool:
     return room < 0 or any(is_too_deep(it, room - 1) for it in inside)
 
 
+def bash_schema() -> dict[str, Any]:
+    """Where there is no executor to describe."""
+    code = {"type": "string", "description": CODE}
+    return _schema(BASH, _RUN_BASH, {"type": "object", "properties": {"code": code}, "required": ["code"]})
+
+
+def _schema(name: str, description: str, parameters: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "function", "function": {"name": name, "description": description, "parameters": parameters}}
+
+
 def executor_tool(executor: Executor) -> Tool:
     def execute(code: Annotated[str, Field(description=CODE)]) -> str:
         return executor.execute(code).text
@@ -71,8 +79,7 @@ def executor_tool(executor: Executor) -> Tool:
         name = "execute_python"
         action = "Run Python code, and get what it prints. Call these web APIs from it, with a library such as httpx:"
     else:
-        name = "execute_bash"
-        action = "Run bash code, and get its output. Call these web APIs from it, with a tool such as curl:"
+        name, action = BASH, f"{_RUN_BASH} Call these web APIs from it, with a tool such as curl:"
     lines = (
         action,
         *(f"- {it.address}" for it in executor.env.info.services),

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from platformdirs import user_data_path
 
@@ -13,7 +12,7 @@ from soundstage.client.reasoning import without_reasoning
 from soundstage.episodes import tools
 from soundstage.episodes.episode import MAX_TURNS, Episode
 from soundstage.executors import COMMAND_SECONDS, Executor
-from soundstage.integrations.suites import choose_tasks, metadata, shared_stage
+from soundstage.integrations.suites import Options, metadata
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.store.records import Ending
 from soundstage_replicas.store.step import Fidelity
@@ -22,7 +21,7 @@ with needing("inspect"):
     from inspect_ai import Task, task
     from inspect_ai.dataset import MemoryDataset, Sample
     from inspect_ai.log import transcript
-    from inspect_ai.model import ChatMessageSystem, messages_to_openai
+    from inspect_ai.model import ChatMessageSystem, ChatMessageUser, messages_to_openai
     from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
     from inspect_ai.solver import Generate, Solver, TaskState, solver
     from inspect_ai.tool import Tool, ToolDef
@@ -45,33 +44,36 @@ def suite(
     hide: str | list[str] | None = None,
     share: str | list[str] | None = None,
     fidelity: Fidelity | None = None,
+    seeds: int = 1,
+    families: str | list[str] | None = None,
+    levels: str | list[str] | None = None,
 ) -> Task:
     """Each sample gets an environment and a shell, and is scored with its verdict's reward.
 
     Args:
         suite: A suite's name, a folder of task files, or one task.
         split, services, limit: Only tasks of that split, that use one of those services, and the first so many.
-        seed: Picks each task's `vars`.
+        families, levels: Only tasks of one of those.
+        seed, seeds: Each task is a sample for each of so many seeds, from that one on. A seed picks its `vars`.
         url: A running server, in place of an embedded one.
         command_timeout: Seconds for one call of the shell.
         sealed, hide, share: As for `BashExecutor`.
         fidelity: As for `Soundstage.environment`.
     """
-    stage = shared_stage(url)
-    tasks = {it.name: it for it in choose_tasks(stage, suite, split, _listed(services), limit)}
+    lists = {"services": _listed(services), "families": _listed(families), "levels": _listed(levels)}
+    chosen = {"suite": suite, "split": split, "limit": limit, "seed": seed, "seeds": seeds, "url": url, **lists}
     # Inspect's logs, finished and in progress, hold the checks of other samples.
     hidden = [os.environ.get("INSPECT_LOG_DIR") or "logs", str(user_data_path("inspect_ai")), *_listed(hide)]
-
-    def open_episode(name: str) -> Episode:
-        access: dict[str, Any] = {"sealed": sealed, "hide": hidden, "share": _listed(share)}
-        return stage.episode(
-            tasks[name], seed=seed, tools="shell", fidelity=fidelity, timeout=command_timeout, **access
-        )
-
-    samples = [Sample(it.prompt, id=name, metadata={**it.metadata, "task": name}) for name, it in tasks.items()]
+    access = {"sealed": sealed, "hide": hidden, "share": _listed(share)}
+    options = Options.parse({**chosen, **access, "command_timeout": command_timeout, "fidelity": fidelity})
+    samples = [
+        Sample(it.task.prompt, id=options.name_of(it), metadata={**it.task.metadata, **options.row(it)})
+        for it in options.problems()
+    ]
     return Task(
         dataset=MemoryDataset(samples, name=suite),
-        setup=environment(open_episode),
+        setup=environment(options.open),
+        solver=converse(),
         scorer=reward(),
         cleanup=_close,
         turn_limit=MAX_TURNS,
@@ -101,16 +103,32 @@ def _as_tool(described: tools.Tool, run: Callable[[str], str]) -> Tool:
 
 
 @solver
-def environment(open_episode: Callable[[str], Episode]) -> Solver:
-    """Sets a sample up. `open_episode` takes its task's name."""
+def environment(open_episode: Callable[[str, str, int], Episode]) -> Solver:
+    """Sets a sample up. `open_episode` takes its suite, task and seed."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        episode = _episodes[state.uuid] = await acquire(partial(open_episode, state.metadata["task"]), Episode.close)
+        opening = partial(open_episode, state.metadata["suite"], state.metadata["task"], state.metadata["seed"])
+        episode = _episodes[state.uuid] = await acquire(opening, Episode.close)
         (shell,) = episode._tools.values()
         state.user_prompt.text = episode.prompt
         state.messages.insert(0, ChatMessageSystem(content=episode.messages[0]["content"]))
         state.tools = [_as_tool(shell, lambda code: episode.step(shell.name, {"code": code}))]
         return state
+
+    return solve
+
+
+@solver
+def converse() -> Solver:
+    """As Inspect's `generate`, but a task's scripted user may reply to the model's last message."""
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        while True:
+            state = await generate(state)
+            said = "" if state.completed or _ending(state)[0] else state.output.completion
+            if not (reply := said and await in_thread(_episodes[state.uuid].say, said)):
+                return state
+            state.messages.append(ChatMessageUser(content=reply))
 
     return solve
 

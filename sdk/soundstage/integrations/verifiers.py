@@ -1,6 +1,6 @@
 """Any suite as an environment for Prime Intellect's verifiers: `vf-eval soundstage-verifiers`."""
 
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from pydantic import Field, PrivateAttr
@@ -8,12 +8,9 @@ from pydantic import Field, PrivateAttr
 from soundstage.asynchronous import acquire, in_thread, to_the_end
 from soundstage.client.extras import needing
 from soundstage.client.provider_errors import Failure, classify
-from soundstage.client.reasoning import without_reasoning
-from soundstage.client.tasks import Task
-from soundstage.episodes.episode import MAX_TURNS, Episode
+from soundstage.episodes.episode import MAX_TURNS, Episode, Tools
 from soundstage.executors import COMMAND_SECONDS
-from soundstage.integrations.suites import choose_tasks, metadata, shared_stage
-from soundstage.stage import Soundstage
+from soundstage.integrations.suites import Problem, Selection, Setup, metadata
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.store.records import Ending
 from soundstage_replicas.store.step import Fidelity
@@ -33,6 +30,8 @@ class Unscored(vf.TaskError):
 class SoundstageTaskConfig(vf.TaskConfig):
     url: str | None = None
     """A running server, in place of an embedded one. Its key is read from SOUNDSTAGE_API_KEY."""
+    tools: Tools = "shell"
+    """`shell` for a sealed bash, or `api` for a tool that sends one request."""
     command_timeout: float = Field(COMMAND_SECONDS, gt=0)
     """Seconds for one call of the shell."""
     sealed: bool | None = None
@@ -52,10 +51,16 @@ class SoundstageTasksetConfig(vf.TasksetConfig):
     """Only tasks with this `metadata.split`."""
     services: list[str] = []
     """Only tasks that use one of these."""
+    families: list[str] = []
+    """Only tasks with one of these for their `metadata.family`."""
+    levels: list[str] = []
+    """Likewise, for `metadata.level`."""
     limit: int | None = None
     """The first tasks that pass the filters."""
     seed: int = 0
     """Picks each task's `vars`."""
+    seeds: int = 1
+    """How many seeds each task is given, from that one on."""
     task: SoundstageTaskConfig = SoundstageTaskConfig()
 
 
@@ -70,22 +75,14 @@ class SoundstageState(vf.State):
     _episode: Episode | None = PrivateAttr(None)
 
 
-@cache
-def _tasks_by_name(stage: Soundstage, suite: str) -> dict[str, Task]:
-    return {task.name: task for task in stage.tasks(suite)}
-
-
 class SoundstageTask(vf.Task[SoundstageData, SoundstageState, SoundstageTaskConfig]):
     async def setup(self, trace: vf.Trace) -> None:
         harness = trace.agent.config.harness
         if not isinstance(vf.load_harness(harness), SoundstageHarness):
             raise BadInput(f"the harness {harness.id!r} cannot reach the replicas: leave `harness.id` unset")
-        stage = shared_stage(self.config.url)
-        task, config = _tasks_by_name(stage, self.data.suite)[self.data.name], self.config
-        access: dict[str, Any] = {"sealed": config.sealed, "hide": [RESULTS, *config.hide], "share": config.share}
-        opening = partial(
-            stage.episode, task, seed=self.data.seed, fidelity=config.fidelity, timeout=config.command_timeout, **access
-        )
+        given = self.config.model_dump(include=set(Setup.model_fields))
+        setup = Setup.parse({**given, "hide": [RESULTS, *self.config.hide]})
+        opening = partial(setup.open, self.data.suite, self.data.name, self.data.seed)
         trace.state._episode = await acquire(opening, Episode.close)
 
     @vf.reward
@@ -108,14 +105,16 @@ class SoundstageTaskset(vf.Taskset[SoundstageTask, SoundstageTasksetConfig]):
     """The tasks of a suite."""
 
     def load(self) -> list[SoundstageTask]:
-        _tasks_by_name.cache_clear()  # task files may have been edited
         config = self.config
-        tasks = choose_tasks(shared_stage(config.task.url), config.suite, config.split, config.services, config.limit)
-        common = {"suite": config.suite, "seed": config.seed}
-        return [
-            SoundstageTask(SoundstageData(id=it.name, name=it.name, prompt=it.prompt, **common), config.task)
-            for it in tasks
-        ]
+        selection = Selection.parse({**config.model_dump(include=set(Selection.model_fields)), "url": config.task.url})
+
+        def described(problem: Problem) -> SoundstageData:
+            task, seed = problem
+            return SoundstageData(
+                id=selection.name_of(problem), name=task.name, prompt=task.prompt, suite=config.suite, seed=seed
+            )
+
+        return [SoundstageTask(described(it), config.task) for it in selection.problems()]
 
 
 class SoundstageHarness(vf.Harness[vf.HarnessConfig]):
@@ -161,15 +160,10 @@ async def _converse(client: AsyncOpenAI, model: str, episode: Episode) -> None:
     messages: list[Any] = episode.messages
     while True:
         choice = (await client.chat.completions.create(model=model, messages=messages, tools=episode.tools)).choices[0]
-        messages.append(choice.message.model_dump(exclude_none=True))
         if choice.finish_reason == "content_filter":
             return episode._stop("provider_error", "the provider withheld the reply")
-        if not choice.message.tool_calls:
-            episode.env.current_run.answer = without_reasoning(choice.message.content or "")
+        if not await in_thread(episode.take_turn, choice.message):
             return None
-        for call in choice.message.tool_calls:
-            output = await in_thread(episode.step, call.function.name, call.function.arguments)
-            messages.append({"role": "tool", "tool_call_id": call.id, "content": output})
 
 
 class SoundstageEnvConfig(vf.EnvConfig):

@@ -17,6 +17,9 @@ from tests.support.paths import ROOT
         ("smolagents", "smolagents", "smolagents"),
         ("inspect_ai", "inspect_ai", "inspect"),
         ("verifiers", "verifiers", "verifiers"),
+        ("openenv", "openenv", "openenv"),
+        ("trl", "datasets", "trl"),
+        ("skyrl", "skyrl_gym", "skyrl"),
     ],
 )
 def test_a_missing_extra_says_what_to_install(monkeypatch, module, package, extra):

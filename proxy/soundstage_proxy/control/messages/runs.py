@@ -7,6 +7,7 @@ from pydantic import Field
 
 from soundstage_proxy.control.messages.common import Arguments, Message, PageSize
 from soundstage_proxy.control.messages.environments import EnvRef
+from soundstage_proxy.control.messages.services import ServiceInfo
 from soundstage_proxy.control.messages.steps import StepInfo
 from soundstage_replicas.grading.verdict import (
     Check,
@@ -66,6 +67,11 @@ class EndRun(NoteRun):
 class Transcript(Message):
     messages: list[Json]
     tools: list[Json] = []
+
+
+class Briefing(Message):
+    briefing: str
+    services: list[ServiceInfo]
 
 
 class AddSecrets(EnvRef):
