@@ -31,11 +31,22 @@ install() {
   echo "$wanted" >"$venv/wanted"
 }
 
+install_coding_agents() {
+  local venv=$1 list=$here/coding_agents.npm.txt
+  cmp -s "$list" "$venv/wanted-npm" && return
+  xargs npm install --global --prefix "$venv" --silent --ignore-scripts --no-audit --no-fund <"$list" || return
+  node "$venv/lib/node_modules/@anthropic-ai/claude-code/install.cjs" || return  # it puts the binary in place
+  cp "$list" "$venv/wanted-npm"
+}
+
 check() {
   local venv=$PWD/.venv-integrations/$1 offline=()
   install "$venv" "$here/$1.txt" || return
   if [[ $1 == typescript || $1 == plugin ]] && command -v npm >/dev/null; then
     (cd sdk/typescript && npm install --silent --no-package-lock --ignore-scripts --no-audit --no-fund) || return
+  fi
+  if [[ $1 == coding_agents ]] && command -v npm >/dev/null; then
+    install_coding_agents "$venv" || return
   fi
   # Where namespaces allow it, there is only loopback, so no framework can reach a real host.
   if unshare --map-root-user --net true 2>/dev/null; then

@@ -20,6 +20,7 @@ from tests.support.samples import all_samples
 
 RUN_ELSEWHERE = {
     "adding-a-service.md": "it quotes the example, and the plug-in's test runs its commands",
+    "coding-agents.md": "the coding agents' test runs them with the three CLIs",
     "integrations.md": "each framework's test runs its samples, in a virtual environment that has it",
     "mcp.md": "the MCP server's test runs them with a client",
     "ray.md": "the Ray test runs them on its cluster",

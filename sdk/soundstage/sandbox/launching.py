@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -45,6 +45,7 @@ class Launch:
     answers: Answers
     scratch: Scratch
     keeps_real_time: bool = False
+    own_ports: Sequence[int] = ()  # on loopback, where this process serves the command
     exposure: Exposure = field(default_factory=Exposure)
     # For another thread, while it runs.
     started: threading.Event = field(default_factory=threading.Event)
@@ -154,7 +155,7 @@ class Launch:
 
     def _run_sealed(self, files: Files, clock: ClockFile | None, **options: Any) -> Completed:
         def attempt(choose_mounts: Callable[[], list[Mount]]) -> Completed:
-            routes = relay.plan_routes(self.info.proxy_url, self._allowed)
+            routes = relay.plan_routes(self.info.proxy_url, self._allowed, self.own_ports)
             place = choose_mounts, self.scratch.path_inside(self.folder)
             return sealing.run_sealed(
                 self.words, files.variables, *place, routes, self._note, self._reachable, **options

@@ -11,6 +11,7 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from soundstage_certs.trust import LOOPBACK_NAMES
+from soundstage_proxy.network import tunnels
 from soundstage_proxy.network.egress import Allowed
 from soundstage_proxy.network.gateway import Gateway
 from soundstage_proxy.network.resolver import Resolver
@@ -57,8 +58,8 @@ def proxy_url_inside(proxy_url: str) -> str:
     return f"http://{proxy.username}:{proxy.password}@{LOOPBACK}:{proxy.port}"
 
 
-def plan_routes(proxy_url: str, allow: Sequence[str]) -> Routes:
-    """The addresses that answer inside. Each leads to the proxy, and nowhere else."""
+def plan_routes(proxy_url: str, allow: Sequence[str], own_ports: Sequence[int] = ()) -> Routes:
+    """The addresses that answer inside. Each leads to the proxy, apart from `own_ports`, which we serve."""
     gateway = Gateway(proxy_url)
     routes: Routes = {(GATEWAY, 443): gateway.by_server_name}
     for it in map(Allowed.parse, allow):
@@ -68,9 +69,15 @@ def plan_routes(proxy_url: str, allow: Sequence[str]) -> Routes:
             routes[GATEWAY, it.port] = gateway.by_server_name
     return {
         **routes,
+        **{(LOOPBACK, port): partial(_to_own_port, port) for port in own_ports},
         (LOOPBACK, port_of(proxy_url)): gateway.to_proxy,
         (GATEWAY, port_of(proxy_url)): gateway.signing_in,
     }
+
+
+async def _to_own_port(port: int, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    with tunnels.serving(writer):
+        await tunnels.join((reader, writer), await asyncio.open_connection(LOOPBACK, port))
 
 
 def port_of(proxy_url: str) -> int:

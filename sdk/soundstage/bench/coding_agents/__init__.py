@@ -1,0 +1,1 @@
+"""Claude Code, Codex and Gemini CLI as agents of a bench."""

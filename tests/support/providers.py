@@ -1,0 +1,153 @@
+"""A scripted model on loopback, which streams in Anthropic's, OpenAI's or Google's protocol, as its path asks.
+
+A script is as for `model_server`. A reply is the assistant's text, a `Shell` command for the CLI's own shell tool, or a
+`Raw` response. Each reply reports 100 tokens read, 30 of them from a cache, and 10 written.
+"""
+
+import itertools
+import json
+import threading
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.model_server import Raw
+
+_NUMBERS = itertools.count(1)
+
+
+@dataclass
+class Shell:
+    command: str
+    remark: str = "I will run this."
+
+
+@dataclass
+class Asked:
+    path: str
+    headers: dict
+    body: dict
+
+
+def failure(status, message, **more):
+    error = {"code": status, "message": message, **more}
+    return Raw(status, json.dumps({"type": "error", "error": error}), {"retry-after": "0"})
+
+
+def stream(*events):
+    names = (f"event: {it['type']}\n" if "type" in it else "" for it in events)
+    text = "".join(
+        f"{name}data: {json.dumps(it, ensure_ascii=False)}\n\n" for name, it in zip(names, events, strict=True)
+    )
+    return Raw(200, text, {"content-type": "text/event-stream"})
+
+
+def _anthropic(reply, asked):
+    number, calls = next(_NUMBERS), isinstance(reply, Shell)
+    usage = {"input_tokens": 70, "cache_read_input_tokens": 30, "output_tokens": 1}
+    message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": asked.body["model"]}
+    blocks = [({"type": "text", "text": ""}, {"type": "text_delta", "text": reply.remark if calls else reply})]
+    if calls:
+        call = {"type": "tool_use", "id": f"toolu_{number}", "name": "Bash", "input": {}}
+        blocks += [(call, {"type": "input_json_delta", "partial_json": json.dumps({"command": reply.command})})]
+    events = [{"type": "message_start", "message": {**message, "content": [], "usage": usage}}]
+    for index, (block, delta) in enumerate(blocks):
+        events += [
+            {"type": "content_block_start", "index": index, "content_block": block},
+            {"type": "content_block_delta", "index": index, "delta": delta},
+            {"type": "content_block_stop", "index": index},
+        ]
+    end = {"delta": {"stop_reason": "tool_use" if calls else "end_turn"}, "usage": {"output_tokens": 10}}
+    return stream(*events, {"type": "message_delta", **end}, {"type": "message_stop"})
+
+
+def _codex_call(command, asked):
+    """Its newer models get one tool, which runs JavaScript that calls the others."""
+    arguments = json.dumps({"cmd": command})
+    if '"name": "exec"' in json.dumps(asked.body):
+        return {
+            "type": "custom_tool_call",
+            "name": "exec",
+            "input": f"text((await tools.exec_command({arguments})).output)",
+        }
+    return {"type": "function_call", "name": "exec_command", "arguments": arguments}
+
+
+def _openai(reply, asked):
+    number, calls = next(_NUMBERS), isinstance(reply, Shell)
+    content = [{"type": "output_text", "text": reply.remark if calls else reply}]
+    items = [{"type": "message", "id": f"msg_{number}", "role": "assistant", "content": content}]
+    if calls:
+        items += [{"id": f"fc_{number}", "call_id": f"call_{number}", **_codex_call(reply.command, asked)}]
+    usage = {"input_tokens": 100, "input_tokens_details": {"cached_tokens": 30}, "output_tokens": 10}
+    return stream(
+        {"type": "response.created", "response": {"id": f"resp_{number}", "usage": None, "error": None}},
+        *({"type": "response.output_item.done", "item": it} for it in items),
+        {"type": "response.completed", "response": {"id": f"resp_{number}", "usage": {**usage, "total_tokens": 110}}},
+    )
+
+
+def _google(reply, asked):
+    if isinstance(reply, Shell):
+        call = {"name": "run_shell_command", "args": {"command": reply.command}}
+        first, last = {"text": reply.remark}, {"functionCall": call}
+    else:
+        first, last = {"text": reply[:1]}, {"text": reply[1:]}
+    usage = {"promptTokenCount": 100, "cachedContentTokenCount": 30, "candidatesTokenCount": 6, "thoughtsTokenCount": 4}
+    return stream(
+        {"candidates": [{"content": {"role": "model", "parts": [first]}}], "usageMetadata": {"promptTokenCount": 100}},
+        {
+            "candidates": [{"content": {"role": "model", "parts": [last]}, "finishReason": "STOP"}],
+            "usageMetadata": usage,
+        },
+    )
+
+
+_PROTOCOLS = {"/v1/messages": _anthropic, "/v1/responses": _openai, ":streamGenerateContent": _google}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        asked = Asked(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
+        speak = next((it for end, it in _PROTOCOLS.items() if self.path.partition("?")[0].endswith(end)), None)
+        reply = self.server.answer(asked) if speak else failure(404, "No such route")
+        raw = reply if isinstance(reply, Raw) else speak(reply, asked)
+        time.sleep(raw.delay)
+        headers = {"content-type": "application/json", "content-length": len(raw.body.encode()), **raw.headers}
+        with suppress(ConnectionError):
+            self.send_response(raw.status)
+            for name, value in headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(raw.body.encode())
+
+    def log_message(self, *arguments):
+        pass
+
+
+class _Provider(ThreadingHTTPServer):
+    def __init__(self, script):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.script, self.requests = script, []
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self._lock = threading.Lock()
+
+    def answer(self, asked):
+        with self._lock:
+            self.requests.append(asked)
+            if callable(self.script):
+                return self.script(asked)
+            return self.script[min(len(self.requests), len(self.script)) - 1]
+
+
+@contextmanager
+def provider(script):
+    """Gives a server with `url` and the `requests` that it has had."""
+    with _Provider(script) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
