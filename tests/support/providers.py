@@ -1,7 +1,7 @@
 """A scripted model on loopback, which streams in Anthropic's, OpenAI's or Google's protocol, as its path asks.
 
-A script is as for `model_server`. A reply is the assistant's text, a `Shell` command for the CLI's own shell tool, or a
-`Raw` response. Each reply reports 100 tokens read, 30 of them from a cache, and 10 written.
+A script is as for `model_server`. A reply is the assistant's text, a `Shell` command for the CLI's own shell tool, a
+`Call`, or a `Raw` response. Each reply reports 100 tokens read, 30 of them from a cache, and 10 written.
 """
 
 import itertools
@@ -24,6 +24,16 @@ class Shell:
 
 
 @dataclass
+class Call:
+    """Of any other tool. Codex's may be in a namespace."""
+
+    name: str
+    arguments: dict
+    namespace: str | None = None
+    remark: str = "I will use this."
+
+
+@dataclass
 class Asked:
     path: str
     headers: dict
@@ -43,14 +53,19 @@ def stream(*events):
     return Raw(200, text, {"content-type": "text/event-stream"})
 
 
+def _as_call(reply, shell, argument):
+    return Call(shell, {argument: reply.command}) if isinstance(reply, Shell) else reply
+
+
 def _anthropic(reply, asked):
-    number, calls = next(_NUMBERS), isinstance(reply, Shell)
+    number, calls = next(_NUMBERS), not isinstance(reply, str)
     usage = {"input_tokens": 70, "cache_read_input_tokens": 30, "output_tokens": 1}
     message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": asked.body["model"]}
     blocks = [({"type": "text", "text": ""}, {"type": "text_delta", "text": reply.remark if calls else reply})]
     if calls:
-        call = {"type": "tool_use", "id": f"toolu_{number}", "name": "Bash", "input": {}}
-        blocks += [(call, {"type": "input_json_delta", "partial_json": json.dumps({"command": reply.command})})]
+        tool = _as_call(reply, "Bash", "command")
+        call = {"type": "tool_use", "id": f"toolu_{number}", "name": tool.name, "input": {}}
+        blocks += [(call, {"type": "input_json_delta", "partial_json": json.dumps(tool.arguments)})]
     events = [{"type": "message_start", "message": {**message, "content": [], "usage": usage}}]
     for index, (block, delta) in enumerate(blocks):
         events += [
@@ -62,24 +77,25 @@ def _anthropic(reply, asked):
     return stream(*events, {"type": "message_delta", **end}, {"type": "message_stop"})
 
 
-def _codex_call(command, asked):
+def _codex_call(reply, asked):
     """Its newer models get one tool, which runs JavaScript that calls the others."""
-    arguments = json.dumps({"cmd": command})
-    if '"name": "exec"' in json.dumps(asked.body):
+    tool = _as_call(reply, "exec_command", "cmd")
+    arguments = json.dumps(tool.arguments)
+    if isinstance(reply, Shell) and '"name": "exec"' in json.dumps(asked.body):
         return {
             "type": "custom_tool_call",
             "name": "exec",
             "input": f"text((await tools.exec_command({arguments})).output)",
         }
-    return {"type": "function_call", "name": "exec_command", "arguments": arguments}
+    return {"type": "function_call", "name": tool.name, "namespace": tool.namespace, "arguments": arguments}
 
 
 def _openai(reply, asked):
-    number, calls = next(_NUMBERS), isinstance(reply, Shell)
+    number, calls = next(_NUMBERS), not isinstance(reply, str)
     content = [{"type": "output_text", "text": reply.remark if calls else reply}]
     items = [{"type": "message", "id": f"msg_{number}", "role": "assistant", "content": content}]
     if calls:
-        items += [{"id": f"fc_{number}", "call_id": f"call_{number}", **_codex_call(reply.command, asked)}]
+        items += [{"id": f"fc_{number}", "call_id": f"call_{number}", **_codex_call(reply, asked)}]
     usage = {"input_tokens": 100, "input_tokens_details": {"cached_tokens": 30}, "output_tokens": 10}
     return stream(
         {"type": "response.created", "response": {"id": f"resp_{number}", "usage": None, "error": None}},
@@ -89,8 +105,9 @@ def _openai(reply, asked):
 
 
 def _google(reply, asked):
-    if isinstance(reply, Shell):
-        call = {"name": "run_shell_command", "args": {"command": reply.command}}
+    if not isinstance(reply, str):
+        tool = _as_call(reply, "run_shell_command", "command")
+        call = {"name": tool.name, "args": tool.arguments}
         first, last = {"text": reply.remark}, {"functionCall": call}
     else:
         first, last = {"text": reply[:1]}, {"text": reply[1:]}

@@ -25,6 +25,7 @@ from soundstage.sandbox.capture import Capture
 from soundstage.sandbox.launching import Launch
 from soundstage.sandbox.processes import as_shell_code
 from soundstage.sandbox.redaction import encodable
+from soundstage.sandbox.relay import keeps_own_loopback
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.wire.secret_shapes import redacted_command
 
@@ -51,7 +52,7 @@ class Report(NamedTuple):
 class _Exit(NamedTuple):
     code: int | None  # None if it was killed
     printed: str
-    complaint: str
+    errors: str
 
 
 @dataclass(frozen=True)
@@ -149,6 +150,8 @@ class CodingAgent(ABC):
     def _prepare(self, episode: Episode, endpoint: Endpoint) -> Launch:
         """As a model's code is run: with few of the user's variables, so none that would configure the CLI."""
         start, commands, given = self._start(endpoint), episode.env._commands, self.confinement
+        if wants_seal(given.sealed) and not keeps_own_loopback([*episode.env.info.allowed_hosts, *given.allow]):
+            raise BadInput(f"{self.program} needs a loopback of its own; allow yours with a port, as localhost:PORT")
         home = commands.scratch.home
         for name, text in start.files.items():
             Path(home, name).parent.mkdir(parents=True, exist_ok=True)
@@ -173,10 +176,10 @@ class CodingAgent(ABC):
                 raise BadInput(f"cannot run {self.program}: {error.strerror}") from None
         logs = {"stdout": out.text[-MAX_LOG:], "stderr": err.text}
         episode._logs = {name: commands.redaction.text(text) for name, text in logs.items() if text}
-        complaint = (episode._logs.get("stderr") or episode._logs.get("stdout", "")).strip()[-MAX_ERRORS_SHOWN:]
-        return _Exit(code, out.text, complaint)
+        return _Exit(code, out.text, episode._logs.get("stderr", "").strip())
 
     def _end(self, episode: Episode, supervisor: Supervisor, ended: _Exit, report: Report) -> None:
+        said = ended.errors or episode.env._commands.redaction.text(report.answer or "")
         if supervisor.fault:
             raise supervisor.fault
         if supervisor.is_out_of_turns:
@@ -184,13 +187,13 @@ class CodingAgent(ABC):
         elif ended.code is None:
             episode._stop("timed_out", f"{self.program} was killed after {self.confinement.timeout:g} seconds")
         elif not supervisor.has_begun:
-            raise BadInput(f"{self.program} exited with {ended.code} before its model had a turn: {ended.complaint}")
+            raise BadInput(f"{self.program} ended before its model had a turn: {said[:MAX_ERRORS_SHOWN]}")
         elif supervisor.full_context:
             episode._stop("turn_limit", f"the model's context is full; {supervisor.full_context}")
         elif report.limit:
             episode._stop("turn_limit", f"{self.program} stopped at a limit of its own: {report.limit}")
         elif ended.code:
-            episode._stop("crashed", f"{self.program} exited with {ended.code}: {ended.complaint}")
+            episode._stop("crashed", f"{self.program} exited with {ended.code}: {said[-MAX_ERRORS_SHOWN:]}")
         elif report.answer is not None:
             episode.env.current_run.answer = encodable(report.answer)
 

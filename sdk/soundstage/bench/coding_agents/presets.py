@@ -34,7 +34,7 @@ class ClaudeCode(CodingAgent):
 
     def _start(self, endpoint: Endpoint) -> Start:
         arguments = [
-            *("--print", "--output-format=stream-json", "--verbose", "--no-session-persistence"),
+            *("--print", "--output-format=stream-json", "--verbose"),
             *("--permission-mode=bypassPermissions", "--strict-mcp-config", "--setting-sources=user"),
             f"--append-system-prompt={endpoint.briefing}",
         ]
@@ -105,7 +105,7 @@ class Codex(CodingAgent):
 
     def _start(self, endpoint: Endpoint) -> Start:
         settings = _CODEX_SETTINGS.format(endpoint=endpoint, patience=PATIENCE_MILLISECONDS)
-        arguments = ["exec", "--skip-git-repo-check", "--ephemeral"]
+        arguments = ["exec", "--skip-git-repo-check"]
         return Start(arguments, {"CODEX_API_KEY": endpoint.key}, {".codex/config.toml": settings})
 
     def _read_report(self, printed: str) -> Report:
