@@ -6,11 +6,16 @@ A script is as for `model_server`. A reply is the assistant's text, a `Shell` co
 
 import itertools
 import json
+import ssl
 import threading
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from cryptography import x509
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+from mitmproxy import certs
 
 from tests.support.model_server import Raw
 
@@ -125,6 +130,16 @@ _PROTOCOLS = {"/v1/messages": _anthropic, "/v1/responses": _openai, ":streamGene
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_CONNECT(self):
+        """As a proxy, it answers for the providers' own hosts."""
+        self.send_response(200)
+        self.end_headers()
+        with suppress(OSError), self.server.tls.wrap_socket(self.connection, server_side=True) as secure:
+            _Handler(secure, self.client_address, self.server)
+
+    def do_GET(self):
+        self.send_error(426)  # so that Codex does without a WebSocket
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         asked = Asked(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
@@ -150,6 +165,17 @@ class _Provider(ThreadingHTTPServer):
         self.script, self.requests = script, []
         self.url = f"http://127.0.0.1:{self.server_port}"
         self._lock = threading.Lock()
+
+    def stand_in_for(self, hosts, folder):
+        """Gives the variables that send calls for these hosts here, and trust its certificate, which is new."""
+        key, root = certs.create_ca("Tests", "The providers' root", 2048)
+        leaf = certs.dummy_cert(key, root, hosts[0], map(x509.DNSName, hosts))
+        private = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+        (folder / "leaf.pem").write_bytes(private + leaf.to_pem())
+        (folder / "root.pem").write_bytes(root.public_bytes(Encoding.PEM))
+        self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self.tls.load_cert_chain(folder / "leaf.pem")
+        return {"HTTPS_PROXY": self.url, "SSL_CERT_FILE": str(folder / "root.pem")}
 
     def answer(self, asked):
         with self._lock:

@@ -47,6 +47,12 @@ class AgentName(StrEnum):
     REACT = "react"
     TOOLS = "tools"
     COMMAND = "command"
+    CLAUDE_CODE = "claude-code"
+    CODEX = "codex"
+    GEMINI_CLI = "gemini-cli"
+
+
+_CODING_AGENTS = AgentName.CLAUDE_CODE, AgentName.CODEX, AgentName.GEMINI_CLI
 
 
 class ToolKind(StrEnum):
@@ -55,11 +61,15 @@ class ToolKind(StrEnum):
 
 
 def bench(
+    context: typer.Context,
     suite: Annotated[str, Argument(help="A suite's name, a folder of task files, or one task.")],
     agent: Annotated[
-        AgentName, Option(help="Nothing, each task's solution, a model that writes tags or calls tools, or COMMAND.")
+        AgentName,
+        Option(help="Nothing, each task's solution, a model that writes tags or calls tools, COMMAND, or a CLI."),
     ],
-    command: Annotated[list[str] | None, Argument(metavar="[-- COMMAND...]", help="For --agent command.")] = None,
+    command: Annotated[
+        list[str] | None, Argument(metavar="[-- COMMAND...]", help="For --agent command, or more arguments for a CLI.")
+    ] = None,
     trials: Annotated[int, Option(min=1, max=MAX_TRIALS, help="Runs of each task.")] = 1,
     jobs: Annotated[
         int | None,
@@ -133,7 +143,9 @@ def bench(
     from soundstage.bench.runner import Bench
     from soundstage.bench.selection import select
 
-    if bool(command) != (agent == AgentName.COMMAND):
+    if agent in _CODING_AGENTS:
+        _refuse_if_given(context, agent, "param", "docs", "command_timeout", "max_output")
+    elif bool(command) != (agent == AgentName.COMMAND):
         raise BadInput("--agent command, and no other agent, takes a program: `--agent command -- python agent.py`")
     if tools and agent != AgentName.TOOLS:
         raise BadInput("--tools is for --agent tools")
@@ -178,6 +190,18 @@ def bench(
                 limits = max_turns, command_timeout, max_output or (MAX_BODY if tools == ToolKind.API else MAX_OUTPUT)
                 common = endpoint, confinement, docs, _api_summaries(stage, docs), *limits
                 chosen = React(*common) if agent == AgentName.REACT else Tools(*common, (tools or ToolKind.SHELL).value)
+            case _:
+                from soundstage.bench.coding_agents.presets import PRESETS
+
+                chosen = PRESETS[agent].set_up(
+                    model if _is_given(context, "model") else None,
+                    base_url if _is_given(context, "base_url") else None,
+                    max_turns=max_turns,
+                    confinement=confinement,
+                    arguments=command or (),
+                    call_seconds=model_timeout,
+                    attempts=attempts,
+                )
         folder = out or _new_folder(stage.home)
         if ray is not None:
             sys.stdout = sys.stderr  # until we exit, Ray may print warnings there, such as of a dead node
@@ -192,6 +216,19 @@ def bench(
             url=url,
         )
     _report(folder, as_json, results)
+
+
+def _is_given(context: typer.Context, name: str) -> bool:
+    """On the command line. OpenAI's variables say nothing about another provider's CLI."""
+    source = context.get_parameter_source(name)
+    return source is not None and source.name == "COMMANDLINE"
+
+
+def _refuse_if_given(context: typer.Context, agent: AgentName, *names: str) -> None:
+    for name in names:
+        if _is_given(context, name):
+            option = name.replace("_", "-")
+            raise BadInput(f"--agent {agent} does not take --{option}; the CLI's own arguments go after `--`")
 
 
 def _model(name: str | None, base_url: str, parameters: list[str], seconds: float, attempts: int) -> chat.Model:

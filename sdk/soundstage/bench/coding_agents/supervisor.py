@@ -66,8 +66,8 @@ class Supervisor:
         if not self._admit(request, is_main):
             return refusal(400, "Soundstage has ended this run")
         response = self._provider.send(request)
-        if response.reply:
-            self._record(request, response.reply, is_main)
+        if response.reply or response.failure is Failure.MALFORMED:  # which is the model's own doing
+            self._record(request, response.reply or Reply(), is_main)
         elif self._opening:
             self._after_failure(response, self._opening, is_main)
         elif is_main:

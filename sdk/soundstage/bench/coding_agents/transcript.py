@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from soundstage.bench.coding_agents.protocols import Reply, ToolResult
-from soundstage.episodes.episode import Message
+from soundstage.episodes.conversation import Message
 
 
 class Transcript:
@@ -20,7 +20,8 @@ class Transcript:
             {"id": id, "type": "function", "function": {"name": it.name, "arguments": it.arguments}}
             for id, it in calls.items()
         ]
-        self.messages.append({"role": "assistant", "content": reply.text, **({"tool_calls": written} if calls else {})})
+        said = {"content": reply.text or None, "tool_calls": written} if calls else {"content": reply.text}
+        self.messages.append({"role": "assistant", **said})
 
     def add_results(self, results: Iterable[ToolResult]) -> None:
         for result in results:
