@@ -16,7 +16,7 @@ from soundstage.bench.coding_agents.protocols import Anthropic, Google, OpenAI, 
 from soundstage.bench.coding_agents.supervisor import Supervisor
 from soundstage.client.chat import Model
 from tests.support.model_server import Raw
-from tests.support.processes import free_port
+from tests.support.processes import cli, free_port
 from tests.support.providers import Shell, failure, provider, stream
 
 KEY = "sk-not-for-the-agent"
@@ -186,3 +186,9 @@ def test_setting_up(preset, tmp_path, monkeypatch):
     assert KEY not in f"{agent.options} {agent}"
     monkeypatch.setenv(preset.base_url_variable, "http://localhost:1")
     assert set_up().options["base_url"] == "http://localhost:1"
+
+
+def test_an_option_that_a_cli_cannot_honour_is_refused():
+    done = cli("bench", "company", "--agent", "codex", "--command-timeout", "30")
+    assert done.returncode == 2
+    assert "does not take --command-timeout" in done.stderr

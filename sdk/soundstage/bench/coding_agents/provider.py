@@ -40,6 +40,11 @@ class Response:
     def may_pass(self) -> bool:
         return self.failure in (Failure.PASSING, Failure.RATE_LIMITED)
 
+    @property
+    def blames_provider(self) -> bool:
+        """Or the account there, as opposed to what the call holds."""
+        return self.may_pass or self.failure is Failure.MISCONFIGURED
+
 
 def refusal(status: int, message: str) -> Response:
     """In a shape that all three CLIs read."""

@@ -109,10 +109,8 @@ class Supervisor:
         """By now the model may have shaped the call, or sent it. So the provider must fail the opening too."""
         if response.failure is Failure.CONTEXT_FULL and is_main:
             self.full_context = response.said
-        elif response.may_pass or response.failure is Failure.MISCONFIGURED:
-            again = self._provider.send(opening)
-            if again.failure:
-                self.stop(self._fault_of(opening, again))
+        elif response.blames_provider and (again := self._provider.send(opening)).blames_provider:
+            self.stop(self._fault_of(opening, again))
 
     def _fault_of(self, request: Request, response: Response) -> SoundstageError:
         if not (response.has_connected or self.has_begun):
