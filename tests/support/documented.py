@@ -13,7 +13,9 @@ _OBJECTS = {
     "episode": "Episode",
 }
 _NOT_OURS = re.compile(
-    r"^\s*(?:docker|kubectl|ray|inspect|vf-eval|mitmdump|curl|npm|mkdir) .*|`(?:docker|ray) [^`]*`", re.MULTILINE
+    r"^\s*(?:docker|kubectl|ray|inspect|vf-eval|mitmdump|curl|npm|mkdir) .*|`(?:docker|ray) [^`]*`"
+    r"|\| (?:\w+=\S+ )?(?:claude|codex|gemini) .*",
+    re.MULTILINE,
 )
 _FOREIGN_FLAGS = {
     "--env-file",

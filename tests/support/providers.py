@@ -138,7 +138,9 @@ class _Handler(BaseHTTPRequestHandler):
             _Handler(secure, self.client_address, self.server)
 
     def do_GET(self):
-        self.send_error(426)  # so that Codex does without a WebSocket
+        """So that Codex does without a WebSocket."""
+        self.protocol_version = "HTTP/1.1"
+        self.send_error(426)
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))

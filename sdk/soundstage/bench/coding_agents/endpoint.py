@@ -22,7 +22,7 @@ POLL_SECONDS = 0.02
 class Endpoint(ThreadingHTTPServer):
     """The CLI is given stand-ins for the key, the briefing and the prompt, and they are replaced on the way out.
 
-    A CLI reads commands in a prompt: `/name`, `@path` and `$skill`. Gemini CLI also puts a space into each address.
+    A CLI would act on `/name`, `@path` or `$skill` in a prompt, and not all of them can be told not to.
     """
 
     def __init__(self, protocol: Protocol, supervisor: Supervisor, briefing: str, prompt: str) -> None:
