@@ -6,7 +6,7 @@ IMAGE ?= soundstage
 # The tests start hundreds of processes, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-extended test-families test-integrations lint pytest bench docs wheels image test-docker test-model test-judge
+.PHONY: demo test test-extended test-families test-integrations lint pytest bench docs wheels image test-docker test-model test-judge train test-training
 
 # The agent is our own script, so it may run on a machine that cannot seal it.
 demo: $(VENV)/installed
@@ -48,6 +48,13 @@ test-judge: $(VENV)/installed
 	$(if $(and $(BASE_URL),$(MODEL),$(CASES)),,$(error Set BASE_URL, MODEL and CASES))
 	@$(BIN)/python -m tests.benchmarks.judge '$(BASE_URL)' '$(MODEL)' $(CASES) $(if $(MAX_TOKENS),--max-tokens $(MAX_TOKENS))
 
+# GRPO with TRL on a small real model, on the CPU: make train [TRAIN='--steps 5']. It downloads torch and the model.
+train: .venv-train/installed
+	.venv-train/bin/python examples/grpo/train.py $(TRAIN)
+
+test-training: .venv-train/installed
+	.venv-train/bin/python -m pytest -q tests/integrations/with_trl.py
+
 bench: $(VENV)/installed
 	$(BIN)/python -m tests.benchmarks
 
@@ -69,6 +76,11 @@ $(VENV)/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: set PYTHON")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv-train/installed: pyproject.toml .venv-uv/bin/uv
+	.venv-uv/bin/uv venv --quiet --allow-existing --python '$(PYTHON)' .venv-train
+	.venv-uv/bin/uv pip install --quiet --python .venv-train --editable '.[trl]' pytest hypothesis
 	touch $@
 
 .venv-uv/bin/uv:

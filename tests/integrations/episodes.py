@@ -10,6 +10,7 @@ from pathlib import Path
 
 from soundstage import BashExecutor, PythonExecutor
 from tests.conftest import require
+from tests.support.as_reader import run_as_reader
 from tests.support.model_server import model_server, refusal, tool_call
 from tests.support.offline import can_seal
 from tests.support.paths import ROOT
@@ -97,6 +98,21 @@ def run_sample(heading, folder, monkeypatch, last="March 17"):
     assert "https://slack.com/api" in json.dumps(first["tools"]) and "2026-03-02" in json.dumps(first["messages"])
     assert "team_id" in json.dumps(second["messages"])
     return done.stdout
+
+
+def trainer_samples(heading):
+    """The language and the code of each sample under a heading of docs/trainers.md."""
+    section = (ROOT / "docs/trainers.md").read_text().partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
+    return re.findall(r"```(\w+)\n(.*?)```", section, re.DOTALL)
+
+
+def run_trainer_sample(heading, folder):
+    """Its shell sample starts a server, which the one in Python may use. Gives what that printed."""
+    samples = dict(trainer_samples(heading))
+    (folder / "sample.py").write_text(samples["python"])
+    wait = "until curl -so /dev/null 127.0.0.1:8001/health; do sleep 0.2; done"
+    start = f"{samples['sh'].strip()} >/dev/null &\ntrap 'kill $!' EXIT; {wait}" if "sh" in samples else ""
+    return run_as_reader(["sh", "-ec", f"{start}\npython sample.py"], folder, folder / "home")
 
 
 EXECUTORS = [BashExecutor, PythonExecutor]

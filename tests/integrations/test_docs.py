@@ -24,12 +24,14 @@ RUN_ELSEWHERE = {
     "integrations.md": "each framework's test runs its samples, in a virtual environment that has it",
     "mcp.md": "the MCP server's test runs them with a client",
     "ray.md": "the Ray test runs them on its cluster",
+    "trainers.md": "each trainer's test runs its samples, in a virtual environment that has it",
     "typescript.md": "the TypeScript SDK's test runs them with Node",
 }
 # By how a line of a shell sample starts. The sample's other lines still run.
 CANNOT_RUN = {
     "make ": "installs from a registry, and `make test-model` needs a real model",
     "ops/run ": "needs Docker; `make test-docker` runs it",
+    "pip ": "installs from a registry",
     "docker ": "needs Docker",
     "kubectl ": "needs a cluster",
 }

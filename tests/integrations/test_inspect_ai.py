@@ -9,6 +9,7 @@ from soundstage import BadInput, Soundstage
 from soundstage.integrations.inspect_ai import suite
 from soundstage.integrations.suites import shared_stage
 from tests.integrations.episodes import (
+    POST,
     TITLE,
     openai_model,
     play,
@@ -19,6 +20,7 @@ from tests.integrations.episodes import (
     write_suite,
 )
 from tests.support import endings
+from tests.support.asking import write_task
 from tests.support.model_server import tool_call
 
 
@@ -49,6 +51,18 @@ def test_rewards_are_scores_and_a_gap_is_flagged(tmp_path):
         0,
     )
     assert shared_stage(None).find_run(scores["good"].metadata["run_id"]).summary().sealed
+
+
+def test_each_seed_of_a_task_is_a_sample(tmp_path):
+    log = evaluate(suite(write_suite(tmp_path / "suite", "good"), seeds=2))
+    scores = [(it.id, it.scores["reward"].answer, it.scores["reward"].value) for it in log.samples]
+    assert scores == [("good@0", "apple", 1), ("good@1", "pear", 1)]
+
+
+def test_a_scripted_user_replies(tmp_path, model):
+    model.script = ["What is the password?", tool_call("execute_bash", code=POST.replace("hello", "quince")), "Done"]
+    (sample,) = evaluate(suite(str(write_task(tmp_path)))).samples
+    assert (sample.messages[3].text, sample.scores["reward"].value) == ("It is quince", 1)
 
 
 def test_the_default_judge_grades_and_the_model_sees_no_title(tmp_path, model, monkeypatch):

@@ -20,6 +20,7 @@ from tests.integrations.episodes import (
     write_suite,
 )
 from tests.support import endings
+from tests.support.asking import posting, write_task
 from tests.support.model_server import tool_call
 
 
@@ -47,6 +48,19 @@ def test_rewards_are_recorded_and_a_gap_is_flagged(tmp_path, model):
     assert format_mean(traces, lambda it: it.reward).startswith("0.83")
     assert len(good.branches) == 1  # a trainer gets one sequence
     assert shared_stage(None).find_run(good.info["soundstage"]["run_id"]).summary().sealed
+
+
+def test_each_seed_of_a_task_is_a_group(tmp_path, model):
+    traces = evaluate(model, 2, suite=write_suite(tmp_path / "suite", "good"), seeds=2)
+    groups = sorted((it.task.data.id, it.last_reply, it.reward) for it in traces)
+    assert groups == [("good@0", "apple", 1)] * 2 + [("good@1", "pear", 1)] * 2
+
+
+def test_a_scripted_user_replies_to_a_model_with_the_api_tools(tmp_path, model):
+    model.script = ["What is the password?", tool_call("call_api", **posting("quince")), "Done"]
+    (trace,) = evaluate(model, suite=str(write_task(tmp_path)), task={"tools": "api"})
+    assert (model.requests[1].body["messages"][-1]["content"], trace.reward) == ("It is quince", 1)
+    assert len(trace.branches) == 1
 
 
 def test_the_default_judge_grades_and_the_model_sees_no_title(tmp_path, model, monkeypatch):

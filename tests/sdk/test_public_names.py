@@ -16,7 +16,8 @@ from tests.support.documented import shown_in
 from tests.support.paths import ROOT
 
 RELEASED = [line for path in sorted(ROOT.glob("tests/stored/names/*.txt")) for line in path.read_text().splitlines()]
-NEED_AN_EXTRA = ("langchain", "openai_agents", "smolagents")  # tests/integrations runs their samples
+# tests/integrations runs their samples.
+NEED_AN_EXTRA = ("langchain", "openai_agents", "smolagents", "openenv", "skyrl", "trl")
 
 
 def commands(command=None, words=()):

@@ -13,7 +13,7 @@ _OBJECTS = {
     "episode": "Episode",
 }
 _NOT_OURS = re.compile(
-    r"^\s*(?:docker|kubectl|ray|inspect|vf-eval|mitmdump|curl|npm|mkdir) .*|`(?:docker|ray) [^`]*`"
+    r"^\s*(?:docker|kubectl|ray|uvicorn|inspect|vf-eval|mitmdump|curl|npm|mkdir) .*|`(?:docker|ray) [^`]*`"
     r"|\| (?:\w+=\S+ )?(?:claude|codex|gemini) .*",
     re.MULTILINE,
 )

@@ -44,6 +44,7 @@ CASES = [
     Case("gap in a good run", f"{GAP}; {POST}", "finished", "finished", "passed", 1),
     Case("exit 75 in a model's shell", "(exit 75)", "finished", "finished", "failed", 0),
 ]
+WITHOUT_A_PROVIDER = [it for it in CASES if it.ending in ("finished", "turn_limit")]  # as under a trainer
 
 
 def write_task(folder):

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -58,7 +59,7 @@ class Bench:
         return Settings(
             suite=self.suite,
             suite_digest=next(filter(None, (it.suite_digest for it in self.tasks)), None),
-            agent=type(self.agent).__name__.lower(),
+            agent=re.sub(r"\B(?=[A-Z])", "-", type(self.agent).__name__).lower(),
             options=options,
             task_digests={it.name: _digest(_file_of(it)) for it in self.tasks},
             world_digests={it.name: _digest(_world_of(it, templates)) for it in self.tasks},
