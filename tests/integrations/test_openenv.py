@@ -69,7 +69,7 @@ def test_a_scripted_user_bad_calls_and_a_second_reset_on_a_shared_server(tmp_pat
 
 
 def test_bad_input_is_named(tmp_path):
-    with pytest.raises(BadInput, match="seeds"):
+    with pytest.raises(BadInput, match="seedz"):
         create_app(seedz=2)
     with serving(write_task(tmp_path), tools="api") as url, client(url) as env:
         for call, said in (

@@ -38,6 +38,7 @@ from soundstage_replicas.runs.refused_hosts import note_refusal
 from soundstage_replicas.store.diff import Change, Diff, fold
 from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, TranscriptRecord, wall_time
 from soundstage_replicas.store.step import Effect
+from soundstage_replicas.tasks.asker import ASKER
 from soundstage_replicas.tasks.model import TaskDocument, prompt_of, spec_of
 from soundstage_replicas.tasks.variants import filled, variant
 from soundstage_replicas.wire.fingerprints import Fingerprint
@@ -280,10 +281,11 @@ def _summary(run: RunRecord) -> dict[str, Any]:
 
 def _setting(environment: EnvironmentRecord) -> Json:
     setting = {
-        "templates": environment.names,
+        "templates": [it for it in environment.names if not it.startswith(f"{ASKER}@")],
         "user": environment.user,
         "impersonation": environment.impersonation,
         "given": (environment.task or {}).get("given"),
+        "asker": (environment.task or {}).get("asker"),
     }
     return {key: it for key, it in setting.items() if it}
 

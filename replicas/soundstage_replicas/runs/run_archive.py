@@ -11,6 +11,7 @@ from soundstage_replicas.store.contents import DIGEST, Contents
 from soundstage_replicas.store.deliveries import Delivery
 from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, TranscriptRecord
 from soundstage_replicas.store.step import Step
+from soundstage_replicas.tasks.asker import ASKER
 
 _ALL = -1  # as a LIMIT of SQLite's
 
@@ -35,10 +36,12 @@ def contents_named_in(text: bytes, contents: Contents) -> set[str]:
 async def pack(store: Store, environment_id: str, known: Collection[str] = ()) -> RunArchive:
     """Leaves out the `known` contents, which the receiver has."""
     steps = await store.journal.steps(environment_id, 0)
-    written = contents_named_in(to_json([step.statements for step in steps]), store.contents)
+    record = await store.environments.record(environment_id)
+    # The scripted user's template was made with the environment, so the receiver lacks it.
+    written = contents_named_in(to_json([record.digests.get(ASKER), *(it.statements for it in steps)]), store.contents)
     runs = (await store.records.newest(RunRecord, environment_id=environment_id))[::-1]
     return RunArchive(
-        await store.environments.record(environment_id),
+        record,
         runs,
         [it for run in runs if (it := await store.records.get(TranscriptRecord, run.id))],
         steps,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from soundstage.client.environment import Environment
-from soundstage.episodes.conversation import Conversation
+from soundstage.episodes.conversation import Conversation, Mark
 from soundstage.executors import Executor
 from soundstage.sandbox.snapshots import Snapshot, Snapshots
 from soundstage_proxy.control import endpoints
@@ -16,7 +16,7 @@ from soundstage_replicas.errors import BadInput, LimitReached, SoundstageError
 @dataclass(frozen=True)
 class Checkpoint:
     step: int  # of the environment's journal
-    conversation: Conversation
+    conversation: Mark
     end: Mapping[str, Any]  # a fault that had spoilt it by then spoils its forks too
     files: list[Snapshot]
     answer: str | None
@@ -34,7 +34,7 @@ class Checkpoints:
         try:
             step = env._backend.call(endpoints.GET_ACTIVITY, EnvRef(env_id=env.id)).steps
             files = list(map(self._snapshots.take, shell._folders)) if shell else []
-            self._kept[turn] = Checkpoint(step, conversation.copy(), dict(end), files, env.current_run.answer)
+            self._kept[turn] = Checkpoint(step, conversation.mark(), dict(end), files, env.current_run.answer)
         except SoundstageError as error:
             self._kept[turn] = str(error)
 

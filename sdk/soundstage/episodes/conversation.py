@@ -5,7 +5,7 @@ import json
 import re
 import reprlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
@@ -45,17 +45,14 @@ class Conversation:
     heard: frozenset[str] = frozenset()  # from the scripted user
     calls: int = 0
     appended: int = 0  # to the messages, by the episode
+    _marked: list[Message] = field(default_factory=list)  # it only grows
 
-    def copy(self) -> "Conversation":
-        """The messages themselves are shared."""
-        return Conversation(list(self.messages), list(self.record), self.heard, self.calls, self.appended)
-
-    def branch(self) -> "Conversation":
-        """One that shares nothing, and ends where the model is to speak."""
-        branch = copy.deepcopy(self)
-        if branch.is_kept_by_harness and storable(branch.messages[-1:])[0].get("role") == "assistant":
-            branch.messages.pop()  # the harness added it before it handed over that turn
-        return branch
+    def mark(self) -> "Mark":
+        """How it stands. Marks share their lists, unless the harness has rewritten its messages in between."""
+        if self.messages[: len(self._marked)] != self._marked:
+            self._marked = []
+        self._marked += self.messages[len(self._marked) :]
+        return Mark(replace(self, messages=self._marked), len(self.messages), len(self.record))
 
     @property
     def is_kept_by_harness(self) -> bool:
@@ -105,6 +102,20 @@ class Conversation:
         own = entry.get("id")
         call_id = own if isinstance(own, str) and own and own not in taken else f"call{self.calls:05}"  # Mistral's form
         return ToolCall(encodable(call_id), function.get("name"), function.get("arguments"))
+
+
+class Mark(NamedTuple):
+    later: Conversation  # whose lists may have grown since
+    messages: int
+    record: int
+
+    def branch(self) -> Conversation:
+        """One that shares nothing, and ends where the model is to speak."""
+        messages, record = copy.deepcopy((self.later.messages[: self.messages], self.later.record[: self.record]))
+        branch = replace(self.later, messages=messages, record=record, _marked=[])
+        if branch.is_kept_by_harness and storable(messages[-1:])[0].get("role") == "assistant":
+            messages.pop()  # the harness added it before it handed over that turn
+        return branch
 
 
 def _acceptable_name(name: object) -> str:

@@ -33,7 +33,7 @@ class Snapshots:
             if sum(status.st_size for _, status in found) > MAX_BYTES:
                 raise _too_large()
             return [
-                Entry(path, status.st_mode, status.st_mtime_ns, self._once(_read(folder + path, status.st_mode)))
+                Entry(path, status.st_mode, status.st_mtime_ns, self._once(_read(folder + path, status)))
                 for path, status in found
             ]
         except OSError as error:
@@ -76,11 +76,11 @@ def _walk(folder: str) -> Iterator[tuple[str, os.stat_result]]:
             yield path, status
 
 
-def _read(path: str, mode: int) -> bytes:
-    if stat.S_ISREG(mode):
+def _read(path: str, status: os.stat_result) -> bytes:
+    if stat.S_ISREG(status.st_mode):
         with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
-            return file.read(MAX_BYTES) or b""
-    return os.readlink(os.fsencode(path)) if stat.S_ISLNK(mode) else b""
+            return file.read(status.st_size) or b""
+    return os.readlink(os.fsencode(path)) if stat.S_ISLNK(status.st_mode) else b""
 
 
 def _too_large() -> LimitReached:

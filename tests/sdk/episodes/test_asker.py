@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from soundstage import BadInput
+from soundstage import BadInput, Soundstage
 from soundstage.episodes.questions import NO_IDEA
+from soundstage_replicas.runs.run_archive import pack, unpack
 from tests.support.asking import ASK, posting, write_task
 from tests.support.processes import cli
 
@@ -90,8 +91,19 @@ def test_the_commands_take_such_a_task(stage, tmp_path):
         assert env.grade().passed and env.save_template("asked") == ["asked"]
     assert "asker" in cli("show", env.current_run.id).stdout
     assert cli("task", "new", tmp_path / "drafted.yaml", "--from-run", env.current_run.id).returncode == 0
-    assert cli("task", "check", tmp_path / "drafted.yaml").returncode != 2
+    drafted = stage.task(tmp_path / "drafted.yaml")
+    assert (drafted.templates, drafted.document["asker"][1]["says"]) == (["company/slack"], "It is quince")
     assert "asker" not in [it.name for it in stage.services()]
+
+
+def test_its_run_can_be_carried_to_another_data_folder(stage, episode, tmp_path):
+    episode.say("What is the password?")
+    run_id, here = episode.finish().run_id, stage._own_server()
+    with Soundstage(home=tmp_path / "driver") as driver:
+        driver.environment("company/slack").delete()
+        there = driver._own_server()
+        there.wait(unpack(there.platform.store, here.wait(pack(here.platform.store, episode.env.id))))
+        assert driver.find_run(run_id).replay().steps == 1
 
 
 @pytest.mark.parametrize(

@@ -124,7 +124,10 @@ def test_a_harness_may_keep_the_messages_as_objects(stage):
             episode.messages.append({"role": "tool", "content": episode.step("call_api", posting(text))})
         with episode.fork(1) as fork:
             assert fork.messages == episode.messages[:4] and posted(fork) == ["one"]
-        transcript = stage.find_run(episode.finish().run_id).transcript()
+        whole, episode.messages = episode.messages, [*episode.messages[:2], {"role": "user", "content": "In short"}]
+        with episode.fork() as shortened, episode.fork(1) as earlier:
+            assert (shortened.messages, earlier.messages) == (episode.messages, whole[:4])
+        transcript = stage.find_run(episode.finish(transcript=whole).run_id).transcript()
     assert [it["role"] for it in transcript[2:]] == ["assistant", "tool"] * 2
 
 
