@@ -9,6 +9,7 @@ from soundstage.client.connection import Connection
 from soundstage.client.run import Run
 from soundstage.client.tasks import Task
 from soundstage.episodes.episode import Episode, open_episode
+from soundstage.episodes.programs import run_solution
 from soundstage_proxy.control.messages.runs import RunAudit, UncheckedRun
 from soundstage_proxy.control.messages.steps import RequestInfo, StepInfo
 from soundstage_replicas.errors import BadInput
@@ -140,7 +141,7 @@ def _passes_check(run: Run, other: UncheckedRun, steps: list[StepInfo]) -> bool 
 
 def _solve(episode: Episode, report: TaskReport, limits: _Limits) -> bool:
     """Whether the solution ran, and earned the full reward."""
-    episode._run_solution(timeout=limits.timeout, sealed=limits.sealed)
+    run_solution(episode, timeout=limits.timeout, sealed=limits.sealed)
     rollout = episode.finish()
     see = f"see `soundstage show {rollout.run_id[:8]}`"
     if rollout.error or not rollout.verdict:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from soundstage.episodes.episode import Episode
+from soundstage.episodes.programs import run_command, run_solution
 from soundstage.sandbox.paths import read_start
 from soundstage.sandbox.redaction import secrets_within_reach
 from soundstage.sandbox.tools import script
@@ -73,7 +74,7 @@ class Reference:
         return self.confinement.options
 
     def act(self, episode: Episode) -> Spending:
-        episode._run_solution(sealed=self.confinement.sealed, timeout=self.confinement.timeout)
+        run_solution(episode, sealed=self.confinement.sealed, timeout=self.confinement.timeout)
         return Spending()
 
 
@@ -98,5 +99,5 @@ class Command:
 
     def act(self, episode: Episode) -> Spending:
         folder = episode.env._commands.scratch.workspace if self.fresh_folder else None
-        episode._run_command(self.words, cwd=folder, timeout=self.confinement.timeout, **self.confinement.access)
+        run_command(episode, self.words, cwd=folder, timeout=self.confinement.timeout, **self.confinement.access)
         return Spending()

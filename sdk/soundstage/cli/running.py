@@ -11,6 +11,7 @@ from soundstage import BadInput, Episode, Soundstage
 from soundstage.cli import options
 from soundstage.cli.episodes import finish_and_exit
 from soundstage.cli.out_files import OutFile, files_of
+from soundstage.episodes.programs import run_command
 
 
 def run(
@@ -69,5 +70,5 @@ def run(
         out_file = OutFile(out, stage.home, [expect, *files_of(episode.env.task), *named]) if out else None
         stdout = sys.stderr if as_json else None  # with --json, standard output holds the result alone
         with suppress(KeyboardInterrupt):
-            episode._run_command(command, quietly=False, sealed=sealed, timeout=timeout, stdout=stdout, **access)
+            run_command(episode, command, quietly=False, sealed=sealed, timeout=timeout, stdout=stdout, **access)
         finish_and_exit(episode, out_file, as_json=as_json)

@@ -1,7 +1,6 @@
 """One agent's turn at one task. Every harness drives this, and the server turns its ending into a verdict."""
 
 import logging
-import os
 import reprlib
 import subprocess
 import threading
@@ -24,9 +23,6 @@ from soundstage.episodes.questions import reply_to
 from soundstage.episodes.result import Rollout
 from soundstage.episodes.tools import Tool, executor_tool
 from soundstage.executors import BashExecutor
-from soundstage.sandbox.access import Command
-from soundstage.sandbox.capture import Capture
-from soundstage.sandbox.processes import INTERRUPTED, TIMED_OUT, Completed, as_shell_code
 from soundstage.sandbox.redaction import encodable
 from soundstage_replicas.errors import (
     BadInput,
@@ -39,21 +35,20 @@ from soundstage_replicas.errors import (
     Unreachable,
     Unscored,
 )
-from soundstage_replicas.grading.endings import UNSCORED, ending_of
+from soundstage_replicas.grading.endings import UNSCORED
 from soundstage_replicas.store.records import Ending
 from soundstage_replicas.store.step import Fidelity
 
 logger = logging.getLogger(__name__)
 
 RECONNECT_SECONDS = 60
-MAX_LOG, MAX_ERRORS_SHOWN = 1_000_000, 2000
 MAX_TURNS = 40  # where a harness of ours counts them
 MAX_CALLS = 100  # in one turn
 
 Tools = Literal["shell", "api"]
 Result = TypeVar("Result")
 
-_OUR_FAULTS = Expired, StorageFailed, Unreachable
+OUR_FAULTS = Expired, StorageFailed, Unreachable
 _TOO_MANY = f"Not run: a turn may have at most {MAX_CALLS} calls."
 
 
@@ -197,7 +192,7 @@ class Episode:
             if self._rollout is None and not self._has_ended:
                 self.finish(ending="cancelled", cause="it was closed before it had finished")
         if not self._keeps_environment:
-            with suppress(*_OUR_FAULTS):  # it will expire
+            with suppress(*OUR_FAULTS):  # it will expire
                 self.env.delete()
 
     def _take_turn(self, said: Said, call_tool: Callable[[ToolCall], str], *, shown: bool = True) -> list[Message]:
@@ -251,41 +246,6 @@ class Episode:
         self._shell = BashExecutor(self.env, **options)
         return self._shell
 
-    def _run_command(self, command: Command, *, quietly: bool = True, **options: Any) -> None:
-        """The agent is the operator's program. `options` are those of `env.run`."""
-        words = [os.fsdecode(it) for it in ([command] if isinstance(command, str) else command)]
-        (self._run_quietly if quietly else self._run_program)(partial(self.env.run, command), words, options)
-
-    def _run_solution(self, **options: Any) -> None:
-        self._run_quietly(self.env.solve, ["sh", "-c", self.env.info.solution or ""], options)
-
-    def _run_quietly(self, run: Callable[..., Completed], words: list[str], options: dict[str, Any]) -> None:
-        with Capture(MAX_LOG) as out, Capture(MAX_LOG) as err:
-            # In a session of its own, Ctrl-C cannot end it in a way that would be recorded as its failure.
-            away = {"stdin": subprocess.DEVNULL, "stdout": out, "stderr": err, "start_new_session": True}
-            self._run_program(run, words, away | options)
-        redaction = self.env._commands.redaction
-        self._logs = {name: redaction.text(it.text) for name, it in (("stdout", out), ("stderr", err)) if it.text}
-        if self._end.get("ending") in ("crashed", "provider_error") and "stderr" in self._logs:
-            self._end["cause"] += f": {self._logs['stderr'].strip()[-MAX_ERRORS_SHOWN:]}"
-
-    def _run_program(self, run: Callable[..., Completed], words: list[str], options: dict[str, Any]) -> None:
-        self._end["command"] = words
-        try:
-            self._end["exit_code"] = code = as_shell_code(run(**options).returncode)
-            self._stop(ending_of(code), f"the command exited with {code}" if code else None)
-        except subprocess.TimeoutExpired:
-            self._end["exit_code"] = TIMED_OUT
-            self._stop("timed_out", f"the command was killed after {options['timeout']:g} seconds")
-        except KeyboardInterrupt:
-            self._end["exit_code"] = INTERRUPTED
-            self._stop("cancelled", f"it was interrupted, and exited with {INTERRUPTED}")
-            raise
-        except _OUR_FAULTS as error:
-            self._stop("platform_error", str(error))
-        except OSError as error:
-            raise BadInput(f"cannot run {words[0]}: {error.strerror}") from None
-
     @contextmanager
     def _acting(self, on_a_crash: Ending = "crashed") -> Iterator[None]:
         """Around an agent that is code in this process. A fault of set-up would hit every run, so that is raised."""
@@ -293,7 +253,7 @@ class Episode:
             yield
         except ProviderError as error:
             self._stop("provider_error", str(error))
-        except _OUR_FAULTS as error:
+        except OUR_FAULTS as error:
             self._stop("platform_error", str(error))
         except Exception as error:
             if isinstance(error, SoundstageError) and not isinstance(error, TimedOut | LimitReached | Unscored):
@@ -305,7 +265,7 @@ class Episode:
     def _using_a_tool(self) -> Iterator[None]:
         try:
             yield
-        except _OUR_FAULTS as error:
+        except OUR_FAULTS as error:
             self._stop("platform_error", str(error))
             raise ToolFailed(str(error)) from None
         except (BadInput, LimitReached, httpx.InvalidURL, httpx.TransportError, UnicodeError) as error:
@@ -329,7 +289,7 @@ class Episode:
             verdict = patiently(grade) if ended.scored and ended.has_spec else None
         except Unscored:
             ended, verdict = run.summary(), None
-        except _OUR_FAULTS as error:
+        except OUR_FAULTS as error:
             logger.warning("Could not end run %s: %s", run.id[:8], error)
             return Rollout(run.id, None, answer, str(error), "platform_error", files)
         return Rollout(run.id, verdict, answer, ended.cause, ended.ending or "finished", files)

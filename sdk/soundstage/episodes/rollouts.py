@@ -8,6 +8,7 @@ from soundstage.client.connection import Connection
 from soundstage.client.environment import Environment
 from soundstage.client.tasks import Task
 from soundstage.episodes.episode import open_episode
+from soundstage.episodes.programs import run_command
 from soundstage.episodes.result import Rollout
 from soundstage.sandbox.access import Command
 from soundstage.sandbox.cancelling import Cancellation, Cancelled, cancellable
@@ -28,7 +29,7 @@ def roll_out(
             with episode._acting():
                 returned = agent(episode.env)
         else:
-            episode._run_command(agent, **options)
+            run_command(episode, agent, **options)
         return episode.finish(returned if isinstance(returned, str) else None)
 
 

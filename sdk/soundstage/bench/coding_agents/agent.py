@@ -18,7 +18,8 @@ from soundstage.bench.coding_agents.endpoint import Endpoint
 from soundstage.bench.coding_agents.protocols import Protocol
 from soundstage.bench.coding_agents.supervisor import Supervisor
 from soundstage.client import chat
-from soundstage.episodes.episode import MAX_ERRORS_SHOWN, MAX_LOG, Episode
+from soundstage.episodes.episode import Episode
+from soundstage.episodes.programs import MAX_ERRORS_SHOWN, MAX_LOG
 from soundstage.sandbox.access import Access, Role, wants_seal
 from soundstage.sandbox.cancelling import Cancellation, Cancelled, cancellable
 from soundstage.sandbox.capture import Capture

@@ -1,0 +1,55 @@
+"""An episode whose agent is a program: the operator's, or its task's solution."""
+
+import os
+import subprocess
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from soundstage.episodes.episode import OUR_FAULTS, Episode
+from soundstage.sandbox.access import Command
+from soundstage.sandbox.capture import Capture
+from soundstage.sandbox.processes import INTERRUPTED, TIMED_OUT, Completed, as_shell_code
+from soundstage_replicas.errors import BadInput
+from soundstage_replicas.grading.endings import ending_of
+
+MAX_LOG, MAX_ERRORS_SHOWN = 1_000_000, 2000
+
+
+def run_command(episode: Episode, command: Command, *, quietly: bool = True, **options: Any) -> None:
+    """`options` are those of `env.run`."""
+    words = [os.fsdecode(it) for it in ([command] if isinstance(command, str) else command)]
+    (_run_quietly if quietly else _run_program)(episode, partial(episode.env.run, command), words, options)
+
+
+def run_solution(episode: Episode, **options: Any) -> None:
+    _run_quietly(episode, episode.env.solve, ["sh", "-c", episode.env.info.solution or ""], options)
+
+
+def _run_quietly(episode: Episode, run: Callable[..., Completed], words: list[str], options: dict[str, Any]) -> None:
+    with Capture(MAX_LOG) as out, Capture(MAX_LOG) as err:
+        # In a session of its own, Ctrl-C cannot end it in a way that would be recorded as its failure.
+        away = {"stdin": subprocess.DEVNULL, "stdout": out, "stderr": err, "start_new_session": True}
+        _run_program(episode, run, words, away | options)
+    redaction = episode.env._commands.redaction
+    episode._logs = {name: redaction.text(it.text) for name, it in (("stdout", out), ("stderr", err)) if it.text}
+    if episode._end.get("ending") in ("crashed", "provider_error") and "stderr" in episode._logs:
+        episode._end["cause"] += f": {episode._logs['stderr'].strip()[-MAX_ERRORS_SHOWN:]}"
+
+
+def _run_program(episode: Episode, run: Callable[..., Completed], words: list[str], options: dict[str, Any]) -> None:
+    episode._end["command"] = words
+    try:
+        episode._end["exit_code"] = code = as_shell_code(run(**options).returncode)
+        episode._stop(ending_of(code), f"the command exited with {code}" if code else None)
+    except subprocess.TimeoutExpired:
+        episode._end["exit_code"] = TIMED_OUT
+        episode._stop("timed_out", f"the command was killed after {options['timeout']:g} seconds")
+    except KeyboardInterrupt:
+        episode._end["exit_code"] = INTERRUPTED
+        episode._stop("cancelled", f"it was interrupted, and exited with {INTERRUPTED}")
+        raise
+    except OUR_FAULTS as error:
+        episode._stop("platform_error", str(error))
+    except OSError as error:
+        raise BadInput(f"cannot run {words[0]}: {error.strerror}") from None
