@@ -66,13 +66,12 @@ class Conversation:
 
     def transcript(self, answer: str | None) -> list[Message]:
         """Empty if no model has spoken."""
-        if self.is_kept_by_harness:
-            return self.messages
-        if not self.record:
+        said = self.messages if self.is_kept_by_harness else [*self.messages[:OPENING], *self.record]
+        if len(said) <= OPENING:
             return []
-        has_answered = self.record[-1]["role"] == "assistant" and "tool_calls" not in self.record[-1]
-        last = [] if has_answered or answer is None else [{"role": "assistant", "content": answer}]
-        return [*self.messages[:OPENING], *self.record, *last]
+        last = storable(said[-1:])[0]
+        has_answered = last.get("role") == "assistant" and not last.get("tool_calls")
+        return said if has_answered or answer is None else [*said, {"role": "assistant", "content": answer}]
 
     def read(self, said: Said) -> tuple[Message, list[ToolCall]]:
         """The model's message as a provider will take it back, and its calls as they were written."""

@@ -127,8 +127,9 @@ def test_a_harness_may_keep_the_messages_as_objects(stage):
         whole, episode.messages = episode.messages, [*episode.messages[:2], {"role": "user", "content": "In short"}]
         with episode.fork() as shortened, episode.fork(1) as earlier:
             assert (shortened.messages, earlier.messages) == (episode.messages, whole[:4])
-        transcript = stage.find_run(episode.finish(transcript=whole).run_id).transcript()
-    assert [it["role"] for it in transcript[2:]] == ["assistant", "tool"] * 2
+        episode.messages = whole
+        transcript = stage.find_run(episode.finish("Done").run_id).transcript()
+    assert [it["role"] for it in transcript[2:]] == ["assistant", "tool", "assistant", "tool", "assistant"]
 
 
 def test_forks_share_a_prefix_and_nothing_after_it(any_stage):
