@@ -6,7 +6,7 @@ IMAGE ?= soundstage
 # The tests start hundreds of processes, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-extended test-families test-integrations lint pytest bench docs wheels image test-docker test-model test-judge train test-training
+.PHONY: demo test test-extended test-families test-integrations lint pytest bench docs wheels image test-docker test-harbor test-model test-judge train test-training
 
 # The agent is our own script, so it may run on a machine that cannot seal it.
 demo: $(VENV)/installed
@@ -71,6 +71,14 @@ image:
 
 test-docker: $(VENV)/installed image
 	SOUNDSTAGE_IMAGE=$(IMAGE) AGENT_IMAGE=$(or $(BASE),buildpack-deps:curl) $(BIN)/pytest -v tests/ops/with_docker.py
+
+# Exported tasks under Harbor on Docker. Its virtual environment is that of the integration test.
+test-harbor: .venv-integrations/harbor/wanted image
+	SOUNDSTAGE_IMAGE=$(IMAGE) AGENT_IMAGE=$(or $(BASE),python:3.13) \
+		$(<D)/bin/python -m pytest -v tests/integrations/test_harbor.py tests/ops/with_harbor.py
+
+.venv-integrations/harbor/wanted: tests/integrations/harbor.txt
+	$(MAKE) test-integrations ONLY=harbor
 
 $(VENV)/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: set PYTHON")'

@@ -33,6 +33,7 @@ CANNOT_RUN = {
     "ops/run ": "needs Docker; `make test-docker` runs it",
     "pip ": "installs from a registry",
     "docker ": "needs Docker",
+    "harbor ": "needs Docker; `make test-harbor` runs it",
     "kubectl ": "needs a cluster",
 }
 

@@ -13,11 +13,12 @@ _OBJECTS = {
     "episode": "Episode",
 }
 _NOT_OURS = re.compile(
-    r"^\s*(?:docker|kubectl|ray|uvicorn|inspect|vf-eval|mitmdump|curl|npm|mkdir) .*|`(?:docker|ray) [^`]*`"
+    r"^\s*(?:docker|harbor|kubectl|ray|uvicorn|inspect|vf-eval|mitmdump|curl|npm|mkdir) .*|`(?:docker|ray) [^`]*`"
     r"|\| (?:\w+=\S+ )?(?:claude|codex|gemini) .*",
     re.MULTILINE,
 )
 _FOREIGN_FLAGS = {
+    "--ek",
     "--env-file",
     "--network",
     "--num-cpus",

@@ -28,6 +28,7 @@ from soundstage.cli import (
     serving,
     shell,
     showing,
+    task_export,
     tasks,
     templates,
 )
@@ -57,6 +58,7 @@ app.command()(doctor.doctor)
 app.command()(pruning.prune)
 app.command(hidden=True)(shell.shell)
 app.add_typer(templates.app, name="templates")
+tasks.app.command()(task_export.export)
 app.add_typer(tasks.app, name="task")
 app.add_typer(importing.app, name="import")
 app.add_typer(generating.app, name="generate")

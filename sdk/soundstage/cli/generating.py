@@ -1,9 +1,5 @@
 """`soundstage generate`."""
 
-import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,6 +7,7 @@ import typer
 from typer import Option
 
 from soundstage import BadInput
+from soundstage.cli.out_files import filling
 from soundstage.cli.output import errors, output
 from soundstage.pages.shortening import counted
 from soundstage.pages.text import plain
@@ -26,7 +23,7 @@ def world(out: Out, seed: Seed = 0, size: Literal["small", "medium", "large"] = 
     """Write a made-up firm as one seed file for each service."""
     from soundstage_seeds.worlds.generator import SIZES, build_firm, seed_files
 
-    with _filling(out) as folder:
+    with filling(out) as folder:
         firm = build_firm(f"firm {seed}", SIZES[size])
         for name, data in seed_files(firm):
             (folder / name).write_bytes(data)
@@ -52,7 +49,7 @@ def suite(
         if name not in known:
             raise BadInput.unknown("family", name, known)
     chosen = [it for name, it in known.items() if not family or name in family]
-    with _filling(out) as folder, Progress(console=errors, transient=True) as progress:
+    with filling(out) as folder, Progress(console=errors, transient=True) as progress:
         bar = progress.add_task("Generating", total=tasks)
         digest = write_suite(
             folder,
@@ -63,18 +60,3 @@ def suite(
             progress=lambda done, _: progress.update(bar, completed=done),
         )
     output.print(plain(f"Wrote {counted(tasks, 'task')} to {out}. Their hash is {digest}"), soft_wrap=True)
-
-
-@contextmanager
-def _filling(out: Path) -> Iterator[Path]:
-    """A draft whose files go to `out` once all are written, so that half of a suite never passes for a whole one."""
-    try:
-        if out.exists() and (not out.is_dir() or any(out.iterdir())):
-            raise BadInput(f"{out} is not an empty folder; give another --out")
-        out.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".draft-", dir=out) as draft:
-            yield Path(draft)
-            for path in sorted(Path(draft).iterdir()):
-                shutil.move(path, out)
-    except OSError as error:
-        raise BadInput(f"cannot write to {out}: {error.strerror}") from None

@@ -1,8 +1,10 @@
-"""The file that `--out` names. It is checked before the work, and written whole after it."""
+"""The file or folder that `--out` names. It is checked before the work, and written whole after it."""
 
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from soundstage import BadInput, Task
@@ -69,3 +71,18 @@ class OutFile:
 
 def files_of(task: Task | None) -> list[str | Path | None]:
     return [task.path, *task.solution_files, *task.check_files, *task.seed_files] if task else []
+
+
+@contextmanager
+def filling(out: Path) -> Iterator[Path]:
+    """A draft whose files go to `out` once all are written, so that half of a suite never passes for a whole one."""
+    try:
+        if out.exists() and (not out.is_dir() or any(out.iterdir())):
+            raise BadInput(f"{out} is not an empty folder; give another --out")
+        out.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".draft-", dir=out) as draft:
+            yield Path(draft)
+            for path in sorted(Path(draft).iterdir()):
+                shutil.move(path, out)
+    except OSError as error:
+        raise BadInput(f"cannot write to {out}: {error.strerror}") from None

@@ -18,7 +18,7 @@ from soundstage_replicas.files import write_atomically
 if TYPE_CHECKING:
     from soundstage.authoring.checking import TaskReport
 
-app = typer.Typer(help="Write, check and list tasks.", no_args_is_help=True)
+app = typer.Typer(help="Write, check, list and export tasks.", no_args_is_help=True)
 
 
 @app.command()

@@ -10,11 +10,11 @@ from typing import Any
 from soundstage.sandbox.paths import is_system, read_start
 
 MAX_SOURCE_BYTES = 1_000_000
+CODE_SUFFIXES = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb")
 
 _PYTHON = re.compile(r"(.*/)?python[\d.]*")
-_CODE = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb")
 _FOLDER_OF_SOLUTIONS = re.compile(r"(?i).*(solution|solver?|oracle|reference|answer)s?")
-_NAMED_FILE = re.compile(rf"[\w./-]+(?:{'|'.join(map(re.escape, _CODE))})\b")
+_NAMED_FILE = re.compile(rf"[\w./-]+(?:{'|'.join(map(re.escape, CODE_SUFFIXES))})\b")
 _MODULE = re.compile(r"(?:-m *|^ *import +)([\w.]+(?: *, *[\w.]+)*)", re.MULTILINE)
 _FROM_IMPORT = re.compile(r"^ *from +(\.*)([\w.]*) +import +(\([^)]*|.*)", re.MULTILINE)
 
@@ -36,13 +36,15 @@ def files_of_solutions(documents: Iterable[dict[str, Any]], folder: Path) -> lis
     """As `solution_files`, for the tasks of one folder. The code that they share is read once."""
     top, paths = os.path.realpath(folder), list[str]()
     for words in map(solution_words, documents):
-        named = [it for it in words if not _PYTHON.fullmatch(it) and (not it.startswith("/") or it.endswith(_CODE))]
-        paths += [*(os.path.join(top, it) for it in named), *_used_by(" ".join(words), top, top)]
+        named = [
+            it for it in words if not _PYTHON.fullmatch(it) and (not it.startswith("/") or it.endswith(CODE_SUFFIXES))
+        ]
+        paths += [*(os.path.join(top, it) for it in named), *used_by(" ".join(words), top, top)]
     found = _existing(paths)
     for path in found:
-        if path.endswith(_CODE):
+        if path.endswith(CODE_SUFFIXES):
             source = read_start(path, MAX_SOURCE_BYTES).decode(errors="replace")
-            found += [it for it in _existing(list(_used_by(source, os.path.dirname(path), top))) if it not in found]
+            found += [it for it in _existing(list(used_by(source, os.path.dirname(path), top))) if it not in found]
     folders = {os.path.dirname(it) for it in found if it.startswith(f"{top}/")} - {top}
     return [*found, *(it for it in sorted(folders) if _FOLDER_OF_SOLUTIONS.fullmatch(os.path.basename(it)))]
 
@@ -52,7 +54,8 @@ def is_solution(words: Sequence[str], working_folder: str, document: dict[str, A
     return bool(folder) and _resolved(words, working_folder) == _resolved(solution_words(document), str(folder))
 
 
-def _used_by(source: str, own_folder: str, top: str) -> Iterator[str]:
+def used_by(source: str, own_folder: str, top: str) -> Iterator[str]:
+    """Where the scripts and modules that it names may be."""
     for name in _NAMED_FILE.findall(source):
         yield from (os.path.join(it, name.lstrip("/")) for it in (own_folder, top))
     modules = [("", it.strip()) for listed in _MODULE.findall(source) for it in listed.split(",")]
@@ -68,7 +71,7 @@ def _existing(paths: list[str]) -> list[str]:
     real = dict.fromkeys(
         os.path.realpath(it) for it in dict.fromkeys(paths) if os.path.isfile(it) and os.path.getsize(it)
     )
-    return [it for it in real if it.endswith(_CODE) or not is_system(it)]
+    return [it for it in real if it.endswith(CODE_SUFFIXES) or not is_system(it)]
 
 
 def _resolved(command: Sequence[str], folder: str) -> list[str]:
