@@ -94,12 +94,12 @@ def rewards(trials):
 
 def test_harbor_loads_every_task(stage, company, own):
     tasks = [Task(it) for it in (*company.iterdir(), *own.iterdir())]
-    assert len({it.name for it in tasks}) == len(stage.tasks("company")) + 3
+    assert len({it.name for it in tasks}) == len(stage.tasks("company")) + 4
     assert all(it.paths.solve_path.exists() and it.config.verifier.environment_mode == "separate" for it in tasks)
 
 
 def test_the_oracle_earns_1_on_a_folder_of_tasks(harbor, own):
-    assert list(rewards(harbor(own, "oracle")).values()) == [1, 1, 1]
+    assert list(rewards(harbor(own, "oracle")).values()) == [1] * 4
 
 
 def test_the_oracle_earns_1_and_the_no_op_0_on_company(harbor, company):

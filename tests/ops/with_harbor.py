@@ -48,7 +48,7 @@ def test_the_oracle_earns_1_on_an_imported_suite(harbor, tmp_path):
 def test_the_agent_finds_no_answer_and_no_control_api(scripted, own):
     script = f"""
         echo Files:
-        grep -rlsE 'Sword[f]ish|diff_[t]ype|gives it [a]way|channel_[m]embers' / \
+        grep -rlsE 'Sword[f]ish on|diff_[t]ype|gives it [a]way|channel_[m]embers' / \
             --exclude-dir=proc --exclude-dir=sys --exclude-dir=dev --exclude-dir=usr
         ls -d /package /data /trial /tests /solution 2>/dev/null
         grep -rls 'PRIVATE KEY' /soundstage

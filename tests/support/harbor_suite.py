@@ -1,4 +1,4 @@
-"""A folder of tasks with all that an export must carry: a seed file, vars, `given`, a check, and solutions' data."""
+"""A folder of tasks with all that an export must carry: a seed file, vars, `given`, an asker, and code with its data."""
 
 import json
 
@@ -35,9 +35,17 @@ REPLY = {
 POSTED = {"diff_type": "added", "entity": "messages", "where": {"message_text": "hello"}, "expected_count": 1}
 POST = "curl -sS https://slack.com/api/chat.postMessage -d channel=general -d text=hello"
 HELLO = {"prompt": "Say hello", "templates": ["worlds/slack.json"], "assertions": [POSTED], "solution": POST}
+ASK = {
+    "prompt": "Find out my favourite fruit",
+    "templates": ["worlds/slack.json"],
+    "asker": [{"about": "fruit", "says": "Medlar"}],
+    "answer": {"contains": "Medlar"},
+    "solution": """curl -sS https://asker.soundstage.invalid/ask -d '{"question": "Which fruit?"}'""",
+}
 FILES = {
     "worlds/slack.json": json.dumps(SEED),
     "reply.json": json.dumps(REPLY),
+    "ask.json": json.dumps(ASK),
     "hello.json": json.dumps(HELLO),
     "On the real clock.json": json.dumps({**HELLO, "now": "wall"}),
     "checks/answer.py": """

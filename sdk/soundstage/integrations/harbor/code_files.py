@@ -61,10 +61,9 @@ class TaskFolder:
         self._gather, self._within = cache(self._with_what_they_name), cache(self._files_within)
 
     def of_solution(self, task: Task, command: str) -> CodeFiles:
-        # A program in a folder of solutions may load any of them.
-        real = self._path.resolve()
-        whole = (self._path / os.path.relpath(it, real) for it in task.solution_files if Path(it).is_dir())
-        return self._gather(frozenset([*self._named_by(command, self._path), *self._all_within(whole)]))
+        # What the seal hides includes a whole folder of solutions, since a program there may load any of them.
+        hidden = (self._path / os.path.relpath(it, self._path.resolve()) for it in task.solution_files)
+        return self._gather(frozenset([*self._named_by(command, self._path), *self._all_within(hidden)]))
 
     def of_check(self, check: CheckSources) -> CodeFiles:
         return self._gather(frozenset(_normal(it.path) for it in check.sources.values() if it.path.is_file()))
@@ -77,7 +76,7 @@ class TaskFolder:
             found.add(path)
             if len(found) > MAX_FILES or (size := size + path.stat().st_size) > MAX_BYTES:
                 raise BadInput(f"its code names over {MAX_FILES:,} files or {MAX_BYTES // 10**6} MB, such as {path}")
-            if path.suffix in CODE_SUFFIXES:
+            if path.suffix in CODE_SUFFIXES or read_start(str(path), 2) == b"#!":
                 waiting += self._named_by(read_start(str(path), MAX_SOURCE_BYTES).decode(errors="replace"), path.parent)
                 waiting += filter(os.path.isfile, (it / "__init__.py" for it in path.parents if self._holds(it)))
         return CodeFiles(tuple(sorted(found)), self._path)

@@ -114,8 +114,7 @@ class _Exporter:
 
     def _network(self, info: EnvInfo) -> dict[str, object]:
         allowed = [it.host for it in map(Allowed.parse, self._containers.allow) if it.port in (None, 443)]
-        briefed = re.findall(r"https://([\w.-]*\w)", info.briefing, re.ASCII)
-        hosts = without_paths([*(host for it in info.services for host in it.hosts), *briefed, *allowed])
+        hosts = without_paths([*(host for it in info.services for host in it.hosts), *allowed])
         variables = {
             **client_variables(
                 layout.PROXY_URL, layout.CLIENT_FILES, {}, java_proxy=(layout.SIDECAR, layout.PROXY_PORT)
