@@ -1,4 +1,4 @@
-"""A folder of tasks with all that an export must carry: a seed file, vars, `given`, an asker, and code with its data."""
+"""A folder of tasks with all that an export must carry: a seed file, `given`, an asker, and code with its data."""
 
 import json
 
