@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from harbor.models.task.task import Task
+from harbor.models.trajectories import Trajectory
 from harbor.models.trial.error_policy import ERROR_POLICIES
 from harbor.models.trial.result import TrialResult
 
@@ -18,6 +19,7 @@ from soundstage_replicas.grading.endings import UNSCORED
 from tests.conftest import require
 from tests.support import offline
 from tests.support.harbor_suite import HELLO, POST, POSTED, export, write_suite
+from tests.support.model_server import model_server, tool_call
 from tests.support.paths import ROOT
 from tests.support.processes import cli
 
@@ -157,3 +159,14 @@ def test_what_harbor_counts_as_the_agents_fault_is_scored():
     assert [it for it in scored if ending_in(f"litellm.exceptions.{it}: why")[0] in UNSCORED] == []
     providers = [name for name in ERROR_POLICIES if name.startswith("Api")]
     assert {ending_in(f"harbor.agents.installed.base.{it}: why")[0] for it in providers} == {"provider_error"}
+
+
+def test_harbor_reads_our_trajectories(tmp_path):
+    who = tool_call("call_api", method="GET", url="https://slack.com/api/auth.test")
+    with model_server([who, {"tool_calls": [{"function": {"name": "?", "arguments": "["}}]}, "No idea"]) as model:
+        for agent in ["reference"], ["tools", "--tools", "api", "--model", "m", "--base-url", model.url]:
+            results, out = tmp_path / agent[0], tmp_path / "trajectory.json"
+            cli("bench", "company:launch_date", "--agent", *agent, "--out", results)
+            assert cli("export", results, "--format", "atif", "--out", out).returncode == 0
+            call = Trajectory.model_validate_json(out.read_text()).steps[2]
+            assert call.tool_calls[0].function_name == "call_api" and "HTTP 200" in call.observation.results[0].content
