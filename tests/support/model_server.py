@@ -49,12 +49,10 @@ def _completion(reply, model):
     return Raw(200, json.dumps({**body, "choices": [choice], "usage": USAGE}))
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        asked = Asked({name.lower(): value for name, value in self.headers.items()}, body, time.monotonic())
-        reply = self.server.answer(asked) if self.path == "/v1/chat/completions" else refusal(404, "No such route")
-        raw = reply if isinstance(reply, Raw) else _completion(reply, body["model"])
+        raw = self.reply_to({name.lower(): value for name, value in self.headers.items()}, body)
         time.sleep(raw.delay)
         headers = {"content-type": "application/json", "content-length": len(raw.body.encode()), **raw.headers}
         with suppress(ConnectionError):
@@ -64,34 +62,43 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(raw.body.encode())
 
+    def reply_to(self, headers, body):
+        if self.path != "/v1/chat/completions":
+            return refusal(404, "No such route")
+        reply = self.server.answer(Asked(headers, body, time.monotonic()), body)
+        return reply if isinstance(reply, Raw) else _completion(reply, body["model"])
+
     def log_message(self, *arguments):
         pass
 
 
-class _Model(ThreadingHTTPServer):
-    def __init__(self, script):
-        super().__init__(("127.0.0.1", 0), _Handler)
+class Scripted(ThreadingHTTPServer):
+    def __init__(self, script, handler, base_path=""):
+        super().__init__(("127.0.0.1", 0), handler)
         self.script, self.requests = script, []
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.url = f"http://127.0.0.1:{self.server_port}{base_path}"
         self._lock = threading.Lock()
 
-    def answer(self, asked):
+    def answer(self, asked, for_the_script):
         with self._lock:
             self.requests.append(asked)
             if callable(self.script):
-                return self.script(asked.body)
+                return self.script(for_the_script)
             return self.script[min(len(self.requests), len(self.script)) - 1]
 
+    @contextmanager
+    def running(self):
+        with self:
+            threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+            try:
+                yield self
+            finally:
+                self.shutdown()
 
-@contextmanager
+
 def model_server(script):
     """Gives a server with `url`, the `requests` that it has had, and a `script` that can be replaced."""
-    with _Model(script) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+    return Scripted(script, Handler, "/v1").running()
 
 
 def stopping(content, finish_reason):

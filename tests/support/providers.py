@@ -7,17 +7,14 @@ A script is as for `model_server`. A reply is the assistant's text, a `Shell` co
 import itertools
 import json
 import ssl
-import threading
-import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from mitmproxy import certs
 
-from tests.support.model_server import Raw
+from tests.support.model_server import Handler, Raw, Scripted
 
 _NUMBERS = itertools.count(1)
 
@@ -129,7 +126,7 @@ def _google(reply, asked):
 _PROTOCOLS = {"/v1/messages": _anthropic, "/v1/responses": _openai, ":streamGenerateContent": _google}
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     def do_CONNECT(self):
         """As a proxy, it answers for the providers' own hosts."""
         self.send_response(200)
@@ -142,32 +139,14 @@ class _Handler(BaseHTTPRequestHandler):
         self.protocol_version = "HTTP/1.1"
         self.send_error(426)
 
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        asked = Asked(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
+    def reply_to(self, headers, body):
+        asked = Asked(self.path, headers, body)
         speak = next((it for end, it in _PROTOCOLS.items() if self.path.partition("?")[0].endswith(end)), None)
-        reply = self.server.answer(asked) if speak else failure(404, "No such route")
-        raw = reply if isinstance(reply, Raw) else speak(reply, asked)
-        time.sleep(raw.delay)
-        headers = {"content-type": "application/json", "content-length": len(raw.body.encode()), **raw.headers}
-        with suppress(ConnectionError):
-            self.send_response(raw.status)
-            for name, value in headers.items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(raw.body.encode())
-
-    def log_message(self, *arguments):
-        pass
+        reply = self.server.answer(asked, asked) if speak else failure(404, "No such route")
+        return reply if isinstance(reply, Raw) else speak(reply, asked)
 
 
-class _Provider(ThreadingHTTPServer):
-    def __init__(self, script):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.script, self.requests = script, []
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        self._lock = threading.Lock()
-
+class _Provider(Scripted):
     def stand_in_for(self, hosts, folder):
         """Gives the variables that send calls for these hosts here, and trust its certificate, which is new."""
         key, root = certs.create_ca("Tests", "The providers' root", 2048)
@@ -179,20 +158,7 @@ class _Provider(ThreadingHTTPServer):
         self.tls.load_cert_chain(folder / "leaf.pem")
         return {"HTTPS_PROXY": self.url, "SSL_CERT_FILE": str(folder / "root.pem")}
 
-    def answer(self, asked):
-        with self._lock:
-            self.requests.append(asked)
-            if callable(self.script):
-                return self.script(asked)
-            return self.script[min(len(self.requests), len(self.script)) - 1]
 
-
-@contextmanager
 def provider(script):
     """Gives a server with `url` and the `requests` that it has had."""
-    with _Provider(script) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+    return _Provider(script, _Handler).running()

@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 
 MAX_TRIALS, MAX_JOBS = 10_000, 256
 
-_FILTERS: dict[str, Any] = {"rich_help_panel": "Which tasks"}
 _SANDBOX: dict[str, Any] = {"rich_help_panel": "The agent's sandbox"}
 _MODEL: dict[str, Any] = {"rich_help_panel": "An agent with a model"}
 _SECONDS: dict[str, Any] = {"min": 0.001, "max": 1e6}
@@ -97,12 +96,12 @@ def bench(
     closed_world: options.ClosedWorld = False,
     judge_model: options.JudgeModel = None,
     judge_base_url: options.JudgeBaseUrl = None,
-    task: Annotated[list[str] | None, Option(help="A name, or a pattern with * and ?; repeatable.", **_FILTERS)] = None,
-    service: Annotated[list[str] | None, Option(help="Tasks that use it; repeatable.", **_FILTERS)] = None,
-    split: Annotated[str | None, Option(help="Such as train or test.", **_FILTERS)] = None,
-    family: Annotated[list[str] | None, Option(help="Tasks of this family; repeatable.", **_FILTERS)] = None,
-    level: Annotated[list[str] | None, Option(help="Such as easy, medium or hard; repeatable.", **_FILTERS)] = None,
-    limit: Annotated[int | None, Option(min=1, help="Only the first so many.", **_FILTERS)] = None,
+    task: options.TaskPatterns = None,
+    service: options.Services = None,
+    split: options.Split = None,
+    family: options.Families = None,
+    level: options.Levels = None,
+    limit: options.Limit = None,
     timeout: Annotated[
         float, Option(help="Seconds for a run, after which it is stopped and has not passed.", **_SECONDS, **_SANDBOX)
     ] = agents.TASK_SECONDS,

@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -44,6 +44,14 @@ Task = Annotated[
 ]
 AtStep = Annotated[int | None, Option("--at-step", help="The last step to keep; 0 is the start.", show_default="all")]
 Replace = Annotated[bool, Option("--replace", help="Take the place of different content that has the name.")]
+
+_FILTERS: dict[str, Any] = {"rich_help_panel": "Which tasks"}
+TaskPatterns = Annotated[list[str] | None, Option(help="A name, or a pattern with * and ?; repeatable.", **_FILTERS)]
+Services = Annotated[list[str] | None, Option(help="Tasks that use it; repeatable.", **_FILTERS)]
+Split = Annotated[str | None, Option(help="Such as train or test.", **_FILTERS)]
+Families = Annotated[list[str] | None, Option(help="Tasks of this family; repeatable.", **_FILTERS)]
+Levels = Annotated[list[str] | None, Option(help="Such as easy, medium or hard; repeatable.", **_FILTERS)]
+Limit = Annotated[int | None, Option(min=1, help="Only the first so many.", **_FILTERS)]
 
 _GRADING = "Grading"
 ClosedWorld = Annotated[

@@ -16,7 +16,6 @@ from soundstage.sandbox.answers import remember_source
 
 MAX_EXPORTED = 100_000
 
-_FILTERS: dict[str, Any] = {"rich_help_panel": "Which tasks"}
 _CONTAINERS: dict[str, Any] = {"rich_help_panel": "The containers"}
 
 
@@ -26,12 +25,12 @@ def export(
     out: Annotated[Path, Option(metavar="DIR", help="A folder that is new or empty.")],
     seed: Annotated[int, Option(min=0, max=2**62, help="The first seed of each task.")] = 0,
     seeds: Annotated[int, Option(min=1, help="How many seeds of each task. Each becomes a task of its own.")] = 1,
-    task: Annotated[list[str] | None, Option(help="A name, or a pattern with * and ?; repeatable.", **_FILTERS)] = None,
-    service: Annotated[list[str] | None, Option(help="Tasks that use it; repeatable.", **_FILTERS)] = None,
-    split: Annotated[str | None, Option(help="Such as train or test.", **_FILTERS)] = None,
-    family: Annotated[list[str] | None, Option(help="Tasks of this family; repeatable.", **_FILTERS)] = None,
-    level: Annotated[list[str] | None, Option(help="Such as easy, medium or hard; repeatable.", **_FILTERS)] = None,
-    limit: Annotated[int | None, Option(min=1, help="Only the first so many.", **_FILTERS)] = None,
+    task: options.TaskPatterns = None,
+    service: options.Services = None,
+    split: options.Split = None,
+    family: options.Families = None,
+    level: options.Levels = None,
+    limit: options.Limit = None,
     sidecar_image: Annotated[
         str, Option(envvar="SOUNDSTAGE_IMAGE", help="Soundstage's image, as `make image` builds it.", **_CONTAINERS)
     ] = "soundstage",
