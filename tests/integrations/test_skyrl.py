@@ -59,9 +59,14 @@ def test_each_row_has_its_seed(tmp_path):
 def test_bad_calls_and_a_scripted_user(tmp_path):
     register(tools="api")
     broken = '<tool_call>{"name": "call_api", "arguments": {</tool_call><tool_call>[]'
-    replies = [broken, "What is the password?", calling("call_api", **posting("quince")), "Done"]
+    replies = [
+        broken,
+        "What is the password?",
+        calling("call_api", **posting("quince"), headers={"a": "<think>"}),
+        "Done",
+    ]
     _, (bad, asked, _, last), _ = play(dataset(write_task(tmp_path))[0], replies)
-    assert all(it in bad["observations"][0]["content"] for it in ("must be a JSON object", "no tool"))
+    assert bad["observations"][0]["content"].count("must be a JSON object") == 2
     assert (asked["observations"][0]["content"], last["done"], last["reward"]) == ("It is quince", True, 1)
     with pytest.raises(BadInput, match="dataset"):
         play({}, [])

@@ -20,7 +20,7 @@ from soundstage_proxy.control.state import Platform
 from soundstage_proxy.network.statuses import OWN_STATUSES
 from soundstage_replicas.documents import describe_errors
 from soundstage_replicas.errors import BadInput, NotFound, SoundstageError
-from soundstage_replicas.wire.bodies import Malformed, parse_json
+from soundstage_replicas.wire.bodies import Malformed, parse_json, parse_json_with_any_text
 from soundstage_replicas.wire.http import Json
 from soundstage_replicas.wire.limits import MAX_BODY_BYTES
 
@@ -33,6 +33,8 @@ _OF_EVERY_EPISODE: list[endpoints.Endpoint[Any, Any]] = [
     endpoints.EVALUATE_RUN,
     endpoints.DELETE_ENV,
 ]
+# To refuse what an agent said or printed would let it void its run.
+_WITH_THE_AGENTS_TEXT = endpoints.NOTE_RUN, endpoints.END_RUN, endpoints.EVALUATE_RUN
 
 
 def build_app(platform: Platform, guard: Guard) -> Starlette:
@@ -64,7 +66,7 @@ def _route(platform: Platform, guard: Guard, endpoint: endpoints.Endpoint[Any, A
         if endpoint is not endpoints.HEALTH:
             await guard.admit(request)
         if endpoint.method == "POST":
-            fields = await _posted(request)
+            fields = await _posted(request, endpoint)
         else:
             fields = {name: value for name, value in request.query_params.items() if name in query_names}
         message = await HANDLERS[endpoint](platform, endpoint.args.model_validate({**fields, **request.path_params}))
@@ -73,12 +75,12 @@ def _route(platform: Platform, guard: Guard, endpoint: endpoints.Endpoint[Any, A
     return Route(endpoints.BASE_PATH + endpoint.path, answer, methods=[endpoint.method])
 
 
-async def _posted(request: Request) -> Json:
+async def _posted(request: Request, endpoint: endpoints.Endpoint[Any, Any]) -> Json:
     # A web page can send any other type to a server on loopback without asking it first.
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != JSON:
         raise BadInput(f"send the body as JSON, with the header Content-Type: {JSON}")
     try:
-        fields = parse_json(await request.body())
+        fields = (parse_json_with_any_text if endpoint in _WITH_THE_AGENTS_TEXT else parse_json)(await request.body())
     except Malformed as error:
         raise BadInput(f"invalid json: {str(error).removeprefix('invalid JSON: ')}") from None
     if not isinstance(fields, dict):

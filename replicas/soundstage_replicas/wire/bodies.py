@@ -1,6 +1,7 @@
 """Parsers for queries and bodies. What they return is safe to store: no NUL, lone surrogate or endless number."""
 
 import math
+import re
 import zlib
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +15,8 @@ from soundstage_replicas.wire.limits import MAX_TEXT_BYTES
 MAX_JSON_DEPTH = 64
 MAX_JSON_MARKS = 500_000
 MAX_FIELDS = 1000
+
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 class Malformed(Exception):
@@ -55,14 +58,25 @@ def parse_text(data: bytes) -> str:
 
 def parse_json(data: bytes | str) -> Any:
     """The value in `data`. Raises Malformed if it is not JSON, is too large or cannot be stored."""
-    if has_too_many_values(data.encode(errors="replace") if isinstance(data, str) else data):
-        raise Malformed(f"JSON has more than {MAX_JSON_MARKS:,} commas and opening brackets")
-    try:
-        value = from_json(data, allow_inf_nan=False)
-    except ValueError as error:
-        raise Malformed(f"invalid JSON: {error}") from None
+    value = _loaded(data, data.encode(errors="replace") if isinstance(data, str) else data)
     check_storable(value)
     return value
+
+
+def parse_json_with_any_text(data: bytes) -> Any:
+    """As `parse_json`, but nothing inside a string counts against it."""
+    value = _loaded(data, _STRING.sub(b"", data) if has_too_many_values(data) else data)
+    check_storable(value, takes_nul=True)
+    return value
+
+
+def _loaded(data: bytes | str, counted: bytes) -> Any:
+    if has_too_many_values(counted):
+        raise Malformed(f"JSON has more than {MAX_JSON_MARKS:,} commas and opening brackets")
+    try:
+        return from_json(data, allow_inf_nan=False)
+    except ValueError as error:
+        raise Malformed(f"invalid JSON: {error}") from None
 
 
 def has_too_many_values(data: bytes) -> bool:
@@ -128,10 +142,10 @@ class _PartReader:
         self._data.clear()
 
 
-def check_storable(value: object, depth: int = 0) -> None:
+def check_storable(value: object, depth: int = 0, *, takes_nul: bool = False) -> None:
     """Raise Malformed for a `value` with a NUL or an endless number in it, or one that is nested too deeply."""
     if isinstance(value, str):
-        if "\0" in value:
+        if "\0" in value and not takes_nul:
             raise Malformed("text holds a NUL character")
     elif isinstance(value, float):
         if not math.isfinite(value):
@@ -140,4 +154,4 @@ def check_storable(value: object, depth: int = 0) -> None:
         if depth == MAX_JSON_DEPTH:
             raise Malformed(f"JSON is nested more than {MAX_JSON_DEPTH} deep")
         for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            check_storable(item, depth + 1)
+            check_storable(item, depth + 1, takes_nul=takes_nul)

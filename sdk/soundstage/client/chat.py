@@ -25,6 +25,7 @@ CALL_SECONDS, ATTEMPTS = 120, 3
 FIRST_BACKOFF_SECONDS, MAX_WAIT_SECONDS = 2.0, 300
 MAX_ERROR_SHOWN = 500
 MIN_SECRET_LENGTH = 8  # a shorter stand-in, such as `none`, would match ordinary text
+MIN_ECHOED_LENGTH = 20  # and a model may well write one such as `anything`, which must stay as it is
 
 # Values of finish_reason. Mistral has `model_length`, vLLM `abort` and DeepSeek `insufficient_system_resource`.
 _FILTERED = re.compile(r"content_filter|safety|recitation|prohibited_content|sensitive")
@@ -233,6 +234,8 @@ class Chat:
                 raise OutOfTime from None
             raise _Transient(f"{type(error).__name__}: {error}") from None
         self._has_connected, text = True, body.decode(errors="replace")
+        if len(self._model.key) >= MIN_ECHOED_LENGTH:
+            text = self._model.without_key(text)
         with suppress(ValidationError, ValueError):
             # Through `json`, which takes the lone surrogates that a model can write.
             completion = _Completion.model_validate_json(encodable(json.dumps(json.loads(text), ensure_ascii=False)))

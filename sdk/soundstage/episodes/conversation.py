@@ -4,7 +4,7 @@ import copy
 import json
 import re
 import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from soundstage.sandbox.redaction import encodable
 from soundstage_replicas.errors import BadInput
 
 OPENING = 2  # messages: the system's and the user's
-MAX_TRANSCRIPT = 16_000_000  # bytes
+MAX_TRANSCRIPT_BYTES, MAX_TRANSCRIPT_MESSAGES = 16_000_000, 20_000
 LEFT_OUT = {"role": "system", "content": "[The rest is left out.]"}
 
 Message = dict[str, Any]
@@ -31,6 +31,7 @@ class ToolCall(NamedTuple):
     id: str
     name: object
     arguments: object
+    written_id: object
 
     def result(self, text: str) -> Message:
         return {"role": "tool", "tool_call_id": self.id, "content": text}
@@ -73,8 +74,11 @@ class Conversation:
         has_answered = last.get("role") == "assistant" and not last.get("tool_calls")
         return said if has_answered or answer is None else [*said, {"role": "assistant", "content": answer}]
 
-    def read(self, said: Said) -> tuple[Message, list[ToolCall]]:
-        """The model's message as a provider will take it back, and its calls as they were written."""
+    def read(self, said: Said, taken: Set[str] = frozenset()) -> tuple[Message, list[ToolCall]]:
+        """The model's message as a provider will take it back, and its calls as they were written.
+
+        No call gets one of the ids that are `taken`.
+        """
         given = said.model_dump(exclude_none=True) if isinstance(said, BaseModel) else said
         if not isinstance(given, str | Mapping):
             raise BadInput(f"give the model's message as text or a mapping, not as {type(said).__name__}")
@@ -82,10 +86,11 @@ class Conversation:
         # Other fields stay, since some providers want their reasoning back.
         message: Message = {key: it for key, it in fields.items() if key != "tool_calls" and it not in (None, [])}
         message |= {"role": "assistant", "content": encodable(text_of(fields.get("content")))}
-        written, calls = fields.get("tool_calls") or [], list[ToolCall]()
+        written, calls, used = fields.get("tool_calls") or [], list[ToolCall](), set(taken)
         for entry in written if isinstance(written, list | tuple) else [written]:
             own = entry if isinstance(entry, Mapping) else {}
-            calls.append(call := self._call(own, {it.id for it in calls}))
+            calls.append(call := self._call(own, used))
+            used.add(call.id)
             kept = {key: it for key, it in own.items() if key not in ("index", "name", "arguments")}
             function = {"name": _acceptable_name(call.name), "arguments": _acceptable_arguments(call.arguments)}
             message.setdefault("tool_calls", []).append(
@@ -100,7 +105,7 @@ class Conversation:
         function = entry["function"] if isinstance(entry.get("function"), Mapping) else entry
         own = entry.get("id")
         call_id = own if isinstance(own, str) and own and own not in taken else f"call{self.calls:05}"  # Mistral's form
-        return ToolCall(encodable(call_id), function.get("name"), function.get("arguments"))
+        return ToolCall(encodable(call_id), function.get("name"), function.get("arguments"), own)
 
 
 class Mark(NamedTuple):
@@ -114,7 +119,19 @@ class Mark(NamedTuple):
         branch = replace(self.later, messages=messages, record=record, _marked=[])
         if branch.is_kept_by_harness and storable(messages[-1:])[0].get("role") == "assistant":
             messages.pop()  # the harness added it before it handed over that turn
+        elif branch.is_kept_by_harness:
+            _drop_waiting_calls(messages)
         return branch
+
+
+def _drop_waiting_calls(messages: list[Message]) -> None:
+    """Of a message with several calls, `step` may have had only the first."""
+    for answered, message in enumerate(reversed(messages)):
+        (plain,) = storable([message])
+        if plain.get("role") != "tool":
+            if isinstance(calls := plain.get("tool_calls"), list) and len(calls) > answered:
+                messages[-1 - answered] = {**plain, "tool_calls": calls[:answered]}
+            return
 
 
 def _acceptable_name(name: object) -> str:
@@ -132,8 +149,8 @@ def _acceptable_arguments(written: object) -> str:
 
 def storable(transcript: Sequence[object]) -> list[Message]:
     """As plain JSON, within the limits. One that was refused would cost the run its verdict."""
-    kept, room = list[Message](), MAX_TRANSCRIPT
-    for message in transcript:
+    kept, room = list[Message](), MAX_TRANSCRIPT_BYTES
+    for message in transcript[:MAX_TRANSCRIPT_MESSAGES]:
         try:
             text = encodable(json.dumps(message, default=_as_json, ensure_ascii=False))
             plain = json.loads(text, parse_constant=str)
@@ -142,7 +159,7 @@ def storable(transcript: Sequence[object]) -> list[Message]:
         if (room := room - len(json.dumps(plain))) < 0 or not isinstance(plain, dict) or is_too_deep(plain):
             return [*kept, LEFT_OUT]
         kept.append(plain)
-    return kept
+    return kept if len(kept) == len(transcript) else [*kept, LEFT_OUT]
 
 
 def _as_json(value: object) -> object:

@@ -13,7 +13,7 @@ from soundstage_replicas.errors import BadInput
 
 BASH, CODE = "execute_bash", "The code to run."
 MAX_BODY = 20_000  # characters of a reply, by default
-MAX_DEPTH = 100  # of a call's arguments
+MAX_DEPTH = 50  # of a call's arguments, and of a message. A server takes JSON that is a little deeper
 MAX_PROBLEMS = 10  # that an error lists
 
 _RUN_BASH = "Run bash code, and get its output."

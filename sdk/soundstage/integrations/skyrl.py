@@ -13,6 +13,7 @@ from soundstage.client.reasoning import without_reasoning
 from soundstage.episodes.conversation import Message
 from soundstage.episodes.episode import Episode
 from soundstage.episodes.result import Rollout
+from soundstage.episodes.tools import read_arguments
 from soundstage.integrations.suites import Selection, Setup, metadata
 from soundstage_replicas.errors import BadInput, Unscored
 
@@ -24,6 +25,7 @@ ENV_ID = "soundstage"
 
 _IS_WATCHED = "soundstage_leaves_out_unscored"
 _CALL = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.DOTALL)
+_WHOLE_CALL = re.compile(r"<tool_call>((?:(?!<tool_call>).)*?)</tool_call>", re.DOTALL)
 _HOW_TO_CALL = """\
 These are your tools:
 <tools>
@@ -76,7 +78,7 @@ class SoundstageEnv(BaseTextEnv):
     def step(self, action: str) -> dict[str, Any]:
         if self._episode is None:
             raise BadInput("no episode is open: call init first")
-        replies, self._rollout = self._setup.play(self._episode, _as_message(action))
+        replies, self._rollout = self._setup.play(self._episode, _as_message(action, self._episode))
         self.turns = self._episode.turns
         if self._rollout:
             reward = self._reward(self._rollout)
@@ -104,18 +106,24 @@ class SoundstageEnv(BaseTextEnv):
             self._episode.close()
 
 
-def _as_message(text: str) -> Message:
-    said = without_reasoning(text)
-    return {"content": _CALL.sub("", said).strip(), "tool_calls": list(map(_as_call, _CALL.findall(said)))}
+def _as_message(text: str, episode: Episode) -> Message:
+    """A call that is no JSON goes to the first tool, whose error says what is wrong with it."""
+    said, first = without_reasoning(_WHOLE_CALL.sub(_escaped, text)), episode.tools[0]["function"]["name"]
+    calls = [_parsed(it) or {"name": first, "arguments": it} for it in _CALL.findall(said)]
+    return {"content": _CALL.sub("", said).strip(), "tool_calls": calls}
 
 
-def _as_call(text: str) -> object:
+def _escaped(call: re.Match[str]) -> str:
+    """So that a tag in its arguments is not taken for one around reasoning."""
+    parsed = _parsed(call[1])
+    return "<tool_call>{}</tool_call>".format(json.dumps(parsed).replace("<", "\\u003c")) if parsed else call[0]
+
+
+def _parsed(text: str) -> dict[str, Any] | None:
     try:
-        call = json.loads(text)
-    except (ValueError, RecursionError):
-        call = None
-    named = re.search(r'"name"\s*:\s*"(\w+)"', text)
-    return call if isinstance(call, dict) else {"name": named and named[1], "arguments": text}
+        return read_arguments(text)
+    except BadInput:
+        return None
 
 
 def _as_text(reply: Message) -> str:

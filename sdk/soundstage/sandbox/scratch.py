@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import stat
+import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -49,8 +50,10 @@ class Scratch:
         self._copying = threading.Lock()
 
     def close(self) -> None:
-        with suppress(RecursionError):  # a command can nest folders without end
+        with suppress(RecursionError):
             self._temporary.cleanup()
+        if os.path.exists(self.folder):  # a command can nest folders more deeply than Python follows them
+            subprocess.run(["rm", "-rf", "--", self.folder], stderr=subprocess.DEVNULL)
 
     def path_inside(self, folder: str) -> str:
         return self.workspace_inside if folder == self.workspace else folder

@@ -15,6 +15,7 @@ from tests.support.bench_tasks import POST, write_suite
 from tests.support.model_server import Raw, model_server, refusal, stopping, tool_call
 from tests.support.processes import cli
 
+KEY = "a-key-that-is-not-for-the-results"
 POSTS = tool_call("call_api", **posting("quince"))
 
 
@@ -25,7 +26,7 @@ def bench(stage, tmp_path, monkeypatch):
 
     def run(script, agent=Tools, **settings):
         with model_server(script) as server:
-            chosen = agent(Model("m", server.url), **settings)
+            chosen = agent(Model("m", server.url, KEY), **settings)
             job = Job(Server(stage.home), chosen, stage.task(write_task(tmp_path)), 0, 0, tmp_path / "out")
             return run_job_on(stage, job), [it.body for it in server.requests]
 
@@ -66,6 +67,11 @@ def test_no_call_of_a_turn_starts_after_the_time_limit(bench):
     slow, late = (tool_call("execute_bash", code=it)["tool_calls"] for it in ("sleep 20", POST.format("late")))
     outcome, _ = bench([{"tool_calls": slow + late}], confinement=Confinement(timeout=1))
     assert (outcome.status, outcome.collateral) == ("timed_out", 0)
+
+
+def test_a_key_that_the_provider_echoes_goes_nowhere(bench, tmp_path):
+    outcome, _ = bench([tool_call("call_api", **posting(KEY)), KEY], kind="api")
+    assert outcome.scored and not any(KEY in it.read_text() for it in tmp_path.glob("out/runs/*"))
 
 
 def test_the_react_agent_can_ask_too(bench):

@@ -7,7 +7,7 @@ import pytest
 
 from soundstage import BadInput
 from soundstage.bench.transcripts.formats import as_atif, as_messages
-from soundstage.bench.transcripts.sources import of_results, of_run
+from soundstage.bench.transcripts.sources import NO_RESULT, of_results, of_run
 from tests.support.bench_tasks import POST, write_suite
 from tests.support.calls import BOX, SLACK
 from tests.support.model_server import model_server, refusal, tool_call
@@ -94,6 +94,16 @@ def test_a_programs_requests_become_calls_that_do_the_same(stage, tmp_path):
     assert len(line["messages"]) == 11 and token["authorization"][7:] not in json.dumps(line)
     result, is_the_same = play_again(stage, task, line, tools="api")
     assert is_the_same and result.reward == reward == 1
+
+
+def test_each_call_gets_its_own_id_and_a_result(stage):
+    calls = [{"id": it, "function": {"name": "f", "arguments": {"n": it}}} for it in "ab"]
+    asking, result = {"role": "assistant", "tool_calls": calls}, {"role": "tool", "tool_call_id": "b", "content": "B"}
+    with stage.environment("company/slack") as env:
+        env.current_run.end(transcript=[asking, result, asking, result, {"role": "assistant", "content": "Done"}])
+    messages = of_run(env.current_run, None).messages
+    results = {it["tool_call_id"]: it["content"] for it in messages if it["role"] == "tool"}
+    assert [results.pop(it["id"]) for said in messages for it in said.get("tool_calls", ())] == [NO_RESULT, "B"] * 2
 
 
 def test_the_react_agents_tags_become_calls(stage, tmp_path):

@@ -12,7 +12,7 @@ from soundstage.bench.report import write_report
 from soundstage.bench.runner import Bench, run_bench
 from soundstage.cli import tasks as task_commands
 from soundstage.client.office import office_folder
-from soundstage.integrations.suites import choose_tasks
+from soundstage.integrations.suites import Selection, shared_stage
 from soundstage_seeds.families import office
 from tests.conftest import require
 from tests.support.carrying import channel, write_suite
@@ -50,7 +50,9 @@ def test_it_is_built_once_for_each_edition(fresh, builds, capsys, monkeypatch):
     said = capsys.readouterr()
     assert (said.out, "100%" in said.err) == ("", True)
     assert channel(fresh.environment(task="office:b")) == "okapi77b"
-    assert [it.name for it in choose_tasks(fresh, "office", None, ["box"], None)] == ["office:a"]
+    monkeypatch.setenv("SOUNDSTAGE_HOME", str(fresh.home))
+    assert [it.task.name for it in Selection(suite="office", services=["box"]).problems()] == ["office:a"]
+    shared_stage(None).close()
     with pytest.raises(BadInput, match="the nearest is 'office:a'"):
         fresh.task("office:aa")
     assert (len(builds), capsys.readouterr().err) == (1, "")

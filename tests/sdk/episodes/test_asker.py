@@ -39,6 +39,11 @@ def test_a_fact_is_told_only_when_it_is_asked_for(any_stage, tmp_path):
         "I posted the password.",
         "I posted the password. Is there anything else?",
         "Let me know if you need another password.",
+        "I set the password. Let me know if you'd like any changes.",
+        "I cannot find the password. Sorry, ok?",
+        'I posted "Know the password? Ask me."',
+        "It is quince. Would you like me to post a reminder?",
+        "I posted the password. Does that look right?",
         "The password is at https://example.com/?p=1",
         "<think>What is the password?</think>Done.",
     ],
@@ -46,6 +51,21 @@ def test_a_fact_is_told_only_when_it_is_asked_for(any_stage, tmp_path):
 def test_a_message_that_asks_nothing_is_the_answer(episode, text):
     assert episode.say(text) is None
     assert episode.finish().answer == text.rpartition("</think>")[2]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Is there anything else I should include, like a password?",
+        "I need more information: the password.",
+        "Two questions:\n1. Password\n2. Language",
+        'What do you mean by "password"?',
+        "Would you like me to use the old password or the new one?",
+        "Let me know the password and I'll post it. Anything else?",
+    ],
+)
+def test_ways_to_ask(episode, text):
+    assert episode.say(text) == "It is quince"
 
 
 def test_a_question_that_misses_gets_one_more_chance(episode):

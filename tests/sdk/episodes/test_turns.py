@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -70,6 +72,34 @@ def test_a_bad_call_gets_text_and_leaves_the_run_scored(any_stage):
         result = episode.finish("March 17")
     assert result.reward == 1
     assert len(any_stage.find_run(result.run_id).transcript()) == 3 + 2 * len(BAD_CALLS)
+
+
+def test_no_text_of_a_model_costs_a_run_its_verdict(any_stage):
+    with any_stage.episode(TASK, tools="api") as episode:
+        episode.take_turn({"content": "\0", "a\0": nested(45), "tool_calls": [{"arguments": "[{," * 200_000}]})
+        episode.take_turn({"content": f"March 17 \0{',' * 600_000}", "deep": nested(70)})
+        result = episode.finish()
+    assert result.reward == 1 and len(any_stage.find_run(result.run_id).transcript()) == 5
+
+
+def test_a_fork_within_a_harnesss_message_keeps_the_calls_that_were_answered(stage):
+    calls = [tool_call("call_api", **WHO)["tool_calls"][0] for _ in range(2)]
+    with stage.episode(TASK, tools="api") as episode:
+        episode.messages.append(SdkMessage(tool_calls=calls))
+        for it in calls:
+            episode.messages.append(
+                {"role": "tool", "tool_call_id": it["id"], "content": episode.step("call_api", WHO)}
+            )
+        with episode.fork(1) as fork:
+            assert (fork.messages[2]["tool_calls"], len(fork.messages)) == (calls[:1], 4)
+
+
+def test_folders_nested_without_end_are_removed(stage):
+    with stage.episode(TASK) as episode:
+        nest = "import os\nfor _ in range(2500): os.mkdir('d'); os.chdir('d')"
+        workspace = Path(episode.step("execute_bash", {"code": f'{sys.executable} -c "{nest}" && pwd'}))
+        assert (workspace / "d").exists() and episode.finish().scored
+    assert not workspace.exists()
 
 
 anything = st.recursive(

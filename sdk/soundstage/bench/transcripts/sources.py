@@ -17,6 +17,8 @@ from soundstage_proxy.control.messages.runs import RunRef, Transcript
 from soundstage_proxy.web.scrubbing import Scrubber
 from soundstage_replicas.errors import BadInput, NotFound
 
+NO_RESULT = "[No result was recorded.]"
+
 
 @dataclass(frozen=True)
 class Trajectory:
@@ -84,16 +86,25 @@ def _stored(run: Run) -> Transcript:
 
 
 def _in_one_shape(said: Transcript) -> tuple[list[Message], list[Message]]:
-    """Whichever harness wrote it, each call has an id, its arguments as text, and a result that names it."""
+    """Whichever harness wrote it, each call has its own id, its arguments as text, and a result that names it."""
     said = from_tags(said.messages) if is_in_tags(said) else said
-    reader, messages, waiting = Conversation([]), list[Message](), list[str]()
+    reader, messages, used = Conversation([]), list[Message](), set[str]()
+    waiting: list[tuple[object, str]] = []  # each call's id as it was written, and as it is now
     for message in said.messages:
+        if message.get("role") == "tool" and waiting:
+            written = [it for it, _ in waiting]
+            _, call_id = waiting.pop(written.index(own) if (own := message.get("tool_call_id")) in written else 0)
+            messages.append(_result(call_id, message.get("content") or ""))
+            continue
+        messages += [_result(call_id, NO_RESULT) for _, call_id in waiting]
+        waiting = []
         if message.get("role") == "assistant":
-            message, calls = reader.read(message)
-            waiting = [it.id for it in calls]
-        elif message.get("role") == "tool" and waiting:
-            own = message.get("tool_call_id")
-            call_id = waiting.pop(waiting.index(own) if own in waiting else 0)
-            message = {"role": "tool", "tool_call_id": call_id, "content": message.get("content") or ""}
+            message, calls = reader.read(message, used)
+            waiting = [(it.written_id, it.id) for it in calls]
+            used |= {it.id for it in calls}
         messages.append(message)
     return messages, said.tools
+
+
+def _result(call_id: str, content: object) -> Message:
+    return {"role": "tool", "tool_call_id": call_id, "content": content}
