@@ -23,6 +23,7 @@ from soundstage.cli import options
 from soundstage.cli.output import errors, json_text
 from soundstage.client import chat
 from soundstage.episodes.episode import MAX_TURNS
+from soundstage.episodes.episode import Tools as ToolKind
 from soundstage.episodes.tools import MAX_BODY
 from soundstage.executors import COMMAND_SECONDS, MAX_OUTPUT
 from soundstage.pages.text import plain
@@ -52,11 +53,6 @@ class AgentName(StrEnum):
 
 
 _CODING_AGENTS = AgentName.CLAUDE_CODE, AgentName.CODEX, AgentName.GEMINI_CLI
-
-
-class ToolKind(StrEnum):
-    SHELL = "shell"
-    API = "api"
 
 
 def bench(
@@ -161,7 +157,7 @@ def bench(
         tuple(str(Share.parse(it)) for it in share or ()),
         options.read_variables(variables),
     )
-    if confinement.sealed and agent != AgentName.NOOP and tools != ToolKind.API and ray is None:
+    if confinement.sealed and agent != AgentName.NOOP and tools != "api" and ray is None:
         check_machine()
     with Soundstage(url, home=home) as stage:
         tasks = select(
@@ -186,9 +182,9 @@ def bench(
                 chosen = agents.Command(tuple(command or ()), confinement, fresh_folder)
             case AgentName.REACT | AgentName.TOOLS:
                 endpoint = _model(model, base_url, param or [], model_timeout, attempts)
-                limits = max_turns, command_timeout, max_output or (MAX_BODY if tools == ToolKind.API else MAX_OUTPUT)
+                limits = max_turns, command_timeout, max_output or (MAX_BODY if tools == "api" else MAX_OUTPUT)
                 common = endpoint, confinement, docs, _api_summaries(stage, docs), *limits
-                chosen = React(*common) if agent == AgentName.REACT else Tools(*common, (tools or ToolKind.SHELL).value)
+                chosen = React(*common) if agent == AgentName.REACT else Tools(*common, tools or "shell")
             case _:
                 from soundstage.bench.coding_agents.presets import PRESETS
 

@@ -13,6 +13,7 @@ from soundstage import BadInput, Episode, Soundstage
 from soundstage.cli import options
 from soundstage.cli.episodes import finish_and_exit
 from soundstage.cli.out_files import OutFile, files_of
+from soundstage.episodes.tools import MAX_BODY
 
 
 def mcp(
@@ -28,7 +29,7 @@ def mcp(
     existing: Annotated[
         str | None, Option("--env", metavar="ID", help="An open environment at --url, in place of a new one.")
     ] = None,
-    max_output: Annotated[int, Option(min=100, help="The most characters of a body in one tool result.")] = 20_000,
+    max_output: Annotated[int, Option(min=100, help="The most characters of a body in one tool result.")] = MAX_BODY,
     out: Annotated[Path | None, Option(dir_okay=False, help="A file for the result, as JSON.")] = None,
     home: options.Home = None,
     url: options.Url = None,

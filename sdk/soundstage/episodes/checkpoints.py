@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from soundstage.client.environment import Environment
+from soundstage.client.events import activity
 from soundstage.episodes.conversation import Conversation, Mark
 from soundstage.executors import Executor
 from soundstage.sandbox.snapshots import Snapshot, Snapshots
-from soundstage_proxy.control import endpoints
-from soundstage_proxy.control.messages.environments import EnvRef
 from soundstage_replicas.errors import BadInput, LimitReached, SoundstageError
 
 
@@ -32,7 +31,7 @@ class Checkpoints:
     ) -> None:
         """A failure shows only if someone forks there."""
         try:
-            step = env._backend.call(endpoints.GET_ACTIVITY, EnvRef(env_id=env.id)).steps
+            step = activity(env._backend, env.id).steps
             files = list(map(self._snapshots.take, shell._folders)) if shell else []
             self._kept[turn] = Checkpoint(step, conversation.mark(), dict(end), files, env.current_run.answer)
         except SoundstageError as error:

@@ -82,7 +82,7 @@ class Episode:
         self.turns = 0
         self._conversation = Conversation(opening)
         self._checkpoints = Checkpoints()
-        self._tool_options: tuple[Tools, dict[str, Any]] | None = None
+        self._fork_tools: tuple[Tools, dict[str, Any]] | None = None  # None if it is never forked
         self._keeps_environment = keeps_environment
         self._tools: dict[str, Tool] = {}
         self._shell: BashExecutor | None = None
@@ -144,17 +144,18 @@ class Episode:
             at_turn: How many of its turns to keep, where 0 is the start. The default is all.
         """
         with self._lock:
-            if self._tool_options is None:
-                raise BadInput("only an episode with tools can be forked; use `env.fork`")
+            if self._fork_tools is None:
+                raise BadInput("only an episode from `stage.episode` can be forked; use `env.fork`")
             self._keep_checkpoint()
             turn = self.turns if at_turn is None else at_turn
-            checkpoint, (kind, options) = self._checkpoints.after(turn), self._tool_options
+            checkpoint, (kind, options) = self._checkpoints.after(turn), self._fork_tools
             fork = Episode(self.env.fork(checkpoint.step), judge=self._judge, closed_world=self._closed_world)
             fork.turns, fork._checkpoints = turn, self._checkpoints.until(turn)
         fork._conversation, fork._end = checkpoint.conversation.branch(), dict(checkpoint.end)
         fork.env.current_run.answer, fork.env.current_run.sealed = checkpoint.answer, self.env.current_run.sealed
         with _closed_on_failure(fork):
-            fork._give_tools(kind, **{name: it for name, it in options.items() if name != "workspace"})
+            fork._give_tools(kind, **options)
+            fork._fork_tools = self._fork_tools
             if fork._shell and self._shell:
                 fork._shell._take_over(self._shell, checkpoint.files)
         return fork
@@ -227,7 +228,7 @@ class Episode:
         return None
 
     def _keep_checkpoint(self) -> None:
-        if self._tool_options and not self._has_ended and self._rollout is None:
+        if self._fork_tools and not self._has_ended and self._rollout is None:
             self._checkpoints.keep(self.turns, self.env, self._conversation, self._end, self._shell)
 
     def _give_tools(self, kind: Tools, **options: Any) -> None:
@@ -240,7 +241,6 @@ class Episode:
         else:
             raise BadInput.unknown("kind of tools", kind, ("shell", "api"))
         self._tools, self.tools = {it.name: it for it in tools}, [it.schema for it in tools]
-        self._tool_options = kind, options
 
     def _open_shell(self, **options: Any) -> BashExecutor:
         self._shell = BashExecutor(self.env, **options)
@@ -323,6 +323,7 @@ def open_episode(
     if tools:
         with _closed_on_failure(episode):
             episode._give_tools(tools, **options)
+        episode._fork_tools = tools, {name: it for name, it in options.items() if name != "workspace"}
     return episode
 
 

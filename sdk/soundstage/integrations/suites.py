@@ -23,6 +23,7 @@ from soundstage_replicas.store.step import Fidelity
 MAX_PROBLEMS = 10_000_000
 
 _LOADING = threading.RLock()  # a trainer opens many episodes at once, and each would start a server
+_LOADED: dict[tuple[Soundstage, str], dict[str, Task]] = {}  # by suite, and then by name
 
 
 Location = Annotated[str, BeforeValidator(lambda it: os.fspath(it) if isinstance(it, os.PathLike) else it)]
@@ -52,9 +53,10 @@ class Selection(Document):
         """Every task with the first seed, then every task with the next."""
         if self.seeds < 1 or (self.limit is not None and self.limit < 1):
             raise BadInput("limit and seeds must be at least 1")
-        _tasks_by_name.cache_clear()  # task files may have been edited
         filters = self.model_dump(include={"split", "services", "families", "levels", "limit"})
-        tasks = select(shared_stage(self.url), self.suite, **filters)
+        stage = shared_stage(self.url)
+        tasks = select(stage, self.suite, **filters)
+        _LOADED[stage, self.suite] = {it.name: it for it in tasks}  # afresh, since their files may have been edited
         if len(tasks) * self.seeds > MAX_PROBLEMS:
             raise BadInput(f"the tasks times their seeds are over the limit of {MAX_PROBLEMS:,}")
         return [Problem(task, seed) for seed in range(self.seed, self.seed + self.seeds) for task in tasks]
@@ -82,13 +84,10 @@ class Setup(Document):
 
     def open(self, suite: str, task: str, seed: int) -> Episode:
         stage, options = shared_stage(self.url), self.model_dump(include={"max_output"}, exclude_none=True)
-        with _LOADING:
-            tasks = _tasks_by_name(stage, suite)
-        if task not in tasks:
-            raise BadInput.unknown(f"task of {suite}", task, tasks)
+        chosen = _task_named(stage, suite, task)
         if self.tools == "shell":
             options |= {"timeout": self.command_timeout, "sealed": self.sealed, "share": self.share, "hide": self.hide}
-        return stage.episode(tasks[task], seed=int(seed), tools=self.tools, fidelity=self.fidelity, **options)
+        return stage.episode(chosen, seed=int(seed), tools=self.tools, fidelity=self.fidelity, **options)
 
     def play(self, episode: Episode, message: Any) -> tuple[Sequence[dict[str, Any]], Rollout | None]:
         """Take a turn. Gives what the model reads next, and the result if that turn was the last."""
@@ -114,9 +113,15 @@ def _stage(url: str | None, home: Path) -> Soundstage:
     return Soundstage(url, home=home)
 
 
-@cache
-def _tasks_by_name(stage: Soundstage, suite: str) -> dict[str, Task]:
-    return {task.name: task for task in stage.tasks(suite)}
+def _task_named(stage: Soundstage, suite: str, name: str) -> Task:
+    """A worker has only a row of the dataset, so it loads the suite itself."""
+    with _LOADING:
+        tasks = _LOADED.get((stage, suite), {})
+        if name not in tasks:
+            tasks = _LOADED[stage, suite] = {it.name: it for it in stage.tasks(suite)}
+    if name not in tasks:
+        raise BadInput.unknown(f"task of {suite}", name, tasks)
+    return tasks[name]
 
 
 def metadata(rollout: Rollout) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from soundstage.bench.transcripts.from_journal import from_journal
 from soundstage.bench.transcripts.from_tags import from_tags, is_in_tags
 from soundstage.client.connection import Connection
 from soundstage.client.run import Run
-from soundstage.episodes.conversation import Conversation, Message
+from soundstage.episodes.conversation import Conversation, Message, ToolCall
 from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.messages.runs import RunRef, Transcript
 from soundstage_proxy.web.scrubbing import Scrubber
@@ -89,22 +89,15 @@ def _in_one_shape(said: Transcript) -> tuple[list[Message], list[Message]]:
     """Whichever harness wrote it, each call has its own id, its arguments as text, and a result that names it."""
     said = from_tags(said.messages) if is_in_tags(said) else said
     reader, messages, used = Conversation([]), list[Message](), set[str]()
-    waiting: list[tuple[object, str]] = []  # each call's id as it was written, and as it is now
+    waiting: list[ToolCall] = []
     for message in said.messages:
         if message.get("role") == "tool" and waiting:
-            written = [it for it, _ in waiting]
-            _, call_id = waiting.pop(written.index(own) if (own := message.get("tool_call_id")) in written else 0)
-            messages.append(_result(call_id, message.get("content") or ""))
+            call = next((it for it in waiting if it.written_id == message.get("tool_call_id")), waiting[0])
+            waiting.remove(call)
+            messages.append(call.result(message.get("content") or ""))
             continue
-        messages += [_result(call_id, NO_RESULT) for _, call_id in waiting]
-        waiting = []
-        if message.get("role") == "assistant":
-            message, calls = reader.read(message, used)
-            waiting = [(it.written_id, it.id) for it in calls]
-            used |= {it.id for it in calls}
+        messages += [it.result(NO_RESULT) for it in waiting]
+        message, waiting = reader.read(message, used) if message.get("role") == "assistant" else (message, [])
+        used |= {it.id for it in waiting}
         messages.append(message)
     return messages, said.tools
-
-
-def _result(call_id: str, content: object) -> Message:
-    return {"role": "tool", "tool_call_id": call_id, "content": content}
