@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import urlsplit
 
 from typer import Argument, Option
 
@@ -15,11 +14,11 @@ from soundstage.bench.outcomes import REVEALING, SETTINGS_FILE, read_results
 from soundstage.cli import options
 from soundstage.cli.out_files import OutFile
 from soundstage.cli.output import errors, output
+from soundstage.client.scrubbing import scrubber_for
 from soundstage.pages.text import plain
 from soundstage_proxy.control.messages.runs import RunResult
 from soundstage_proxy.control.messages.steps import StepInfo
-from soundstage_proxy.web.scrubbing import Scrubber
-from soundstage_replicas.errors import BadInput, NotFound
+from soundstage_replicas.errors import BadInput
 
 
 class Format(StrEnum):
@@ -62,7 +61,7 @@ def export(
 def _write_steps(stage: Soundstage, run_id: str, kind: Format, out: Path) -> str:
     run = stage.find_run(run_id)
     result, steps = run.result(), run.steps()
-    scrubber = Scrubber(result.environment_id, _proxy_credentials(stage, result.environment_id), steps)
+    scrubber = scrubber_for(run, result.environment_id, steps)
     OutFile(out, stage.home).write(_writer(kind)(scrubber.message(result), [scrubber.step(step) for step in steps]))
     return f"Steps: {len(steps):,}"
 
@@ -84,14 +83,6 @@ def _write_conversations(
         raise BadInput(f"{source} has no scored run{earning}, so nothing was written")
     file.write("".join(f"{it}\n" for it in lines).encode())
     return f"Runs: {len(lines):,} of {total:,}"
-
-
-def _proxy_credentials(stage: Soundstage, environment_id: str) -> list[str]:
-    try:
-        proxy = urlsplit(stage.find_environment(environment_id).proxy_url)
-    except NotFound:  # it is closed, so they open nothing
-        return []
-    return [part for part in (proxy.username, proxy.password) if part]
 
 
 def _writer(kind: Format) -> Callable[[RunResult, list[StepInfo]], bytes]:

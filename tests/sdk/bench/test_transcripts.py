@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -104,6 +105,15 @@ def test_each_call_gets_its_own_id_and_a_result(stage):
     messages = of_run(env.current_run, None).messages
     results = {it["tool_call_id"]: it["content"] for it in messages if it["role"] == "tool"}
     assert [results.pop(it["id"]) for said in messages for it in said.get("tool_calls", ())] == [NO_RESULT, "B"] * 2
+
+
+@pytest.mark.parametrize("has_a_model", [True, False])
+def test_no_line_opens_the_runs_environment(stage, has_a_model):
+    with stage.environment("company/slack") as env:
+        secret = urlsplit(env.proxy_url).password
+        env.current_run.answer = said = f"{env.id} and {secret}"
+        env.current_run.end(transcript=[{"role": "assistant", "content": said}] * has_a_model)
+        assert of_run(env.current_run, None).messages[-1]["content"] == "REDACTED and REDACTED"
 
 
 def test_the_react_agents_tags_become_calls(stage, tmp_path):

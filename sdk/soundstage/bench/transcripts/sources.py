@@ -11,10 +11,10 @@ from soundstage.bench.transcripts.from_journal import from_journal
 from soundstage.bench.transcripts.from_tags import from_tags, is_in_tags
 from soundstage.client.connection import Connection
 from soundstage.client.run import Run
+from soundstage.client.scrubbing import scrubber_for
 from soundstage.episodes.conversation import Conversation, Message, ToolCall
 from soundstage_proxy.control import endpoints
 from soundstage_proxy.control.messages.runs import RunRef, Transcript
-from soundstage_proxy.web.scrubbing import Scrubber
 from soundstage_replicas.errors import BadInput, NotFound
 
 NO_RESULT = "[No result was recorded.]"
@@ -77,11 +77,11 @@ def _of_outcome(stage: Connection, folder: Path, outcome: Outcome) -> Transcript
 
 def _stored(run: Run) -> Transcript:
     said = run._backend.call(endpoints.GET_TRANSCRIPT, RunRef(run_id=run.id))
-    if said.messages:
-        return said
     result, steps = run.result(), run.steps()
+    scrubber = scrubber_for(run, result.environment_id, steps)
+    if said.messages:
+        return scrubber.message(said)
     briefing = run._backend.call(endpoints.GET_BRIEFING, RunRef(run_id=run.id))
-    scrubber = Scrubber(result.environment_id, [], steps)
     return from_journal(briefing, scrubber.message(result), list(map(scrubber.step, steps)))
 
 
