@@ -182,6 +182,8 @@ def bench(
                 chosen = agents.Command(tuple(command or ()), confinement, fresh_folder)
             case AgentName.REACT | AgentName.TOOLS:
                 endpoint = _model(model, base_url, param or [], model_timeout, attempts)
+                if agent == AgentName.TOOLS and "tools" in endpoint.parameters:
+                    raise BadInput("--agent tools sends its own tools, so --param cannot give them")
                 limits = max_turns, command_timeout, max_output or (MAX_BODY if tools == "api" else MAX_OUTPUT)
                 common = endpoint, confinement, docs, _api_summaries(stage, docs), *limits
                 chosen = React(*common) if agent == AgentName.REACT else Tools(*common, tools or "shell")
@@ -235,8 +237,8 @@ def _model(name: str | None, base_url: str, parameters: list[str], seconds: floa
 
 def _parameter(text: str) -> tuple[str, Any]:
     name, equals, value = text.partition("=")
-    if not (name and equals) or name in ("model", "messages", "tools", "stream"):
-        raise BadInput(f"--param takes NAME=VALUE, for any field but model, messages, tools and stream; not {text!r}")
+    if not (name and equals) or name in ("model", "messages", "stream"):
+        raise BadInput(f"--param takes NAME=VALUE, for any field but model, messages and stream; not {text!r}")
     try:
         return name, json.loads(value, parse_constant=str)
     except ValueError:

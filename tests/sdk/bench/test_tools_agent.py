@@ -89,6 +89,7 @@ def test_the_command(tmp_path):
         how = "--agent", "tools", "--model", "m", "--base-url", model.url, "--trials", 2, "--out", tmp_path / "out"
         done = cli("bench", suite / "greet.json", *how)
         assert "tools was" in cli("bench", suite / "greet.json", *how, "--resume", "--tools", "api").stderr
+        assert "its own tools" in cli("bench", suite, *how, "--param", "tools=[]").stderr
     assert "pass@1 50.0%, pass@2 100.0%\npass^1 50.0%, pass^2 0.0%" in done.stdout
     assert "pass@2" in (tmp_path / "out/report.html").read_text()
     assert "--agent tools" in cli("bench", suite, "--agent", "noop", "--tools", "api").stderr
