@@ -3,7 +3,7 @@
 from pathlib import Path
 
 # A task that names a group gets all of its members, so adding one changes that task.
-GROUPS = {"company": ("box", "calendar", "gmail", "linear", "slack")}
+GROUPS = {"company": ("box", "calendar", "drive", "gmail", "linear", "slack")}
 
 BUNDLED_TEMPLATES = [
     Path(__file__).with_name(group) / f"{it}.json" for group, members in GROUPS.items() for it in members

@@ -15,12 +15,16 @@ import sqlite3
 from collections.abc import Callable, Mapping, Set
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from soundstage_replicas.store.contents import Contents
 from soundstage_replicas.store.display import Display
 from soundstage_replicas.store.semantics import Derived, Flaw, Semantics
+
+if TYPE_CHECKING:
+    from soundstage_replicas.store.database import Database
 
 COLUMN_TYPES = ("TEXT", "INTEGER", "REAL", "BOOL_INT", "JSON_TEXT", "TIME_TEXT", "CONTENT_TEXT")
 
@@ -65,6 +69,8 @@ class Schema:
         soft_deleted: By table, whether a row that is still stored counts as deleted.
         on_seed_row: By table, a function that each row of a seed goes through. It gives the columns that follow from
             the others, or raises ValueError with what is wrong.
+        on_seed: Runs once a sound seed's rows are in, with its time if it gives one. It may add and change rows, or
+            raise BadInput.
         semantics: By table, what its rows mean to people. The reward goes by this.
         displays: By table, how its rows are shown in a run's report.
     """
@@ -75,6 +81,7 @@ class Schema:
     stamps: Set[str] = frozenset()
     soft_deleted: Mapping[str, RowTest] = field(default_factory=dict)
     on_seed_row: Mapping[str, Callable[[Mapping[str, Any], Contents], Mapping[str, Any]]] = field(default_factory=dict)
+    on_seed: "Callable[[Database, Contents, datetime | None], None]" = lambda db, contents, now: None
     semantics: Mapping[str, Semantics] = field(default_factory=dict)
     displays: Mapping[str, Display] = field(default_factory=dict)
 

@@ -43,6 +43,7 @@ def build_database(
     loader = _Loader(seed, schema, contents, attached)
     loader.db.begin()
     refuse_any(chain(seed._problems, loader.load(), loader.broken_references(), other_problems(loader.db)))
+    schema.on_seed(loader.db, contents, seed.now)
     loader.db.commit()
     return loader.db
 

@@ -49,10 +49,12 @@ class Derived:
     Attributes:
         sources: The columns that it follows from. An assertion on it counts as one on them.
         read: Works it out.
+        is_in_diff: Whether a diff shows it too, as it must show where a cell is.
     """
 
     sources: tuple[str, ...]
     read: RowQuestion
+    is_in_diff: bool = False
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,8 @@ class Semantics:
         reaches_nobody: Whether a row is an exception to those, as the booking of a room is among invitations.
         is_message: Whether a row is said to people, who have read it by the time that it is deleted.
         is_link: Whether a row is only a property of its container, so that to remove it destroys nothing.
+        is_part: Whether a row is a piece of its container's content, as a paragraph is. Inside something that the
+            run made, it needs no assertion of its own.
         flaws: What a row must not have unless it is asked for.
         courtesies: The new rows and edits that need no assertion.
     """
@@ -143,5 +147,6 @@ class Semantics:
     reaches_nobody: RowQuestion = lambda rows, row: False
     is_message: bool = False
     is_link: bool = False
+    is_part: bool = False
     flaws: Sequence[Flaw] = ()
     courtesies: Sequence[Courtesy] = ()

@@ -328,6 +328,7 @@ class Service:
         redacted: The request without any other secret, for the journal. It must get the same reply.
         token_prefix: How a user's tokens start, if not as the realm says, from the user's row.
         scopes: Those with which a token can be issued. Without any, every token may do everything.
+        widest_scopes: The fewest of those that open all of it.
         variables: More that its clients look for, besides a token.
         credential_files: The JSON files that its clients sign in with, by the variable that names each. It is given
             the grant of the user's token. In a file, `oauth.PRIVATE_KEY` stands for an RSA key, which the client makes,
@@ -357,6 +358,7 @@ class Service:
     redacted: Callable[[Request], Request] = lambda request: request
     token_prefix: Callable[[Row], str] = lambda user: ""
     scopes: Callable[[], Collection[str]] = tuple
+    widest_scopes: tuple[str, ...] = ()
     variables: Callable[[Tokens, Database], dict[str, str]] = lambda tokens, db: {}
     credential_files: Callable[[Tokens, Database, Grant], Mapping[str, Json]] = lambda tokens, db, grant: {}
     proxy_variables: tuple[str, ...] = ()

@@ -7,7 +7,7 @@ from soundstage_replicas.services.google.calendar import scopes, seeding
 from soundstage_replicas.services.google.calendar.schema import SCHEMA, Settings
 from soundstage_replicas.services.google.common import accounts
 from soundstage_replicas.services.google.common.credential_files import credential_files
-from soundstage_replicas.services.google.common.scopes import Scopes
+from soundstage_replicas.services.google.common.scopes import PREFIX, Scopes
 
 BASE_URL = "https://www.googleapis.com/calendar/v3"
 USERS = Users("calendar_users", email="email", names=("display_name",))
@@ -38,6 +38,7 @@ SERVICE = Service(
     api=f"{__name__}.replica:API",
     credential_fields=partial(accounts.credential_fields, "calendar"),
     scopes=Scopes("calendar", scopes.BY_METHOD).known,
+    widest_scopes=(f"{PREFIX}calendar",),
     credential_files=credential_files,
     direct_url=_direct_url,
     time_zone=_time_zone,

@@ -29,6 +29,7 @@ from soundstage_replicas.services.google.common import batch, discovery, other_a
 from soundstage_replicas.services.google.common.cpu_limit import limited_time
 from soundstage_replicas.services.google.common.errors import (
     GoogleError,
+    Lacking,
     Style,
     bad_request,
     insufficient_scopes,
@@ -38,14 +39,17 @@ from soundstage_replicas.services.google.common.errors import (
     unauthenticated,
 )
 from soundstage_replicas.services.google.common.field_masks import EVERYTHING, parse_fields, select
+from soundstage_replicas.services.google.common.messages import Types
 from soundstage_replicas.services.google.common.resources import merge_patch, names_etag
 from soundstage_replicas.services.google.common.scopes import Scopes, in_full
 from soundstage_replicas.services.google.common.sign_in import endpoints
 from soundstage_replicas.services.google.common.sign_in.grants import Authority
-from soundstage_replicas.services.google.common.uploads import Media
+from soundstage_replicas.services.google.common.uploads import Media, Upload
 
 COMMON_STEPS = ("batch", "discovery", *endpoints.STEPS)
 MAX_QUERY_BYTES = 1024 * 1024
+
+_COLON = re.compile("%3[Aa]")  # some clients encode even the one before a verb, as in `A1%3Aappend`
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,11 @@ class Dispatcher:
         media: By method, what it takes as an upload. Its handler then has the argument `media`, which may be None.
         max_batch_parts: How many requests a batch may hold.
         lacking: The paths below the base that Google has and we lack.
+        has_own_host: Whether Google publishes it on a host of its own, and not on the one that the older APIs share.
+        is_older_version: Whether another Dispatcher answers for the API's current version.
+        downloads: The methods that take `alt=media`. A handler gives anything that is not JSON as a Reply.
+        types: Those of its bodies, if they are Messages.
+        service_scopes: The fewest that open all of its service, if its widest does not.
     """
 
     api: str
@@ -82,6 +91,11 @@ class Dispatcher:
     media: Mapping[str, Media] = field(default_factory=dict)
     max_batch_parts: int = batch.MAX_PARTS
     lacking: re.Pattern[str] | None = None
+    has_own_host: bool = False
+    is_older_version: bool = False
+    downloads: Collection[str] = ()
+    types: Types | None = None
+    service_scopes: Sequence[str] = ()
 
     @cached_property
     def base(self) -> str:
@@ -89,7 +103,8 @@ class Dispatcher:
 
     @cached_property
     def _authority(self) -> Authority:
-        return Authority(Scopes(self.api, self.method_scopes, self.widest_scope), self.users, self.after_sign_in)
+        scopes = Scopes(self.api, self.method_scopes, self.widest_scope, self.service_scopes)
+        return Authority(scopes, self.users, self.after_sign_in)
 
     def handle(self, call: Call[Any]) -> Reply:
         try:
@@ -145,7 +160,7 @@ class Dispatcher:
 
     @cached_property
     def _discovery(self) -> Json:
-        place = discovery.Place(self.api, self.version, self.base, self.family, has_own_host=self.errors != "details")
+        place = discovery.Place(self.api, self.version, self.base, self.family, self.has_own_host)
         return discovery.document(place, self._authority.scopes, self.router, self.media)
 
     def _call_part(self, call: Call[Any]) -> Reply:
@@ -177,15 +192,17 @@ class Dispatcher:
         self._authorize(call, call.request.token or common.get("access_token") or common.get("oauth_token"))
         self.after_sign_in(call)
 
-    def _run(self, route: Route, from_path: Json, call: Call[Any], media: bytes | None) -> Reply:
+    def _run(self, route: Route, from_path: Json, call: Call[Any], media: Upload | None) -> Reply:
         request, pairs = call.request, call.request.query
         common = {name: value for name, value in pairs if value}
-        if common.get("alt", "json") != "json":
+        if common.get("alt", "json") not in ("json", *["media"] * (route.name in self.downloads)):
             raise GoogleError(400, "invalidParameter", "Invalid value for alt.", parameter="alt")
         selection = parse_fields(common["fields"], route.returns) if "fields" in common else EVERYTHING
         resource = _handle(call, route, from_path, pairs, {"media": media} if route.name in self.media else {})
         if resource is None:
             return Reply(204)
+        if isinstance(resource, Reply):
+            return resource
         headers = {"etag": resource["etag"]} if resource.get("etag", "\n").isprintable() else {}
         if (
             headers
@@ -209,7 +226,7 @@ class Dispatcher:
             raise insufficient_scopes(f"{self.api}.googleapis.com", f"{self.api}.{self.version}.{method}", needed)
 
     def _find(self, call: Call[Any], method: str, path: str) -> tuple[Route, Json]:
-        below = path.removeprefix(self.base) if path.startswith(self.base) else None
+        below = _COLON.sub(":", path.removeprefix(self.base)) if path.startswith(self.base) else None
         found = None if below is None else self.router.find(method, below)
         if found is None:
             is_lacking = below and self.lacking and self.lacking.fullmatch(below)
@@ -240,13 +257,19 @@ def _overridden(request: Request) -> Request:
     )
 
 
-def _handle(call: Call[Any], route: Route, from_path: Json, query: list[tuple[str, str]], more: Json) -> Json | None:
+def _handle(
+    call: Call[Any], route: Route, from_path: Json, query: list[tuple[str, str]], more: Json
+) -> Json | Reply | None:
     try:
         args = route.read_args(from_path, query)
     except ValidationError as error:
         raise _bad_parameter(Problem.of(error)) from None
     try:
-        resource: Json | None = route.handler(call, **args, **more, **route.read_body(lambda: _read_body(call.request)))
+        body = route.read_body(lambda: _read_body(call.request))
+        resource: Json | Reply | None = route.handler(call, **args, **more, **body)
+    except Lacking as error:
+        call.gap = error.gap
+        raise
     except ValidationError as error:  # also from merging a patch
         problem = Problem.of(error)
         if problem.is_missing:

@@ -42,6 +42,14 @@ class GoogleError(Refusal):
         return self
 
 
+class Lacking(GoogleError):
+    """Google has `what`, and we do not. The step is flagged as a gap. It is a 400, so that no client tries again."""
+
+    def __init__(self, what: str) -> None:
+        self.gap = f"{what} is not replicated"
+        super().__init__(400, "notReplicated", f"{self.gap}.")
+
+
 def invalid(message: str) -> GoogleError:
     return GoogleError(400, "invalid", message)
 

@@ -10,15 +10,6 @@ PREFIX = "https://www.googleapis.com/auth/"
 OPENID, EMAIL, PROFILE = IDENTITY = "openid", f"{PREFIX}userinfo.email", f"{PREFIX}userinfo.profile"
 
 _SHORT_NAMES = {"email": EMAIL, "profile": PROFILE}
-# By service, the fewest that open all of it.
-_EVERYTHING = {
-    "calendar": [f"{PREFIX}calendar"],
-    "gmail": [
-        "https://mail.google.com/",
-        *(PREFIX + it for it in ("gmail.settings.basic", "gmail.settings.sharing", "tasks")),
-        *(PREFIX + it for it in ("contacts", "contacts.other.readonly", "directory.readonly")),
-    ],
-}
 
 
 def in_full(scopes: Iterable[str]) -> tuple[str, ...]:
@@ -32,6 +23,7 @@ class Scopes:
     api: str
     by_method: Mapping[str, Sequence[str]]
     widest: str = ""  # if it does not have the API's name
+    of_service: Sequence[str] = ()  # the fewest that open all of its service, if the widest does not
 
     @property
     def full(self) -> str:
@@ -49,8 +41,8 @@ class Scopes:
 
     def everything(self, peers: Peers) -> list[str]:
         """Those that a token is said to have if it asked for none."""
-        found = {it for name in peers.services for it in _EVERYTHING.get(name, ())}
-        return sorted(found.union(_EVERYTHING.get(self.api, [self.full])))
+        found = {it for service in peers.services.values() for it in service.widest_scopes}
+        return sorted(found.union(self.of_service or [self.full]))
 
     def made_up(self, scopes: Iterable[str], peers: Peers) -> list[str]:
         """Any URL may be a scope of an API that we lack, unless it has the name of one in the environment."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, NamedTuple
 
 from python_multipart.multipart import parse_options_header
 
@@ -14,14 +14,21 @@ from soundstage_replicas.services.google.common.errors import GoogleError, bad_r
 SESSIONS = "upload_sessions"
 DDL = f"""CREATE TABLE {SESSIONS} (
     id TEXT PRIMARY KEY, user_id TEXT NOT NULL, method TEXT NOT NULL, url TEXT NOT NULL, metadata TEXT NOT NULL,
-    total INTEGER, received INTEGER NOT NULL DEFAULT 0, chunks JSON_TEXT NOT NULL DEFAULT '[]', reply TEXT
+    media_type TEXT, total INTEGER, received INTEGER NOT NULL DEFAULT 0, chunks JSON_TEXT NOT NULL DEFAULT '[]',
+    reply TEXT
 );"""
 PREFIX = re.compile(r"(?:/resumable)?/upload(?=/)")
 MAX_CHUNKS = 1000
 
 _RANGE = re.compile(r"bytes (?:\*|(\d{1,15})-(\d{1,15}))/(\*|\d{1,15})")
 
-Run = Callable[[Call[Any], bytes], Reply]  # the method itself, given a request that holds the metadata, and the media
+
+class Upload(NamedTuple):
+    data: bytes
+    media_type: str  # empty if the client named none
+
+
+Run = Callable[[Call[Any], Upload], Reply]  # the method itself, given a request that holds the metadata
 
 
 @dataclass(frozen=True)
@@ -54,7 +61,7 @@ def begin(call: Call[Any], media: Media, run: Run) -> Reply:
     metadata, media_type, data = _parts(request) if kind == "multipart" else (b"", request.media_type, request.body)
     media.check(media_type, len(data))
     call.request = replace(request, body=metadata)
-    return run(call, data)
+    return run(call, Upload(data, media_type))
 
 
 def session_of(call: Call[Any]) -> Row | None:
@@ -81,8 +88,9 @@ def resume(call: Call[Any], session: Row, media: Media, run: Run) -> Reply:
             call.db.update(session, received=received, total=total, chunks=chunks)
         return Reply(308, {"range": f"bytes=0-{received - 1}"} if received else {})
     data = b"".join(map(call.contents.get, session["chunks"])) + chunk
+    upload = Upload(data, session["media_type"] or call.request.media_type)
     call.request = Request(session["method"], session["url"], call.request.headers, session["metadata"].encode())
-    reply = run(call, data)
+    reply = run(call, upload)
     call.db.update(session, received=received, chunks=[], reply=reply.body.decode())
     return reply
 
@@ -90,17 +98,16 @@ def resume(call: Call[Any], session: Row, media: Media, run: Run) -> Reply:
 def _open_session(call: Call[Any], media: Media) -> Reply:
     request, length = call.request, call.request.headers.get("x-upload-content-length", "")
     total = int(length) if re.fullmatch(r"[0-9]{1,15}", length) else None
-    media_type = request.headers.get("x-upload-content-type")
-    media.check(media_type and media_type.partition(";")[0].strip().lower(), total or 0)
+    media_type = request.headers.get("x-upload-content-type", "").partition(";")[0].strip().lower() or None
+    media.check(media_type, total or 0)
     session_id = call.ids.text("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789", 48)
     query = "&".join(
         it for it in request.target.query.split("&") if not it.startswith(("access_token", "oauth_", "key="))
     )
     url = request.target._replace(query=query).geturl()
     metadata = request.body.decode(errors="replace").replace("\0", "")
-    call.db.insert(
-        SESSIONS, id=session_id, user_id=call.user_id, method=request.method, url=url, metadata=metadata, total=total
-    )
+    asked = {"method": request.method, "url": url, "metadata": metadata, "media_type": media_type, "total": total}
+    call.db.insert(SESSIONS, id=session_id, user_id=call.user_id, **asked)
     location = f"{url}{'&' if query else '?'}upload_id={session_id}"
     return Reply(200, {"location": location, "x-guploader-uploadid": session_id, "content-type": "text/plain"})
 

@@ -57,6 +57,7 @@ SERVICE = Service(
     api=f"{__name__}.replica:API",
     credential_fields=partial(accounts.credential_fields, "gmail"),
     scopes=_scopes,
+    widest_scopes=scopes.WIDEST,
     credential_files=credential_files,
     direct_url=_direct_url,
     time_zone=_time_zone,

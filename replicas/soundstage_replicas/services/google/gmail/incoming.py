@@ -4,7 +4,7 @@ import binascii
 from base64 import b64decode
 
 from soundstage_replicas.services.google.common.errors import invalid, invalid_argument, no_such_entity
-from soundstage_replicas.services.google.common.uploads import Media
+from soundstage_replicas.services.google.common.uploads import Media, Upload
 from soundstage_replicas.services.google.gmail import mailbox
 from soundstage_replicas.services.google.gmail.mime.headers import topic
 from soundstage_replicas.services.google.gmail.mime.reading import BrokenMessage, Mail
@@ -18,10 +18,12 @@ NO_CLASSIFICATION = "Classification labels are not replicated"
 _URL_SAFE = str.maketrans("-_", "+/", "\r\n=")
 
 
-def source_of(call: Call, message: Message | None, media: bytes | None, limits: Media, field: str = "message") -> bytes:
+def source_of(
+    call: Call, message: Message | None, media: Upload | None, limits: Media, field: str = "message"
+) -> bytes:
     if message and message.classification_label_values:
         call.gap = NO_CLASSIFICATION
-    raw = media or (_decoded(message.raw, field) if message and message.raw else None)
+    raw = (media and media.data) or (_decoded(message.raw, field) if message and message.raw else None)
     if not raw:
         raise invalid_argument("'raw' RFC822 payload message string or uploading message via /upload/* URL required")
     limits.check(None, len(raw))

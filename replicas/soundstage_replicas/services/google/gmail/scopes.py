@@ -4,6 +4,11 @@ from soundstage_replicas.services.google.common.scopes import PREFIX, Scopes
 from soundstage_replicas.services.google.gmail.schema import Call
 
 FULL, METADATA = "https://mail.google.com/", f"{PREFIX}gmail.metadata"
+WIDEST = (
+    FULL,
+    *(PREFIX + it for it in ("gmail.settings.basic", "gmail.settings.sharing", "tasks")),
+    *(PREFIX + it for it in ("contacts", "contacts.other.readonly", "directory.readonly")),
+)
 
 _READ = "messages messages.readonly modify readonly"
 _READ_ONE = f"{_READ} addons.current.message.action addons.current.message.readonly"

@@ -12,7 +12,7 @@ from tests.replicas.services.google.calendar.office import ANA, API, BO, CY, TOK
 from tests.support.clients import http_client
 
 WWW = "https://www.googleapis.com"
-LACKING = ("drive/v3/files", "upload/drive/v3/files", "batch/drive/v3", "discovery/v1/apis/sheets/v4/rest")
+LACKING = ("youtube/v3/videos", "upload/drive/v3/files", "batch/youtube/v3", "discovery/v1/apis/slides/v1/rest")
 MADE_UP = ("meetings/v1/list", "calendar/v4/colors", "oauth2/v9/userinfo", "batch/nothing/v1", "v4/spreadsheets/1")
 
 
@@ -155,7 +155,7 @@ def test_etags_guard_writes_and_spare_reads(google, family):
         *((f"{WWW}/{it}", 404, False) for it in MADE_UP),
         ("https://oauth2.googleapis.com/device/code", 404, True),
         ("https://oauth2.googleapis.com/login", 404, False),
-        ("https://calendar.googleapis.com/drive/v3/files", 404, False),
+        ("https://calendar.googleapis.com/youtube/v3/videos", 404, False),
         (f"{API}/calendars/primary/meetings", 404, False),
     ],
 )

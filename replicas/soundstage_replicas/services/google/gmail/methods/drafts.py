@@ -4,6 +4,7 @@ from string import digits
 
 from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.google.common.errors import invalid_argument, no_such_entity
+from soundstage_replicas.services.google.common.uploads import Upload
 from soundstage_replicas.services.google.gmail import incoming, mailbox, sending, views
 from soundstage_replicas.services.google.gmail import resources as r
 from soundstage_replicas.services.google.gmail.api import Args, Format, Searching, WithId, route, without_empty
@@ -35,7 +36,7 @@ def get(call: Call, args: GetDraft) -> Json:
 
 
 @route("drafts.create", "POST users/{userId}/drafts", r.Draft)
-def create(call: Call, args: Args, body: r.Draft, media: bytes | None) -> Json:
+def create(call: Call, args: Args, body: r.Draft, media: Upload | None) -> Json:
     message = _store(call, body, media)
     draft_id = f"r-{call.ids.text(digits[1:], 19)}"
     call.db.insert("gmail_drafts", id=draft_id, owner_id=call.user_id, **_content(message))
@@ -43,7 +44,7 @@ def create(call: Call, args: Args, body: r.Draft, media: bytes | None) -> Json:
 
 
 @route("drafts.update", "PUT users/{userId}/drafts/{id}", r.Draft)
-def update(call: Call, args: WithId, body: r.Draft, media: bytes | None) -> Json:
+def update(call: Call, args: WithId, body: r.Draft, media: Upload | None) -> Json:
     draft, old = _existing(call, args.id)
     message = _store(call, body, media, old)
     call.db.update(draft, **_content(message))
@@ -53,12 +54,12 @@ def update(call: Call, args: WithId, body: r.Draft, media: bytes | None) -> Json
 
 
 @route("drafts.send", "POST users/{userId}/drafts/send", r.Message)
-def send(call: Call, args: Args, body: r.Draft, media: bytes | None) -> Json:
+def send(call: Call, args: Args, body: r.Draft, media: Upload | None) -> Json:
     """A message that comes with it takes the place of the stored one."""
     if not body.id:
         raise invalid_argument("Invalid draft")
     draft, stored = _existing(call, body.id)
-    is_replaced = media or (body.message and body.message.raw)
+    is_replaced = (media and media.data) or (body.message and body.message.raw)
     raw = (
         incoming.source_of(call, body.message, media, incoming.TO_SEND, "draft.message")
         if is_replaced
@@ -84,8 +85,8 @@ def _existing(call: Call, draft_id: str) -> tuple[Row, Row]:
     return draft, mailbox.existing_message(call, draft["message_id"])
 
 
-def _store(call: Call, body: r.Draft, media: bytes | None, old: Row | None = None) -> Row:
-    if not (body.message or media):
+def _store(call: Call, body: r.Draft, media: Upload | None, old: Row | None = None) -> Row:
+    if not (body.message or (media and media.data)):
         raise invalid_argument("Missing draft message")
     mail = incoming.parsed(incoming.source_of(call, body.message, media, incoming.TO_SEND, "draft.message"))
     sending.check_addresses(mail)

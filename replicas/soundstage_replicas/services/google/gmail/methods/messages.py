@@ -4,6 +4,7 @@ from typing import Literal
 
 from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.google.common.errors import invalid_argument
+from soundstage_replicas.services.google.common.uploads import Upload
 from soundstage_replicas.services.google.gmail import incoming, mailbox, sending, views
 from soundstage_replicas.services.google.gmail import resources as r
 from soundstage_replicas.services.google.gmail.accounts import existing_user
@@ -49,12 +50,12 @@ def get_attachment(call: Call, args: OneAttachment) -> Json:
 
 
 @route("messages.send", "POST users/{userId}/messages/send", r.Message)
-def send(call: Call, args: Args, body: r.Message, media: bytes | None) -> Json:
+def send(call: Call, args: Args, body: r.Message, media: Upload | None) -> Json:
     return views.brief(sending.send(call, incoming.source_of(call, body, media, incoming.TO_SEND), body.thread_id))
 
 
 @route("messages.insert", "POST users/{userId}/messages", r.Message)
-def insert(call: Call, args: Insert, body: r.Message, media: bytes | None) -> Json:
+def insert(call: Call, args: Insert, body: r.Message, media: Upload | None) -> Json:
     mail = incoming.parsed(incoming.source_of(call, body, media, incoming.TO_INSERT))
     mailbox.check_labels(call, body.label_ids, fixed=("DRAFT", "CHAT"))
     columns, at = (
@@ -67,7 +68,7 @@ def insert(call: Call, args: Insert, body: r.Message, media: bytes | None) -> Js
 
 
 @route("messages.import", "POST users/{userId}/messages/import", r.Message)
-def import_(call: Call, args: Import, body: r.Message, media: bytes | None) -> Json:
+def import_(call: Call, args: Import, body: r.Message, media: Upload | None) -> Json:
     """Unlike an inserted message, it passes the user's filters."""
     mail = incoming.parsed(incoming.source_of(call, body, media, incoming.TO_INSERT))
     mailbox.check_labels(call, body.label_ids, fixed=("DRAFT", "CHAT"))

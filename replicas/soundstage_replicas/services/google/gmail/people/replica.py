@@ -3,11 +3,11 @@
 import re
 
 from soundstage_replicas.plugin import BadInput, Json, RateLimit, Request
+from soundstage_replicas.services.google.common.api_group import Member
 from soundstage_replicas.services.google.common.dispatch import Dispatcher
 from soundstage_replicas.services.google.common.errors import GoogleError
 from soundstage_replicas.services.google.gmail import PEOPLE_URL, USERS
 from soundstage_replicas.services.google.gmail.accounts import ensure_account
-from soundstage_replicas.services.google.gmail.companion import Companion
 from soundstage_replicas.services.google.gmail.people import methods, scopes  # noqa: F401 - `methods` registers them
 from soundstage_replicas.services.google.gmail.people.api import ROUTER
 
@@ -23,6 +23,7 @@ _DISPATCHER = Dispatcher(
     widest_scope=scopes.FULL,
     base_path="/v1/",
     errors="status",
+    has_own_host=True,
     lacking=re.compile(r"people/[^/]+:(?:update|delete)ContactPhoto"),
 )
 
@@ -46,4 +47,4 @@ def _rate_limited() -> GoogleError:
     return GoogleError(429, "rateLimitExceeded", "Resource has been exhausted (e.g. check quota).")
 
 
-PEOPLE = Companion(_DISPATCHER, PEOPLE_URL, _request_for, _rate_limit, _rate_limited)
+PEOPLE = Member(_DISPATCHER, PEOPLE_URL, _request_for, _rate_limit, _rate_limited)

@@ -1,0 +1,1 @@
+"""The Docs API, and the text of documents."""

@@ -1,0 +1,1 @@
+"""The Drive API: files, who may open them, and what is said about them."""

@@ -1,0 +1,1 @@
+"""The Sheets API, and the cells of spreadsheets."""
