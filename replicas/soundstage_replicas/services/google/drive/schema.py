@@ -23,7 +23,7 @@ def _complete_seed(db: Database, contents: Contents, now: datetime | None) -> No
         resolve_name(f"{__package__}.{part}.seeding:complete")(db, contents, now)
 
 
-_DDL = [(Path(__file__).parent / it / "schema.sql").read_text(encoding="utf-8") for it in _PARTS]
+_DDL = [(Path(__file__).parent / it / "schema.sql").read_text(encoding="utf-8") for it in (*_PARTS, "sheets/formulas")]
 
 SCHEMA = Schema(
     "\n".join((*_DDL, common.DDL, uploads.DDL)),

@@ -3,7 +3,7 @@
 from soundstage_replicas.plugin import Display, Semantics
 from soundstage_replicas.services.google.drive.kinds import Tables
 
-BOOKKEEPING: set[str] = set()
+BOOKKEEPING = {"formula_precedents"}
 STAMPS: set[str] = set()
 SEMANTICS: dict[str, Semantics] = {}
 DISPLAYS: dict[str, Display] = {}

@@ -1,0 +1,1 @@
+"""Formulas: their references, their values, and keeping those up to date."""
