@@ -1,0 +1,11 @@
+"""Between a cell's value and text: what typing gives (`entry`), and what a number format shows (`display`).
+
+No library does this job. formualizer's TEXT lacks conditions, fractions, scaling and exponents, and `ssf` follows
+Excel's calendar and has had no release since 2020.
+"""
+
+from soundstage_replicas.services.google.drive.sheets.formats.locales import LOCALES
+
+__all__ = ["LOCALES", "Value"]
+
+Value = bool | int | float | str
