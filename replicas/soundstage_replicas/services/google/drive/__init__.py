@@ -7,6 +7,7 @@ from soundstage_replicas.plugin import Database, Service, Users, parse_time
 from soundstage_replicas.services.google.common import accounts
 from soundstage_replicas.services.google.common.credential_files import credential_files
 from soundstage_replicas.services.google.drive import scopes
+from soundstage_replicas.services.google.drive.files import seeding
 from soundstage_replicas.services.google.drive.schema import SCHEMA
 
 BASE_URL = "https://www.googleapis.com/drive/v3"
@@ -49,4 +50,5 @@ SERVICE = Service(
     direct_url=_direct_url,
     time_zone=_time_zone,
     newest_time=_newest_time,
+    seed_warnings=seeding.warnings,
 )

@@ -1,10 +1,34 @@
 """The scopes that the discovery documents of Drive, Sheets and Docs list for each method."""
 
+from typing import Any
+
+from soundstage_replicas.plugin import Call
 from soundstage_replicas.services.google.common.scopes import PREFIX, Scopes
 
 FULL, SHEETS, DOCS = f"{PREFIX}drive", f"{PREFIX}spreadsheets", f"{PREFIX}documents"
 OWN_FILES, READ_ONLY = f"{FULL}.file", f"{FULL}.readonly"
+APP_DATA, METADATA = f"{FULL}.appdata", f"{FULL}.metadata"
 WIDEST = FULL, SHEETS, DOCS
+
+_READ = "file meet.readonly readonly"
+_READ_METADATA = f"{_READ} metadata metadata.readonly photos.readonly"
+
+# Some methods of Drive, and the scopes that will do besides the full one.
+_TABLE = (
+    ("about.get", "appdata file metadata metadata.readonly photos.readonly readonly"),
+    ("changes.getStartPageToken changes.list changes.watch channels.stop", f"appdata {_READ_METADATA}"),
+    ("files.get files.list files.watch revisions.get revisions.list", f"appdata {_READ_METADATA}"),
+    ("permissions.get permissions.list", _READ_METADATA),
+    ("files.export comments.get comments.list replies.get replies.list", _READ),
+    ("comments.create comments.delete comments.update replies.create replies.delete replies.update", "file"),
+    ("permissions.create permissions.delete permissions.update", "file"),
+    ("files.create files.delete files.generateIds revisions.delete revisions.update", "appdata file"),
+    ("files.copy", "appdata file photos.readonly"),
+    ("files.update", "appdata file metadata scripts"),
+    ("v2.files.update", "appdata apps.readonly file metadata scripts"),
+    ("drives.get drives.list", "readonly"),
+    ("files.emptyTrash drives.create drives.delete drives.hide drives.unhide drives.update", ""),
+)
 
 
 def _of_editor(own: str, reads: str, writes: str) -> dict[str, tuple[str, ...]]:
@@ -13,7 +37,9 @@ def _of_editor(own: str, reads: str, writes: str) -> dict[str, tuple[str, ...]]:
     return dict.fromkeys(reads.split(), to_read) | dict.fromkeys(writes.split(), to_write)
 
 
-OF_DRIVE: dict[str, tuple[str, ...]] = {}
+OF_DRIVE = {
+    name: (FULL, *sorted(f"{FULL}.{it}" for it in scopes.split())) for names, scopes in _TABLE for name in names.split()
+}
 OF_DOCS = _of_editor(DOCS, "documents.get", "documents.create documents.batchUpdate")
 OF_SHEETS = _of_editor(
     SHEETS,
@@ -24,7 +50,13 @@ OF_SHEETS = _of_editor(
     spreadsheets.values.batchGetByDataFilter spreadsheets.values.batchUpdateByDataFilter
     spreadsheets.values.batchClearByDataFilter""",
 )
+_ALL = Scopes("drive", OF_DRIVE | OF_SHEETS | OF_DOCS)
 
 
 def known() -> list[str]:
-    return Scopes("drive", OF_DRIVE | OF_SHEETS | OF_DOCS).known()
+    return _ALL.known()
+
+
+def held(call: Call[Any]) -> set[str] | None:
+    """Those of the token that open the method which is being called. None if it was issued with no limit."""
+    return None if call.grant.scopes is None else set(_ALL.of(call.operation)).intersection(call.grant.scopes)
