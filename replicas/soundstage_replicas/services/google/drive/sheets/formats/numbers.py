@@ -79,7 +79,7 @@ class NumberLayout:
 
         power = power_of(size)
         power = power_of(mantissa(power).scaleb(power, _EXACT))  # 9.999 may round up to 10
-        letter, plus = self._exponent[0].text
+        letter, plus = self._exponent[0].text[0], self._exponent[0].text[1]
         sign = "-" if power < 0 else plus.strip("-")
         return (
             self._as_decimal(mantissa(power)) + letter + sign + _filled_leftwards(self._exponent[1:], str(abs(power)))
