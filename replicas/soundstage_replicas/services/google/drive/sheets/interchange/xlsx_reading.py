@@ -66,7 +66,11 @@ class _SheetParser(WorkSheetParser):
         formula = element.find(FORMULA_TAG)
         if formula is not None and len(formula.text or "") > MAX_CELL_LENGTH:
             raise BadFile(CELL_TOO_LONG)
-        return {**super().parse_cell(element), "formula": None if formula is None else self.parse_formula(element)}
+        parsed = None if formula is None else WorkSheetParser.parse_formula(self, element)
+        return {**super().parse_cell(element), "formula": parsed}
+
+    def parse_extensions(self, element: Any) -> None:
+        """openpyxl would print a warning for each."""
 
 
 class _Workbook:
