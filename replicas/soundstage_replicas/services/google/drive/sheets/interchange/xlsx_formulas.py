@@ -3,12 +3,16 @@
 import re
 
 _LAST_ROW = 1_048_576
-_QUOTED = r""""[^"]*"|'(?:[^']|'')*'"""
+_QUOTED = r"""(?:"[^"]*"?|'[^']*'?)"""  # always matches, or an unclosed quote would be scanned again and again
 _PREFIX = re.compile(rf"({_QUOTED})|_xl(?:fn|ws|pm)\.")
 # Google's export wraps a function that Excel lacks, and its result, in this way.
 _WRAPPED = re.compile(r'=IFERROR\(__xludf\.DUMMYFUNCTION\("((?:[^"]|""|"&")*+)"\),')
 _REFERENCE = re.compile(
-    r""""[^"]*"|'(?P<sheet>(?:[^']|'')*)'!|(?P<word>[\w.]++)!|(?P<open>\$?[A-Z]{1,3}\$?\d++:\$?[A-Z]{1,3}+)(?![\w$(!])|[\w.]+"""
+    r"""
+      "[^"]*"? | '(?P<sheet>(?:[^']|'')*+)(?:'!|'?) | (?P<word>[\w.]++)!
+    | (?P<open>\$?[A-Z]{1,3}\$?\d++:\$?[A-Z]{1,3}+)(?![\w$(!]) | [\w.]+
+    """,
+    re.VERBOSE,
 )
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
