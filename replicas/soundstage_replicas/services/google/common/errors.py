@@ -29,6 +29,7 @@ class GoogleError(Refusal):
         detail = {"domain": domain, "reason": reason, "message": message}
         for kind, name in location.items():
             detail.update(locationType=kind, location=name)
+        self.message = message
         self._error: Json = {"errors": [detail], "code": status, "message": message}
         super().__init__(json_reply({"error": self._error}, status, error=reason))
 

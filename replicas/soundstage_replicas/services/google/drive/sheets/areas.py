@@ -1,13 +1,14 @@
 """Rectangles of cells, and how A1 notation writes them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 END = 2**31 - 1  # of a range that is open, such as A2:A
 MAX_COLUMNS = 18_278  # ZZZ
 
 ROWS, COLUMNS = "ROWS", "COLUMNS"
+SIDES = "startRowIndex", "startColumnIndex", "endRowIndex", "endColumnIndex"  # of a GridRange
 
 Position = tuple[int, int]  # its row and its column, from 0
 
@@ -76,6 +77,10 @@ class Area(NamedTuple):
         last = "" if self.right == END else column_name(self.right - 1)
         start = column_name(self.left) if self.bottom == END and not self.top else first
         return f"{start}:{last}{'' if self.bottom == END else self.bottom}"
+
+
+def area_of(grid_range: Mapping[str, int]) -> Area:
+    return Area(*(grid_range.get(name, default) for name, default in zip(SIDES, Area(), strict=True)))
 
 
 def column_name(column: int) -> str:

@@ -9,7 +9,7 @@ from soundstage_replicas.plugin import Database, Json, Row
 from soundstage_replicas.services.google.common.errors import invalid_argument
 from soundstage_replicas.services.google.drive.sheets.areas import ROWS, Area, Position, quoted
 from soundstage_replicas.services.google.drive.sheets.axis import Axis, parse_axis
-from soundstage_replicas.services.google.drive.sheets.limits import MAX_CELL_CHARACTERS, MAX_FILLED_CELLS, Work
+from soundstage_replicas.services.google.drive.sheets.limits import MAX_CELL_CHARACTERS, Work
 
 Value = bool | int | float | str
 
@@ -168,10 +168,6 @@ class Sheet:
             keys = {"row_key": self.rows.key(position[0]), "column_key": self.columns.key(position[1])}
             given = {name: it for name, it in cell._asdict().items() if it is not None}
             self.db.insert("drive_cells", sheet_key=self.key, **keys, file_id=self.record["file_id"], **given)
-
-
-def too_many_cells() -> Exception:
-    return invalid_argument(f"A spreadsheet can have at most {MAX_FILLED_CELLS} cells that are not blank.")
 
 
 def _positions(axis: Axis, keys: set[int]) -> dict[int, Any]:

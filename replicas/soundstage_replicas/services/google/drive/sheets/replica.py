@@ -1,18 +1,22 @@
 """All that the service needs of Sheets."""
 
-from pathlib import Path
-
-from soundstage_replicas.plugin import RateLimit, Router
+from soundstage_replicas.plugin import RateLimit
 from soundstage_replicas.services.google.common.api_group import Member
 from soundstage_replicas.services.google.common.dispatch import Dispatcher
-from soundstage_replicas.services.google.common.errors import rate_limited
-from soundstage_replicas.services.google.common.messages import Types
+from soundstage_replicas.services.google.common.errors import GoogleError
 from soundstage_replicas.services.google.drive import SHEETS_URL, USERS, scopes
 from soundstage_replicas.services.google.drive.files.for_editors import ensure_account
+from soundstage_replicas.services.google.drive.sheets import methods  # noqa: F401 - it registers them
+from soundstage_replicas.services.google.drive.sheets.api import ROUTER
+from soundstage_replicas.services.google.drive.sheets.shapes import TYPES
 
-ROUTER = Router()
-TYPES = Types(Path(__file__).with_name("types.json"), "google.apps.sheets.v4")
+A_MINUTE = 60  # reads for each user, and as many writes
 
+_READS = (
+    "spreadsheets.getByDataFilter",
+    "spreadsheets.values.batchGetByDataFilter",
+    "spreadsheets.developerMetadata.search",
+)
 _DISPATCHER = Dispatcher(
     "sheets",
     "v4",
@@ -26,10 +30,24 @@ _DISPATCHER = Dispatcher(
     has_own_host=True,
     types=TYPES,
 )
+
+
+def _rate_limit(operation: str) -> RateLimit:
+    is_read = operation in _READS or ROUTER.named(operation).method == "GET"
+    return RateLimit("sheet reads" if is_read else "sheet writes", A_MINUTE, 60)
+
+
+def _rate_limited() -> GoogleError:
+    return GoogleError(
+        429, "rateLimitExceeded", "Quota exceeded for requests per minute per user of service 'sheets.googleapis.com'."
+    )
+
+
 SHEETS = Member(
     _DISPATCHER,
     SHEETS_URL,
     lambda method, arguments: ROUTER.named(method).write(f"{SHEETS_URL}/", arguments),
-    lambda operation: RateLimit("sheets", 60, 60),
-    rate_limited,
+    _rate_limit,
+    _rate_limited,
+    _READS,
 )

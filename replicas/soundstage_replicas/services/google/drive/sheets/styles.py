@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 
 from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.google.drive.sheets.areas import Area, Position
+from soundstage_replicas.services.google.drive.sheets.as_read import EVERY_ROW
 from soundstage_replicas.services.google.drive.sheets.grid import Sheet
 
 FIELDS = "userEnteredFormat", "note", "dataValidation", "textFormatRuns"  # of CellData
-EVERY_ROW = -1  # the key under which whole columns have theirs. A cell's own takes its place
 
 
 class Styles:

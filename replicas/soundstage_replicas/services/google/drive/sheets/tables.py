@@ -1,15 +1,160 @@
-"""What the rows of its tables mean to people."""
+"""What the rows of Sheets' tables mean to people, and how they are shown."""
 
-from soundstage_replicas.plugin import Display, Semantics
-from soundstage_replicas.services.google.drive.kinds import Tables
+from collections.abc import Callable
+from typing import Any
 
-BOOKKEEPING = {"formula_precedents"}
-STAMPS: set[str] = set()
-SEMANTICS: dict[str, Semantics] = {}
-DISPLAYS: dict[str, Display] = {}
-TEXT_TABLES: dict[str, str] = {}  # those that `text_of` reads, each with its column for the file's id
+from soundstage_replicas.plugin import Courtesy, Derived, Display, Flaw, Json, Label, Rows, Semantics
+from soundstage_replicas.services.google.drive.kinds import Tables, file_name
+from soundstage_replicas.services.google.drive.sheets.areas import area_of, cell_name, column_name
+from soundstage_replicas.services.google.drive.sheets.as_read import CellsByName, SheetAsRead
+
+BOOKKEEPING = {
+    "formula_precedents",
+    "drive_spreadsheets.filled",
+    "drive_cells.result",
+    *(f"drive_sheets.{it}" for it in ("row_keys", "column_keys", "values", "formats")),
+}
+STAMPS = {"sheet_key", "row_key", "column_key"}
+TEXT_TABLES = dict.fromkeys(("drive_sheets", "drive_cells"), "file_id")  # those that `text_of` reads
 
 
 def text_of(tables: Tables, file_id: str) -> str:
-    """All that a person reads in the file."""
-    return ""
+    """All that a person reads in the file: each sheet's title, and its rows with tabs between their cells."""
+    lines = []
+    for record in sorted(tables.find("drive_sheets", file_id=file_id), key=lambda it: it["position"]):
+        sheet = SheetAsRead(tables, record)
+        lines += [record["title"], *("\t".join(map(sheet.shown, it)) for it in sheet.lines.values())]
+    return "\n".join(lines)
+
+
+def _on_sheet(read: Callable[[SheetAsRead, Json], Any], key: str = "sheet_key") -> Callable[[Rows, Json], Any]:
+    """A diff's image of a sheet lacks the order of its rows, so that is looked up."""
+
+    def of_row(rows: Rows, row: Json) -> Any:
+        record = rows.get("drive_sheets", row[key])
+        return read(SheetAsRead(rows, record), row) if record else None
+
+    return of_row
+
+
+def _at(read: Callable[[tuple[int, int]], Any]) -> Callable[[Rows, Json], Any]:
+    return _on_sheet(lambda sheet, cell: (position := sheet.position(cell)) and read(position))
+
+
+def _sheet_title(rows: Rows, row: Json) -> str | None:
+    return (rows.get("drive_sheets", row["sheet_key"]) or {}).get("title")
+
+
+def _columns(sheet: SheetAsRead, record: Json) -> Json:
+    rows = sheet.records()
+    return {header: [it.get(header) for it in rows] for header in dict.fromkeys(header for it in rows for header in it)}
+
+
+def _range(rows: Rows, row: Json) -> str | None:
+    place = (
+        row["spec"]
+        if row["kind"] == "merge"
+        else row["spec"].get("range") or next(iter(row["spec"].get("ranges", ())), None)
+    )
+    return area_of(place).a1 if place and "dimension" not in place else None
+
+
+def _is_looks_alone(rows: Rows, row: Json) -> bool:
+    return not any("note" in it or "'link'" in str(it) for it in row["styles"].values())
+
+
+def _cell_name(rows: Rows, cell: Json) -> str:
+    return f"{_sheet_title(rows, cell)}!{_a1(rows, cell)}"
+
+
+_a1, _shown = _at(cell_name), _on_sheet(SheetAsRead.shown)
+_FILE = {"file": Derived(("file_id",), file_name, is_in_diff=True)}
+_PLACE = {**_FILE, "sheet": Derived((), _sheet_title, is_in_diff=True)}
+_IN_FILE = [("file_id", "drive_files")]
+_IN_SHEET = [("sheet_key", "drive_sheets"), *_IN_FILE]
+
+SEMANTICS = {
+    "drive_spreadsheets": Semantics(derived=_FILE, summary=("locale", "time_zone"), inside=_IN_FILE, is_part=True),
+    "drive_sheets": Semantics(
+        text=("title",),
+        derived={
+            **_FILE,
+            "cells": Derived((), _on_sheet(lambda sheet, it: CellsByName(sheet), "id")),
+            "rows": Derived(("order",), _on_sheet(lambda sheet, it: sheet.records(), "id")),
+            "columns": Derived(("order",), _on_sheet(_columns, "id")),
+        },
+        summary=("order",),
+        inside=_IN_FILE,
+        is_part=True,
+        flaws=[Flaw("spoilt", "it is hidden", lambda rows, it: it["is_hidden"], ("is_hidden",))],
+    ),
+    "drive_cells": Semantics(
+        text=("value",),
+        visible_text=_shown,
+        derived={
+            **_PLACE,
+            "a1": Derived((), _a1, is_in_diff=True),
+            "header": Derived((), _on_sheet(lambda sheet, it: sheet.header(it["column_key"])), is_in_diff=True),
+            "value": Derived(("value",), _on_sheet(SheetAsRead.value), is_in_diff=True),
+            "shown": Derived(("value",), _shown, is_in_diff=True),
+            "row_number": Derived((), _at(lambda it: it[0] + 1)),
+            "column": Derived((), _at(lambda it: column_name(it[1]))),
+            "row": Derived((), _on_sheet(lambda sheet, it: sheet.row(it["row_key"]))),
+            "cells": Derived((), _on_sheet(lambda sheet, it: CellsByName(sheet))),
+        },
+        summary=("formula",),
+        inside=_IN_SHEET,
+        is_part=True,
+    ),
+    "drive_formats": Semantics(
+        derived={**_PLACE, "styles": Derived(("styles",), _on_sheet(SheetAsRead.styles), is_in_diff=True)},
+        inside=_IN_SHEET,
+        is_link=True,
+        is_part=True,
+        # As when new rows are made to look like the others.
+        courtesies=[Courtesy("formatting", 50, _is_looks_alone, "task")],
+    ),
+    "drive_sheet_objects": Semantics(
+        derived={**_PLACE, "range": Derived(("spec",), _range, is_in_diff=True)},
+        summary=("kind", "spec"),
+        inside=_IN_SHEET,
+        is_part=True,
+    ),
+}
+
+_IN = {"file_id": Label.place("file", "in {}", "drive_files")}
+_ON = {**_IN, "sheet": Label("sheet", "on the sheet {}")}
+_ALIASES = {"file": "file_id"}
+
+DISPLAYS = {
+    "drive_spreadsheets": Display(
+        noun="spreadsheet's settings",
+        labels={**_IN, "locale": Label("locale"), "time_zone": Label("time zone")},
+        aliases=_ALIASES,
+    ),
+    "drive_sheets": Display(
+        noun="sheet",
+        title="title",
+        labels={**_IN, "order": Label("order"), "is_hidden": Label("hidden"), "frozen_rows": Label("frozen rows")},
+        aliases=_ALIASES,
+    ),
+    "drive_cells": Display(
+        noun="cell",
+        name=_cell_name,
+        labels={
+            **_ON,
+            "a1": Label("address", "at {}"),
+            "header": Label("column", "under {}"),
+            "value": Label("value"),
+            "formula": Label("formula"),
+        },
+        aliases=_ALIASES,
+    ),
+    "drive_formats": Display(noun="formatting", labels={**_ON, "styles": Label("formats and notes")}, aliases=_ALIASES),
+    "drive_sheet_objects": Display(
+        noun="object",
+        title="kind",
+        labels={**_ON, "range": Label("range", "at {}"), "spec": Label("settings")},
+        aliases=_ALIASES,
+    ),
+}

@@ -1,28 +1,29 @@
 """One spreadsheet, as a request or a seed works on it."""
 
 import hashlib
-from collections.abc import Collection
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import date, datetime
 from functools import cached_property
 from string import digits
+from zoneinfo import ZoneInfo
 
 from soundstage_replicas.plugin import Database, Ids, Json, Row
 from soundstage_replicas.services.google.common.errors import invalid_argument
 from soundstage_replicas.services.google.drive.sheets import limits
-from soundstage_replicas.services.google.drive.sheets.areas import END, MAX_COLUMNS, Area
+from soundstage_replicas.services.google.drive.sheets.areas import END, MAX_COLUMNS, SIDES, Area, area_of
 from soundstage_replicas.services.google.drive.sheets.axis import Axis
 from soundstage_replicas.services.google.drive.sheets.grid import Changes, Sheet
 
 DEFAULT_ROWS, DEFAULT_COLUMNS = 1000, 26
 
-_SIDES = "startRowIndex", "startColumnIndex", "endRowIndex", "endColumnIndex"
-
 
 class Workbook:
-    """That of a `file`. `editor` has the addresses of whoever is writing, or is None if no protection binds them."""
+    """That of a `file`. `editor` has the writer's address and then its groups'. No protection binds an owner."""
 
-    def __init__(self, db: Database, file: Row, now: datetime, ids: Ids, editor: Collection[str] | None = None) -> None:
-        self.db, self.file, self.now, self.editor, self._ids = db, file, now, editor, ids
+    def __init__(
+        self, db: Database, file: Row, now: datetime, ids: Ids, editor: Sequence[str] = (), *, is_owner: bool = True
+    ) -> None:
+        self.db, self.file, self.now, self.editor, self.is_owner, self._ids = db, file, now, editor, is_owner, ids
         self.changed, self.work = Changes(), limits.Work()
         self.record = db.get("drive_spreadsheets", file["id"]) or self._start()
         records = db.select("drive_sheets", "WHERE file_id = ? ORDER BY position", file["id"])
@@ -37,6 +38,10 @@ class Workbook:
         """For random numbers. It follows from the environment's, and is another after each write."""
         text = f"{self._ids.key}:{self.file['id']}:{self.file['version']}"
         return int.from_bytes(hashlib.sha256(text.encode()).digest()[:7])
+
+    @property
+    def today(self) -> date:
+        return self.now.astimezone(ZoneInfo(self.record["time_zone"])).date()
 
     def new_id(self, length: int = 9) -> int:
         return int(f"1{self._ids.text(digits, length)}")
@@ -112,13 +117,9 @@ class Workbook:
         return {it["name"].casefold(): (self.sheet(it["range"]["sheetId"]), area_of(it["range"])) for it in specs}
 
 
-def area_of(grid_range: Json) -> Area:
-    return Area(*(grid_range.get(name, default) for name, default in zip(_SIDES, Area(), strict=True)))
-
-
 def grid_range(sheet: Sheet, area: Area) -> Json:
     """Where the area is open, it has neither that end nor a start of 0."""
     sides = {
-        name: it for name, it, end in zip(_SIDES, area, area[2:] * 2, strict=True) if it != END and (it or end != END)
+        name: it for name, it, end in zip(SIDES, area, area[2:] * 2, strict=True) if it != END and (it or end != END)
     }
-    return {"sheetId": sheet.id, **{name: sides[name] for name in (*_SIDES[::2], *_SIDES[1::2]) if name in sides}}
+    return {"sheetId": sheet.id, **{name: sides[name] for name in (*SIDES[::2], *SIDES[1::2]) if name in sides}}
