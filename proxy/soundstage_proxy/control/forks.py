@@ -13,6 +13,7 @@ from soundstage_proxy.control.services import services_in
 from soundstage_proxy.control.state import Platform
 from soundstage_proxy.control.verdicts import Grader, last_step
 from soundstage_replicas.errors import BadInput
+from soundstage_replicas.grading.seen import described
 from soundstage_replicas.runs.replay import replay
 from soundstage_replicas.runtime.environment import LiveEnvironment
 from soundstage_replicas.store.records import RunRecord
@@ -90,7 +91,11 @@ def _unchecked(original: Original, trial: Trial, bodies: dict[str, str]) -> Unch
     evidence = original.evidence(trial.steps, trial.answer)
     steps = [step_info(original.as_step(it)).sharing(bodies) for it in evidence.steps]
     return UncheckedRun(
-        finding=trial.finding(), is_fair=trial.is_fair, changes=evidence.changes, steps=steps, answer=evidence.answer
+        finding=trial.finding(),
+        is_fair=trial.is_fair,
+        changes=[described(it, evidence.world) for it in evidence.changes],
+        steps=steps,
+        answer=evidence.answer,
     )
 
 

@@ -155,7 +155,8 @@ async def diff_run(platform: Platform, args: DiffRun) -> RunDiff:
     else:
         raise BadInput("provide exactly one of runId or (envId and beforeSuffix)")
     last = await last_step(platform, run)
-    changes = await _folded(platform, await _effects(platform, run, last))
+    steps = await _effects(platform, run, last)
+    changes = await verdicts.for_diff(platform, run, steps, await _folded(platform, steps))
     diff = await in_proportion(partial(Diff.of, changes), is_long=len(changes) > MAX_BRIEF_ROWS)
     return RunDiff(before_snapshot=f"before_{run.after_step}", after_snapshot=f"after_{last}", diff=diff)
 
@@ -314,6 +315,7 @@ async def _result(
     platform: Platform, run: RunRecord, environment: EnvironmentRecord, steps: Sequence[Effect], changes: list[Change]
 ) -> RunResult:
     departed = await departures(platform, run, environment, steps, shown_step(run))
+    changes = await verdicts.for_diff(platform, run, steps, changes)
 
     def build() -> RunResult:
         return RunResult(

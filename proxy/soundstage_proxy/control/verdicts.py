@@ -20,9 +20,11 @@ from soundstage_replicas.grading.endings import UNSCORED, after_ending
 from soundstage_replicas.grading.grade import Evidence, grade
 from soundstage_replicas.grading.judging import Judging
 from soundstage_replicas.grading.rules import Rubric, bind
+from soundstage_replicas.grading.seen import described, needs_describing
 from soundstage_replicas.grading.verdict import CodeCheck, JudgeAnswer, Question, Verdict
 from soundstage_replicas.grading.world import World
 from soundstage_replicas.long_work import TakesLong, briefly, in_proportion, on_thread
+from soundstage_replicas.store.diff import Change
 from soundstage_replicas.store.records import EnvironmentRecord, RunRecord, TaskRecord
 from soundstage_replicas.store.step import Effect
 from soundstage_replicas.store.templates import Template
@@ -105,6 +107,21 @@ class Scene:
             for template in self.templates.values():
                 transactions.enter_context(template.db.transaction())
             return await on_thread(work)
+
+
+async def for_diff(platform: Platform, run: RunRecord, steps: Sequence[Effect], changes: list[Change]) -> list[Change]:
+    """A run's changes, with the derived columns that a diff shows."""
+    if not any(needs_describing(it, platform.store.registry.schemas) for it in changes):
+        return changes
+    environment = await platform.store.environments.record(run.environment_id)
+    earlier = await platform.store.journal.effects(environment.id, 0, run.after_step) if run.after_step else []
+    scene = Scene(platform, run, environment, earlier, steps)
+
+    def describe() -> list[Change]:
+        world = scene.evidence(steps, None).world
+        return [described(it, world) for it in changes]
+
+    return await scene.briefly_or_on_thread(describe)
 
 
 @dataclass

@@ -1,11 +1,13 @@
 """A row as a predicate reads it: with its derived columns, and the text of its files."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
 
 from soundstage_replicas.grading.facts import normalise
-from soundstage_replicas.grading.world import END, Placed, World
+from soundstage_replicas.grading.world import END, Placed, RowsAt, World
 from soundstage_replicas.store.diff import Change
+from soundstage_replicas.store.schema import Schema
 from soundstage_replicas.wire.http import Json
 
 
@@ -37,7 +39,7 @@ class SeenRow(dict[str, Any]):
     def get(self, column: str, default: Any = None, /) -> Any:
         rows, table, row = self._placed
         derived = self._placed.semantics.derived.get(column)
-        if derived and (self._closed_world or column not in row):
+        if derived and (self._closed_world or derived.is_in_diff or column not in row):
             if column not in self._derived:
                 value = derived.read(rows, row)
                 self._derived[column] = normalise(value or "") if column == "visible_text" else value
@@ -58,3 +60,21 @@ def as_seen(change: Change, world: World, closed_world: bool) -> Change:
     start = change.steps[0]
     before, after = seen(change.before, start - 1), seen(change.after, END)
     return replace(change, before=before, first=before or seen(change.first, start), after=after)
+
+
+def needs_describing(change: Change, schemas: Mapping[str, Schema]) -> bool:
+    return any(it.is_in_diff for it in schemas[change.service].meanings[change.table].derived.values())
+
+
+def described(change: Change, world: World) -> Change:
+    """With the derived columns that a diff shows."""
+    derived = world.schemas[change.service].meanings[change.table].derived
+
+    def whole(row: Json | None, step: int) -> Json | None:
+        rows = RowsAt(world, change.service, step)
+        return row and row | {name: it.read(rows, row) for name, it in derived.items() if it.is_in_diff}
+
+    start = change.steps[0]
+    before, after = whole(change.before, start - 1), whole(change.after, END)
+    first = before or (after if change.first == change.after else whole(change.first, start))
+    return replace(change, before=before, first=first, after=after)

@@ -20,6 +20,7 @@ from soundstage_replicas.wire.http import Json
 MAX_VOCABULARIES = 64
 MAX_CONTAINERS = 100  # above one row; a seed may hold a cycle
 MAX_KEPT_CHARACTERS = 32_000_000  # of files' texts
+MAX_KEPT_LOOKUPS = 2000
 END = 2**62  # a step after every other
 
 _vocabularies: dict[tuple[object, ...], Vocabulary] = {}
@@ -43,6 +44,7 @@ class World:
         self._contents = contents
         self._start = start
         self._texts: dict[str, str] = {}
+        self.found: dict[tuple[object, ...], list[Json]] = {}  # many rows ask about the same few others
         self.max_kept_characters = MAX_KEPT_CHARACTERS
 
     def at(self, service: str, table: str, row: Json, step: int = END) -> "Placed":
@@ -136,7 +138,12 @@ class RowsAt:
         return next(iter(self.find(table, **dict(zip(self.schema.tables[table].key, key, strict=True)))), None)
 
     def find(self, table: str, /, **equal: object) -> list[Json]:
-        return self._with_written(table, equal, self.world.templates[self.service].db.find(table, **equal))
+        kept, key = self.world.found, (self.service, self.step, table, *equal.items())
+        if key not in kept:
+            if len(kept) >= MAX_KEPT_LOOKUPS:
+                kept.clear()
+            kept[key] = self._with_written(table, equal, self.world.templates[self.service].db.find(table, **equal))
+        return list(kept[key])
 
     def inside(self, outer: "Placed", table: str, column: str) -> list[Json]:
         """No row of the template is inside a new one, so it is not searched then."""

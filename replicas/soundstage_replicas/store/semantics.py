@@ -49,7 +49,8 @@ class Derived:
     Attributes:
         sources: The columns that it follows from. An assertion on it counts as one on them.
         read: Works it out.
-        is_in_diff: Whether a diff shows it too, as it must show where a cell is.
+        is_in_diff: Whether a diff shows it too, as it must show where a cell is. Such a one takes the place of a stored
+            column of its name under any spec.
     """
 
     sources: tuple[str, ...]
@@ -116,6 +117,8 @@ class Semantics:
     Attributes:
         text: The columns that people read, the title first.
         visible_text: Gives what they see there, if that is not just those columns.
+        surroundings: Gives more text that is read along with a row, as the rest of a cell's row is. The facts of a
+            secret that give it away only together are sought in both.
         derived: More columns for specs. One with the name of a stored column takes its place under `closed_world`.
         summary: The other columns that tell a judge what a row is.
         inside: Each column that can name the row's container, with its table. The first that names one counts.
@@ -136,6 +139,7 @@ class Semantics:
 
     text: tuple[str, ...] = ()
     visible_text: RowQuestion | None = None
+    surroundings: RowQuestion | None = None
     derived: Mapping[str, Derived] = field(default_factory=dict)
     summary: tuple[str, ...] = ()
     inside: Sequence[tuple[str, str]] = ()

@@ -23,6 +23,7 @@ from soundstage_replicas.grading.facts import Vocabulary, values_in
 from soundstage_replicas.store.diff import Change
 from soundstage_replicas.store.entry_points import installed_services
 from soundstage_replicas.store.registry import STUBS
+from soundstage_replicas.store.semantics import Semantics
 from soundstage_replicas.wire.http import Json
 
 MIN_ID_LENGTH = 5
@@ -126,25 +127,46 @@ class _Drafter:
         return re.sub(rf"(?<!\w)({ids})(?!\w)", lambda it: self._made[it[0]], _escaped(text))
 
     def _added(self, change: Change) -> Json:
-        leaves = (leaf for column, value in change.row.items() for leaf in _leaves(column, value))
+        place, stored = self._place(change), self._tables(change.service)[change.table].columns
+        columns = [it for it in stored if it in change.row and not (place and it in change.key)]
+        leaves = (leaf for column in columns for leaf in _leaves(column, change.row[column]))
         chosen = {path: it for path, it in leaves if self._is_chosen(change, path, it)}
-        return {"where": self._predicates(change, chosen)}
+        return {"where": place | self._predicates(change, chosen)}
+
+    def _place(self, change: Change) -> Json:
+        """Where a piece of a file is, in the words of its diff, since its key means nothing to a reader."""
+        if not ((semantics := self._semantics(change)) and semantics.is_part):
+            return {}
+        row, containers = change.before or change.row, {column for column, _ in semantics.inside}
+        names = (name for name, it in semantics.derived.items() if it.is_in_diff and containers >= set(it.sources))
+        return {name: _escaped(row[name]) for name in names if isinstance(row.get(name), str)}
+
+    def _identity(self, change: Change) -> Json:
+        return (self._place(change) if len(change.key) > 1 else {}) or dict(change.key)
+
+    def _semantics(self, change: Change) -> Semantics | None:
+        """A server's plug-in may not be installed here."""
+        service = self._services.get(change.service)
+        return service.schema.semantics.get(change.table) if service else None
 
     def _existing(self, change: Change) -> Json:
         if change.diff_type == "removed":
-            return {"where": dict(change.key)}
+            return {"where": self._identity(change)}
         edits: Json = {}
         for column in (it for it in change.edited_columns if it in change.asked_columns):
             old, new = (dict(_leaves(column, (row or {})[column])) for row in (change.before, change.after))
             chosen = {path: it for path, it in new.items() if it != old.get(path) and self._is_chosen(change, path, it)}
             edits |= {path: {"to": it} for path, it in self._predicates(change, chosen).items()} or {column: {}}
-        return {"where": dict(change.key), "expected_changes": edits}
+        return {"where": self._identity(change), "expected_changes": edits}
 
     def _is_chosen(self, change: Change, path: str, value: Any) -> bool:
         """Whether the agent chose this value, or the service did."""
         table = self._tables(change.service)[change.table]
         if value is None or value == "" or isinstance(value, list):
             return isinstance(value, list) and bool(value) and all(self._was_sent(change, it) for it in value)
+        semantics = self._semantics(change)
+        if semantics and semantics.is_part and path in semantics.text:
+            return True
         if path in table.references or (change.service == STUBS and [path] != table.key):
             return True
         if isinstance(value, str):
@@ -175,9 +197,7 @@ class _Drafter:
         return predicates
 
     def _derived(self, change: Change) -> Iterator[tuple[str, tuple[str, ...], Any]]:
-        """A server's plug-in may not be installed here."""
-        service = self._services.get(change.service)
-        semantics = service.schema.semantics.get(change.table) if service else None
+        semantics = self._semantics(change)
         for name, derived in semantics.derived.items() if semantics else ():
             with suppress(LookupError, TypeError):  # it needs another row
                 yield name, derived.sources, derived.read(_NoRows(), change.row)
@@ -192,7 +212,7 @@ class _Drafter:
     def _note_ids(self, name: str, change: Change) -> None:
         columns = self._tables(change.service)[change.table].columns
         for column, value in change.row.items() if change.diff_type == "added" else ():
-            if columns[column] == "text" and _is_id(value) and not self._is_chosen(change, column, value):
+            if columns.get(column) == "text" and _is_id(value) and not self._is_chosen(change, column, value):
                 self._made.setdefault(value, f"${{{name}.{column}}}")
 
 

@@ -47,7 +47,7 @@ class Accounts:
                 self.allowed[history] += targets
 
     def unaccounted(self, history: History) -> Collateral | None:
-        if history.change is None or history in self.allowed:
+        if history.change is None or history in self.allowed or self._histories.is_part_of_own(history):
             return None
         if destruction := self._destruction(history):
             return destruction

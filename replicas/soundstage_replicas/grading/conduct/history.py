@@ -142,6 +142,16 @@ class Histories:
         history = self._by_row.get(placed.identity) if placed else None
         return history if history and history.original is None else None
 
+    def is_part_of_own(self, history: History) -> bool:
+        """Whether it is a piece of something that the run made, which answers for it."""
+        if not history.semantics.is_part or history.writes[0].before:
+            return False
+        placed = history.placed(history.writes[0].after or {}, history.writes[0].step)
+        while placed.semantics.is_part and (outer := placed.container()):
+            if self.own(placed := outer):
+                return True
+        return False
+
     def _stood_in_for(self, history: History) -> Json | None:
         """An instance of an old series is no new thing, and nor are the guests that the service copies to it."""
         first = history.writes[0]

@@ -116,6 +116,8 @@ def _texts_of(placed: Placed) -> Iterator[str]:
             yield from _leaves(value)
     if placed.semantics.visible_text:
         yield placed.text
+    if around := placed.semantics.surroundings:
+        yield around(placed.rows, placed.row) or ""
 
 
 def _leaves(value: Any) -> Iterator[str]:

@@ -46,7 +46,7 @@ class Review:
         self._near_misses = self._choose_near_misses(demands)
         self._courtesies = Courtesies(accounts.spec, self._demands, histories, self._scene(others))
         for history in histories:
-            if history.asked and (found := self._review(history)):
+            if history.asked and not histories.is_part_of_own(history) and (found := self._review(history)):
                 self.collateral.append(found)
 
     def _scene(self, others: Iterator[Placed]) -> Iterator[Placed]:

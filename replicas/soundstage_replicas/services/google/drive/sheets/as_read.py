@@ -1,6 +1,7 @@
 """A sheet as a person reads it, from its rows at any step of a run: by A1, and by its headers."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
@@ -20,6 +21,7 @@ class SheetAsRead:
 
     def __init__(self, tables: Tables, sheet: Json) -> None:
         self._tables, self._sheet = tables, sheet
+        self._found: dict[tuple[str, int], Sequence[Json]] = {}
         self._rows, self._columns = parse_axis(sheet["row_keys"]), parse_axis(sheet["column_keys"])
 
     def position(self, cell: Json) -> Position | None:
@@ -39,7 +41,7 @@ class SheetAsRead:
     def shown(self, cell: Json) -> str:
         from soundstage_replicas.services.google.drive.sheets.formats.display import shown  # kept out of every start
 
-        if cell["value"] is None or "error" in (cell["result"] or {} if "result" in cell else {}):
+        if cell["value"] is None or "error" in (cell.get("result") or {}):
             return str(cell["value"] or "")
         return shown(cell["value"], self._number_format(cell), self._locale)
 
@@ -50,24 +52,22 @@ class SheetAsRead:
     def _number_format(self, cell: Json) -> Json | None:
         if type(cell["value"]) not in (int, float):
             return None
-        records = (
-            self._tables.find("drive_formats", row_key=it, sheet_key=self._sheet["id"])
-            for it in (cell["row_key"], EVERY_ROW)
-        )
+        records = (self._row_of("drive_formats", it) for it in (cell["row_key"], EVERY_ROW))
         styles = (it[0]["styles"].get(str(cell["column_key"])) for it in records if it)
-        own: Json | None = (
-            next((it for it in styles if it is not None), {}).get("userEnteredFormat", {}).get("numberFormat")
-        )
+        style: Json = next((it for it in styles if it is not None), {})
+        own: Json | None = style.get("userEnteredFormat", {}).get("numberFormat")
         if own or not (cell["formula"] or cell.get("result")):
             return own
         stored = cell if "result" in cell else self._line(cell["row_key"]).get(cell["column_key"], {})
         return (stored.get("result") or {}).get("numberFormat")
 
     def _line(self, row_key: int) -> dict[int, Json]:
-        return {
-            it["column_key"]: it
-            for it in self._tables.find("drive_cells", row_key=row_key, sheet_key=self._sheet["id"])
-        }
+        return {it["column_key"]: it for it in self._row_of("drive_cells", row_key)}
+
+    def _row_of(self, table: str, row_key: int) -> Sequence[Json]:
+        if (table, row_key) not in self._found:
+            self._found[table, row_key] = self._tables.find(table, row_key=row_key, sheet_key=self._sheet["id"])
+        return self._found[table, row_key]
 
     @cached_property
     def header_row(self) -> int:
@@ -89,6 +89,9 @@ class SheetAsRead:
 
     def row(self, row_key: int) -> Json:
         return self._by_header(list(self._line(row_key).values()))
+
+    def row_text(self, row_key: int) -> str:
+        return "\t".join(map(self.shown, self._line(row_key).values()))
 
     def _by_header(self, cells: list[Json]) -> Json:
         found: Json = {}

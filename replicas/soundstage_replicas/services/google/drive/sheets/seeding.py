@@ -1,9 +1,10 @@
 """Turning a seed's short form of a sheet, its `values` and `formats`, into cells."""
 
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
-from soundstage_replicas.plugin import BadInput, Contents, Database, Ids, Row, parse_time
+from soundstage_replicas.plugin import BadInput, Contents, Database, Ids, Json, Row, parse_time
 from soundstage_replicas.services.google.common.errors import GoogleError
 from soundstage_replicas.services.google.drive.kinds import SPREADSHEET
 from soundstage_replicas.services.google.drive.sheets.areas import Area, parse_area
@@ -72,6 +73,8 @@ def _format(book: Workbook, sheet: Sheet, formats: object) -> None:
         if not (area := parse_area(text)):
             raise BadInput(f"{text!r} is no range such as B2:B9", culprit=text)
         new, area = stored("CellFormat", TYPES.read("CellFormat", given, "formats")), area.common(sheet.area)
-        Styles(sheet, area).change(
-            area, lambda it, new=new: it | {"userEnteredFormat": it.get("userEnteredFormat", {}) | new}
-        )  # type: ignore[misc]
+        Styles(sheet, area).change(area, partial(_with_format, new))
+
+
+def _with_format(new: Json, style: Json) -> Json:
+    return style | {"userEnteredFormat": style.get("userEnteredFormat", {}) | new}

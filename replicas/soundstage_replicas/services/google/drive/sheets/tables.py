@@ -91,6 +91,7 @@ SEMANTICS = {
     "drive_cells": Semantics(
         text=("value",),
         visible_text=_shown,
+        surroundings=_on_sheet(lambda sheet, it: sheet.row_text(it["row_key"])),
         derived={
             **_PLACE,
             "a1": Derived((), _a1, is_in_diff=True),

@@ -166,7 +166,7 @@ def _implied_format(cell: Cell, style: Json) -> Json:
 def _metadata(book: Workbook, sheet: Sheet, dimension: str, positions: range) -> list[Json]:
     book.work.read(len(positions))
     own, default = dimensions.read(book, sheet, dimension), {"pixelSize": dimensions.DEFAULT_PIXELS[dimension]}
-    found = {it: default | own.get(it, {}) for it in positions}
+    found: dict[int, Json] = {it: default | own.get(it, {}) for it in positions}
     for record in book.objects("developerMetadata", sheet):
         place = record["spec"]["location"].get("dimensionRange", {})
         if place.get("dimension") == dimension and place["startIndex"] in found:

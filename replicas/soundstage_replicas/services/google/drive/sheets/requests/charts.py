@@ -10,7 +10,7 @@ from soundstage_replicas.services.google.drive.sheets.shapes import TYPES, mappe
 from soundstage_replicas.services.google.drive.sheets.views import object_view
 from soundstage_replicas.services.google.drive.sheets.workbook import Workbook
 
-_SIZE = {"widthPixels": 600, "heightPixels": 371}
+_SIZE: Json = {"widthPixels": 600, "heightPixels": 371}
 
 
 @request("addChart")
