@@ -1,17 +1,13 @@
 """All that the service needs of Docs."""
 
-from pathlib import Path
-
-from soundstage_replicas.plugin import RateLimit, Router
+from soundstage_replicas.plugin import Json, RateLimit, Request
 from soundstage_replicas.services.google.common.api_group import Member
 from soundstage_replicas.services.google.common.dispatch import Dispatcher
 from soundstage_replicas.services.google.common.errors import rate_limited
-from soundstage_replicas.services.google.common.messages import Types
 from soundstage_replicas.services.google.drive import DOCS_URL, USERS, scopes
 from soundstage_replicas.services.google.drive.files.for_editors import ensure_account
-
-ROUTER = Router()
-TYPES = Types(Path(__file__).with_name("types.json"), "google.apps.docs.v1")
+from soundstage_replicas.services.google.drive.docs.api import ROUTER
+from soundstage_replicas.services.google.drive.docs.requests.editing import TYPES
 
 _DISPATCHER = Dispatcher(
     "docs",
@@ -26,10 +22,25 @@ _DISPATCHER = Dispatcher(
     has_own_host=True,
     types=TYPES,
 )
+
+
+def _request_for(method: str, arguments: Json) -> Request:
+    """A task may give one request of a batch as an argument, as in `{documentId: D, replaceAllText: {...}}`."""
+    kinds = TYPES.fields["Request"] if method == "documents.batchUpdate" else {}
+    if requests := [{name: it} for name, it in arguments.items() if name in kinds]:
+        arguments = {name: it for name, it in arguments.items() if name not in kinds}
+        arguments["requests"] = [*arguments.get("requests", ()), *requests]
+    return ROUTER.named(method).write(f"{DOCS_URL}/", arguments)
+
+
+def _rate_limit(operation: str) -> RateLimit:
+    return RateLimit("docs reads", 300, 60) if operation == "documents.get" else RateLimit("docs writes", 60, 60)
+
+
 DOCS = Member(
     _DISPATCHER,
     DOCS_URL,
-    lambda method, arguments: ROUTER.named(method).write(f"{DOCS_URL}/", arguments),
-    lambda operation: RateLimit("docs", 60, 60),
+    _request_for,
+    _rate_limit,
     rate_limited,
 )

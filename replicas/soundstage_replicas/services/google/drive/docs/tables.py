@@ -1,15 +1,85 @@
-"""What the rows of its tables mean to people."""
+"""What the rows of documents mean to people."""
 
-from soundstage_replicas.plugin import Display, Semantics
-from soundstage_replicas.services.google.drive.kinds import Tables
+from collections.abc import Callable, Mapping
+from typing import Any
 
-BOOKKEEPING: set[str] = set()
+from soundstage_replicas.plugin import Derived, Display, Json, Label, Rows, Semantics
+from soundstage_replicas.services.google.drive.docs import outline
+from soundstage_replicas.services.google.drive.docs.outline import text_of as text_of
+from soundstage_replicas.services.google.drive.kinds import file_name
+
+BOOKKEEPING = {
+    "drive_document_revisions",
+    "drive_tabs.segment_ids",
+    *(f"drive_paragraphs.{it}" for it in ("segment_id", "position", "layout")),
+}
+BOOKKEEPING_ROWS: dict[str, Callable[[Mapping[str, Any]], bool]] = {
+    "drive_paragraphs": lambda row: not (row["text"].strip() or row["objects"] or _says_something(row["formats"]))
+}
 STAMPS: set[str] = set()
-SEMANTICS: dict[str, Semantics] = {}
-DISPLAYS: dict[str, Display] = {}
-TEXT_TABLES: dict[str, str] = {}  # those that `text_of` reads, each with its column for the file's id
+# Those that `text_of` reads, each with its column for the file's id.
+TEXT_TABLES = {"drive_paragraphs": "file_id", "drive_tabs": "file_id"}
+
+_IN_FILE = [("file_id", "drive_files")]
+_FILE = {"file": Derived(("file_id",), file_name, is_in_diff=True)}
+_IN_DOCUMENT = {"file_id": Label.place("document", "in {}")}
 
 
-def text_of(tables: Tables, file_id: str) -> str:
-    """All that a person reads in the file."""
-    return ""
+def _says_something(formats: list[Json]) -> bool:
+    return any("link" in it or "weightedFontFamily" in it for it in formats)
+
+
+def _texts_in(style: str) -> Derived:
+    return Derived(("formats",), lambda rows, row: [it["text"] for it in row["formats"] if it.get(style)])
+
+
+def _links(rows: Rows, row: Json) -> list[str]:
+    return list(dict.fromkeys(url for it in row["formats"] if (url := it.get("link", {}).get("url"))))
+
+
+SEMANTICS = {
+    "drive_paragraphs": Semantics(
+        text=("text",),
+        derived={
+            **_FILE,
+            "heading": Derived((), outline.heading_above),
+            "document": Derived(("text",), lambda rows, row: text_of(rows, row["file_id"])),
+            "tab": Derived((), lambda rows, row: (rows.get("drive_tabs", row["file_id"], row["tab_id"]) or {}).get("title")),
+            "header": Derived((), outline.column_header),
+            "row": Derived(("text",), outline.row_by_header),
+            "bold": _texts_in("bold"),
+            "italic": _texts_in("italic"),
+            "links": Derived(("formats",), _links),
+        },
+        summary=("style", "list_type"),
+        inside=_IN_FILE,
+        is_part=True,
+    ),
+    "drive_tabs": Semantics(text=("title",), derived=_FILE, inside=_IN_FILE, is_part=True),
+    "drive_document_objects": Semantics(text=("name",), derived=_FILE, summary=("kind",), inside=_IN_FILE, is_part=True),
+}
+
+DISPLAYS = {
+    "drive_paragraphs": Display(
+        noun="paragraph",
+        kinds={"list_type": "list item"},
+        body="text",
+        labels={
+            **_IN_DOCUMENT,
+            "style": Label("style", read=lambda rows, value: str(value).replace("_", " ").lower()),
+            "heading": Label("heading", "under {}"),
+            "header": Label("column", "in the column {}"),
+            "formats": Label("formatting"),
+            "objects": Label("images and breaks"),
+        },
+        aliases={"file": "file_id"},
+    ),
+    "drive_tabs": Display(noun="tab", title="title", labels=_IN_DOCUMENT, aliases={"file": "file_id"}),
+    "drive_document_objects": Display(
+        noun="section",
+        kinds={"name": "named range", "rows": "table"},
+        title="name",
+        labels={**_IN_DOCUMENT, "rows": Label("rows", "with {} rows"), "columns": Label("columns", "with {} columns")},
+        aliases={"file": "file_id"},
+    ),
+}

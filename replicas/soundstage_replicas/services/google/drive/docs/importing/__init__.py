@@ -1,0 +1,1 @@
+"""Reading other formats as documents."""
