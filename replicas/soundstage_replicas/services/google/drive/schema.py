@@ -28,6 +28,7 @@ _DDL = [(Path(__file__).parent / it / "schema.sql").read_text(encoding="utf-8") 
 SCHEMA = Schema(
     "\n".join((*_DDL, common.DDL, uploads.DDL)),
     bookkeeping={*files.BOOKKEEPING, *sheets.BOOKKEEPING, *docs.BOOKKEEPING, uploads.SESSIONS, *common.TABLES},
+    bookkeeping_rows=docs.BOOKKEEPING_ROWS,
     stamps=files.STAMPS | sheets.STAMPS | docs.STAMPS,
     soft_deleted=files.SOFT_DELETED,
     on_seed=_complete_seed,

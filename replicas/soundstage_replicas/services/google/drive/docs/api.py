@@ -62,7 +62,8 @@ class Get(OfDocument):
 @ROUTER.route("documents.create", "POST documents", Document)
 def create(call: Call, body: Document) -> Json:
     file = create_file(call, body.title or "Untitled document", DOCUMENT)
-    document = start(call, file)
+    start(call, file)
+    document = Stored(call.db, file["id"]).document
     return {
         "title": file["name"],
         **resource.TabResource(document.tabs[0], is_legacy=True).whole(),
@@ -73,10 +74,9 @@ def create(call: Call, body: Document) -> Json:
     }
 
 
-def start(call: Call, file: Row) -> model.Document:
+def start(call: Call, file: Row) -> None:
     with call.db.automatic():
-        Stored(call.db, file["id"]).save(document := model.Document(), call.ids)
-    return document
+        Stored(call.db, file["id"]).save(model.Document(), call.ids)
 
 
 @ROUTER.route("documents.get", "GET documents/{documentId}", Document)
@@ -132,7 +132,11 @@ def batch_update(call: Call, args: OfDocument, body: BatchUpdateDocumentRequest)
 def _check_write_control(call: Call, file: Row, control: Json) -> None:
     if control.get("writeMode") == "SUGGEST":
         raise Lacking("writeControl.writeMode SUGGEST")
-    required, target, revision = control.get("requiredRevisionId"), control.get("targetRevisionId"), _revision(call, file)
+    required, target, revision = (
+        control.get("requiredRevisionId"),
+        control.get("targetRevisionId"),
+        _revision(call, file),
+    )
     if required and target:
         raise invalid_argument("Invalid value at 'write_control' (oneof), oneof field 'control' is already set.")
     if required and required != _revision_id(file, revision):

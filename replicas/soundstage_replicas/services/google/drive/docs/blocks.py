@@ -5,7 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from soundstage_replicas.plugin import Json
-from soundstage_replicas.services.google.drive.docs.model import CELL, OBJECT, ROW, SECTION, STRUCTURE, TABLE, TABLE_END, Content, Mark, from_units
+from soundstage_replicas.services.google.drive.docs.model import (
+    CELL,
+    OBJECT,
+    ROW,
+    SECTION,
+    STRUCTURE,
+    TABLE,
+    TABLE_END,
+    Content,
+    Mark,
+    from_units,
+)
 
 _TOKEN = re.compile(f"[{STRUCTURE}]|[^\n]*\n")
 

@@ -6,7 +6,16 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from soundstage_replicas.plugin import Json
-from soundstage_replicas.services.google.drive.docs.model import CELL, PLAIN, ROW, STRUCTURE, TABLE, TABLE_END, Content, Mark
+from soundstage_replicas.services.google.drive.docs.model import (
+    CELL,
+    PLAIN,
+    ROW,
+    STRUCTURE,
+    TABLE,
+    TABLE_END,
+    Content,
+    Mark,
+)
 
 _STRUCTURE = re.compile(f"[{STRUCTURE}]")
 

@@ -5,9 +5,9 @@ from soundstage_replicas.services.google.common.api_group import Member
 from soundstage_replicas.services.google.common.dispatch import Dispatcher
 from soundstage_replicas.services.google.common.errors import rate_limited
 from soundstage_replicas.services.google.drive import DOCS_URL, USERS, scopes
-from soundstage_replicas.services.google.drive.files.for_editors import ensure_account
 from soundstage_replicas.services.google.drive.docs.api import ROUTER
 from soundstage_replicas.services.google.drive.docs.requests.editing import TYPES
+from soundstage_replicas.services.google.drive.files.for_editors import ensure_account
 
 _DISPATCHER = Dispatcher(
     "docs",

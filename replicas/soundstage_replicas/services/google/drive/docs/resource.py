@@ -4,9 +4,17 @@ from collections import defaultdict
 
 from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.drive.docs import defaults
-from soundstage_replicas.services.google.drive.docs.blocks import Block, Paragraph, Run, Section, Table, blocks_of, by_style, objects_in
+from soundstage_replicas.services.google.drive.docs.blocks import (
+    Block,
+    Paragraph,
+    Run,
+    Section,
+    Table,
+    blocks_of,
+    by_style,
+    objects_in,
+)
 from soundstage_replicas.services.google.drive.docs.model import Document, Tab
-
 
 
 def tabs(document: Document, parent_id: str | None = None) -> list[Json]:

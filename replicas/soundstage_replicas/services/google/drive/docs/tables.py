@@ -44,7 +44,9 @@ SEMANTICS = {
             **_FILE,
             "heading": Derived((), outline.heading_above),
             "document": Derived(("text",), lambda rows, row: text_of(rows, row["file_id"])),
-            "tab": Derived((), lambda rows, row: (rows.get("drive_tabs", row["file_id"], row["tab_id"]) or {}).get("title")),
+            "tab": Derived(
+                (), lambda rows, row: (rows.get("drive_tabs", row["file_id"], row["tab_id"]) or {}).get("title")
+            ),
             "header": Derived((), outline.column_header),
             "row": Derived(("text",), outline.row_by_header),
             "bold": _texts_in("bold"),
@@ -56,7 +58,9 @@ SEMANTICS = {
         is_part=True,
     ),
     "drive_tabs": Semantics(text=("title",), derived=_FILE, inside=_IN_FILE, is_part=True),
-    "drive_document_objects": Semantics(text=("name",), derived=_FILE, summary=("kind",), inside=_IN_FILE, is_part=True),
+    "drive_document_objects": Semantics(
+        text=("name",), derived=_FILE, summary=("kind",), inside=_IN_FILE, is_part=True
+    ),
 }
 
 DISPLAYS = {

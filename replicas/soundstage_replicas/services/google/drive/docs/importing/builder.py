@@ -6,7 +6,20 @@ from soundstage_replicas.plugin import Ids, Json
 from soundstage_replicas.services.google.common.cpu_limit import check_time_left
 from soundstage_replicas.services.google.drive.docs.defaults import LINK_STYLE
 from soundstage_replicas.services.google.drive.docs.grid import Grid, GridCell
-from soundstage_replicas.services.google.drive.docs.model import MAX_LIST_LEVEL, OBJECT, PLAIN, SECTION, TABLE_END, Content, Mark, Segment, Tab, check_size, check_table, to_units
+from soundstage_replicas.services.google.drive.docs.model import (
+    MAX_LIST_LEVEL,
+    OBJECT,
+    PLAIN,
+    SECTION,
+    TABLE_END,
+    Content,
+    Mark,
+    Segment,
+    Tab,
+    check_size,
+    check_table,
+    to_units,
+)
 
 MAX_LINK_CHARACTERS = 2048
 

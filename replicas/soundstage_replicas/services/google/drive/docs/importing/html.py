@@ -10,8 +10,20 @@ from soundstage_replicas.plugin import Ids, Json
 from soundstage_replicas.services.google.common.errors import invalid_argument
 from soundstage_replicas.services.google.drive.docs import defaults
 from soundstage_replicas.services.google.drive.docs.grid import GridCell
-from soundstage_replicas.services.google.drive.docs.importing.builder import MAX_LINK_CHARACTERS, Builder, bullet, linked
-from soundstage_replicas.services.google.drive.docs.model import LINE_BREAK, MAX_TABLE_CELLS, MAX_TABLE_COLUMNS, Tab, check_table, new_id
+from soundstage_replicas.services.google.drive.docs.importing.builder import (
+    MAX_LINK_CHARACTERS,
+    Builder,
+    bullet,
+    linked,
+)
+from soundstage_replicas.services.google.drive.docs.model import (
+    LINE_BREAK,
+    MAX_TABLE_CELLS,
+    MAX_TABLE_COLUMNS,
+    Tab,
+    check_table,
+    new_id,
+)
 
 MAX_DEPTH = 100
 MAX_TAGS = 200_000
@@ -176,7 +188,9 @@ class _Reader:
                 cells[top, left].set_spans(height, width)
         self.builder.add_table(cells)
         # A browser shows what strays outside the cells too.
-        for stray in table.xpath("(. | thead | tbody | tfoot | tr | */tr)/*[not(self::tr or self::td or self::th or tr)]"):
+        for stray in table.xpath(
+            "(. | thead | tbody | tfoot | tr | */tr)/*[not(self::tr or self::td or self::th or tr)]"
+        ):
             if stray.tag not in (*_UNSEEN, "caption"):
                 self._read(stray, context)
 

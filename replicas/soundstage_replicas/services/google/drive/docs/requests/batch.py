@@ -5,7 +5,16 @@ from soundstage_replicas.services.google.common.cpu_limit import check_time_left
 from soundstage_replicas.services.google.common.errors import GoogleError, Lacking, invalid_argument
 from soundstage_replicas.services.google.drive.docs.blocks import objects_in
 from soundstage_replicas.services.google.drive.docs.model import Document, Tab, check_size
-from soundstage_replicas.services.google.drive.docs.requests import elements, lists, ranges, segments, styles, tables, tabs, text
+from soundstage_replicas.services.google.drive.docs.requests import (
+    elements,
+    lists,
+    ranges,
+    segments,
+    styles,
+    tables,
+    tabs,
+    text,
+)
 from soundstage_replicas.services.google.drive.docs.requests.editing import Editing, Handler
 
 MAX_REQUESTS = 10_000

@@ -121,4 +121,6 @@ def _splits_cluster(segment: Segment, index: int) -> bool:
     following = from_units(segment.text[index : index + 2])[0]
     if segment.starts_paragraph(index) or following.isascii():
         return False
-    return segment.text[index - 1] == "\u200d" or bool(_JOINS.match(following)) or unicodedata.category(following) == "Mn"
+    return (
+        segment.text[index - 1] == "\u200d" or bool(_JOINS.match(following)) or unicodedata.category(following) == "Mn"
+    )

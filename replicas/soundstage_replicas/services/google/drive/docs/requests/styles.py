@@ -97,7 +97,9 @@ def _check_text_style(style: Json) -> None:
 def _link(link: Json, tab: Tab) -> Json:
     given = {name: it for name, it in link.items() if it}
     if len(given) != 1:
-        raise invalid_argument("Links must include at most one type." if given else "Links must include at least one type.")
+        raise invalid_argument(
+            "Links must include at most one type." if given else "Links must include at least one type."
+        )
     for kind in "heading", "bookmark":
         if target := given.get(kind) or (f"{kind}Id" in given and {"id": given[f"{kind}Id"]}):
             return {kind: {"tabId": tab.id, **target}}
@@ -163,7 +165,7 @@ def update_named_style(editing: Editing, request: Json) -> None:
     # Beside `textStyle.bold`, `textStyle` only says where that is.
     paths = [it for it in paths if it[1:] or not any(other[1:] and other[0] == it[0] for other in paths)]
     default = defaults.NAMED_STYLES[name]
-    style = updated(tab.named_styles.get(name, default), new, paths)
+    style = updated(tab.named_styles.get(name) or default, new, paths)
     tab.named_styles = tab.named_styles | {name: {part: it | style.get(part, {}) for part, it in default.items()}}
 
 

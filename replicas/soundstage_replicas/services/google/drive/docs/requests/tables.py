@@ -130,8 +130,13 @@ def _delete_lines(axis: int, editing: Editing, request: Json) -> None:
             if area[axis].start in lines and lost < len(area[axis]):  # what is left of it keeps its content
                 top, left = (lines.stop, area[COLUMNS].start) if axis == ROWS else (area[ROWS].start, lines.stop)
                 grid.cells[top][left] = cell
-        for items in (grid.cells, grid.row_marks) if axis == ROWS else (grid.columns, *grid.cells):
-            del items[lines.start : lines.stop]
+        gone = slice(lines.start, lines.stop)
+        if axis == ROWS:
+            del grid.cells[gone], grid.row_marks[gone]
+        else:
+            del grid.columns[gone]
+            for row in grid.cells:
+                del row[gone]
 
 
 def merge_table_cells(editing: Editing, request: Json) -> None:

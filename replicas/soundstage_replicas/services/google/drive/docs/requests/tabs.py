@@ -26,7 +26,10 @@ def add_document_tab(editing: Editing, request: Json) -> Json:
 
 
 def update_document_tab_properties(editing: Editing, request: Json) -> None:
-    given, named = request.get("tabProperties", {}), {it[0] for it in TYPES.mask("TabProperties", request.get("fields"))}
+    given, named = (
+        request.get("tabProperties", {}),
+        {it[0] for it in TYPES.mask("TabProperties", request.get("fields"))},
+    )
     tab = _tab_with_id(editing, given)
     if "title" in named:
         _rename(editing.document, tab, given.get("title", ""))
@@ -64,7 +67,7 @@ def _rename(document: Document, tab: Tab, title: str) -> None:
 def _icon(given: Json) -> str | None:
     if not (icon := given.get("iconEmoji")):
         return None
-    from emoji_data_python import emoji_data  # slow to import
+    from emoji_data_python import emoji_data  # type: ignore[import-untyped]  # slow to import
 
     known = (it for emoji in emoji_data for it in (emoji, *emoji.skin_variations.values()))
     if icon.replace("\ufe0f", "") not in {it.char.replace("\ufe0f", "") for it in known}:

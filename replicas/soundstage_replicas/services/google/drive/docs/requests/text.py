@@ -10,7 +10,19 @@ from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.common.cpu_limit import check_time_left
 from soundstage_replicas.services.google.common.errors import invalid_argument
 from soundstage_replicas.services.google.drive.docs.defaults import LINK_STYLE
-from soundstage_replicas.services.google.drive.docs.model import OBJECT, SECTION, STRUCTURE, TABLE, TABLE_END, Content, Mark, Segment, check_size, from_units, to_units
+from soundstage_replicas.services.google.drive.docs.model import (
+    OBJECT,
+    SECTION,
+    STRUCTURE,
+    TABLE,
+    TABLE_END,
+    Content,
+    Mark,
+    Segment,
+    check_size,
+    from_units,
+    to_units,
+)
 from soundstage_replicas.services.google.drive.docs.requests.editing import Editing, Handler, splits_pair
 
 MAX_PATTERN_CHARACTERS = 1000
@@ -42,7 +54,7 @@ def mark_at(segment: Segment, index: int) -> Mark:
     if "link" in style and (is_first or after.style.get("link") != style["link"]):
         style = without_link(style)
     ranges = tuple(it for it in before.ranges if it in after.ranges)
-    return before if style is before.style and ranges == before.ranges and not is_first and not before.props else Mark(style, ranges=ranges)
+    return Mark(style, ranges=ranges)
 
 
 def without_link(style: Json) -> Json:
@@ -73,7 +85,9 @@ def check_deletion(segment: Segment, start: int, end: int) -> None:
         raise invalid_argument("The range cannot include the newline character at the end of the segment.")
     found = _STRUCTURE.findall(segment.text, start, end)
     depths = list(accumulate(((it == TABLE) - (it == TABLE_END) for it in found), initial=0))
-    cuts_table = depths[-1] or any(depth < 1 and it not in (TABLE, SECTION) for depth, it in zip(depths, found, strict=False))
+    cuts_table = depths[-1] or any(
+        depth < 1 and it not in (TABLE, SECTION) for depth, it in zip(depths, found, strict=False)
+    )
     if cuts_table or segment.text[end] in STRUCTURE or splits_pair(segment, start) or splits_pair(segment, end):
         raise invalid_argument("Invalid deletion range. Cannot delete the requested range.")
 

@@ -46,7 +46,9 @@ def _gaps(pairs: Pairs, old: Sequence[Item], new: Sequence[Item]) -> Iterator[tu
             yield range(low[0] + 1, high[0]), range(low[1] + 1, high[1])
 
 
-def _equal(old: Sequence[Item], new: Sequence[Item], olds: range, news: range, key: Callable[[Item], Hashable]) -> Pairs:
+def _equal(
+    old: Sequence[Item], new: Sequence[Item], olds: range, news: range, key: Callable[[Item], Hashable]
+) -> Pairs:
     waiting: dict[Hashable, deque[int]] = defaultdict(deque)
     for index in olds:
         waiting[key(old[index])].append(index)

@@ -15,15 +15,25 @@ from collections.abc import Iterator, Sequence
 from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.drive.docs.blocks import Paragraph, by_style, paragraph_at
 from soundstage_replicas.services.google.drive.docs.defaults import PRESETS_OF_TYPES, list_type
-from soundstage_replicas.services.google.drive.docs.model import CELL, OBJECT, PLAIN, ROW, SECTION, TABLE, TABLE_END, Content, Mark, Segment, to_units
+from soundstage_replicas.services.google.drive.docs.model import (
+    CELL,
+    OBJECT,
+    PLAIN,
+    ROW,
+    SECTION,
+    TABLE,
+    TABLE_END,
+    Content,
+    Mark,
+    Segment,
+    to_units,
+)
 
 _CHARACTERS = {"section": SECTION, "table": TABLE, "row": ROW, "cell": CELL, "end": TABLE_END}
 _NAMES = {character: name for name, character in _CHARACTERS.items()}
 _INDENTS = {"indentStart", "indentFirstLine"}
-_USUAL_FONTS = frozenset(
-    "Arial,Calibri,Cambria,Consolas,Courier New,Georgia,Helvetica,Inter,Lato,Montserrat,Open Sans,Roboto,Roboto Mono,"
-    "Times New Roman,Trebuchet MS,Verdana".split(",")
-)
+_USUAL_FONTS = {"Arial", "Calibri", "Cambria", "Consolas", "Courier New", "Georgia", "Helvetica", "Inter", "Lato"}
+_USUAL_FONTS |= {"Montserrat", "Open Sans", "Roboto", "Roboto Mono", "Times New Roman", "Trebuchet MS", "Verdana"}
 
 
 def segment_of(rows: Sequence[Json]) -> Segment:
@@ -74,7 +84,7 @@ def rows_of(segment: Segment) -> Iterator[tuple[str, Json]]:
         end = newline + 1
 
 
-def _columns(paragraph: Paragraph, before: list[list[object]]) -> Json:
+def _columns(paragraph: Paragraph, before: Sequence[object]) -> Json:
     mark, bullet = paragraph.mark, paragraph.bullet
     runs = [[len(it.text), _stored_mark(it.mark)] for it in paragraph.runs]
     objects = [it.mark.props for it in paragraph.runs if it.kind]
@@ -111,7 +121,9 @@ def consequences(old: Json, new: Json) -> set[str]:
         found.add("formats")
     if old["list_type"] != new["list_type"]:
         found.add("list_level")
-        styles = [{name: it for name, it in row["paragraph_style"].items() if name not in _INDENTS} for row in (old, new)]
+        styles = [
+            {name: it for name, it in row["paragraph_style"].items() if name not in _INDENTS} for row in (old, new)
+        ]
         if styles[0] == styles[1]:
             found.add("paragraph_style")
     return found

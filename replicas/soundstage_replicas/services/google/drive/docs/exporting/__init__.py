@@ -1,0 +1,1 @@
+"""Writing documents in other formats."""
