@@ -18,6 +18,7 @@ from soundstage_replicas.store.values import Moment, format_stamp, format_time, 
 from soundstage_replicas.store.variation import Variation
 from soundstage_replicas.wire import oauth
 from soundstage_replicas.wire.bodies import Malformed, check_storable, parse_json
+from soundstage_replicas.wire.byte_ranges import ranged_reply
 from soundstage_replicas.wire.file_text import document_text, file_text
 from soundstage_replicas.wire.http import Json, Refusal, Reply, Request, json_reply
 from soundstage_replicas.wire.limits import MAX_BODY_BYTES, MAX_TEXT_BYTES
@@ -85,4 +86,5 @@ __all__ = [
     "oauth",
     "parse_json",
     "parse_time",
+    "ranged_reply",
 ]

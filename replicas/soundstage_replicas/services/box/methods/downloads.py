@@ -4,7 +4,7 @@ import mimetypes
 import re
 from urllib.parse import quote, unquote
 
-from soundstage_replicas.plugin import Reply
+from soundstage_replicas.plugin import Reply, ranged_reply
 from soundstage_replicas.services.box import api, item_rules, storage
 from soundstage_replicas.services.box.api import OneFile
 from soundstage_replicas.services.box.errors import not_found
@@ -41,7 +41,7 @@ def serve(call: Call) -> Reply:
     if not (parts and name) or call.request.method != "GET":
         raise not_found()
     headers = {**attachment(name), "accept-ranges": "bytes"}
-    return _ranged(call.contents.get(parts[2]), call.request.headers.get("range", ""), headers)
+    return ranged_reply(call.contents.get(parts[2]), call.request.headers.get("range", ""), headers)
 
 
 def attachment(name: str) -> dict[str, str]:
@@ -50,15 +50,3 @@ def attachment(name: str) -> dict[str, str]:
         "content-type": _TYPES.types_map[True].get(f".{name.rpartition('.')[2].lower()}", "application/octet-stream"),
         "content-disposition": f"attachment;filename=\"{quote(name, safe=' ')}\";filename*=UTF-8''{quote(name)}",
     }
-
-
-def _ranged(data: bytes, wanted: str, headers: dict[str, str]) -> Reply:
-    """As RFC 9110 allows, anything but one well-formed range gets the whole."""
-    span = re.fullmatch(r"bytes=([0-9]{0,18})-([0-9]{0,18})", wanted.strip())
-    if span is None or not any(span.groups()) or int(span[1] or 0) > int(span[2] or span[1]):
-        return Reply(200, headers, data)
-    first = int(span[1]) if span[1] else max(len(data) - int(span[2]), 0)
-    last = min(int(span[2]) if span[1] and span[2] else len(data), len(data) - 1)
-    if first > last:
-        return Reply(416, {"content-range": f"bytes */{len(data)}"})
-    return Reply(206, {**headers, "content-range": f"bytes {first}-{last}/{len(data)}"}, data[first : last + 1])

@@ -3,17 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import UTC, datetime
-from email.utils import format_datetime
-from string import punctuation
-from urllib.parse import quote
 
 from soundstage_replicas.plugin import Effect, Event, Json, Row
 from soundstage_replicas.services.google.calendar.access import Opened, role_on
 from soundstage_replicas.services.google.calendar.methods.channels import resource_url
 from soundstage_replicas.services.google.calendar.schema import Call
-
-_USER_AGENT = "APIs-Google; (+https://developers.google.com/webmasters/APIs-Google.html)"
+from soundstage_replicas.services.google.common.channels import notification
 
 
 def events_of(call: Call, step: Effect) -> Iterator[Event]:
@@ -34,10 +29,11 @@ def events_of(call: Call, step: Effect) -> Iterator[Event]:
             for resource in lists:
                 changed[resource].add(event["event_type"] if event else None)
     for channel in (it for it in channels if it["address"] and it["user_id"]):
+        url = resource_url(channel)
         if channel.rowid in opened:
-            yield _notification(call, channel, "sync", 1)
+            yield notification(call, channel, url, "sync", 1)
         if _is_concerned(channel, changed) and (state := _state(replace(call, user_id=channel["user_id"]), channel)):
-            yield _notification(call, channel, state, step.number + 1)  # Google's numbers rise with gaps too
+            yield notification(call, channel, url, state, step.number + 1)  # Google's numbers rise with gaps too
 
 
 def _event_of(call: Call, table: str, row: Json) -> Json | None:
@@ -90,23 +86,3 @@ def _state(owner: Call, channel: Row) -> str | None:
     if calendar is None or not Opened(calendar, role).allows("writer" if part == "acl" else "freeBusyReader"):
         return None
     return "not_exists" if calendar["deleted"] else "exists"
-
-
-def _notification(call: Call, channel: Row, state: str, number: int) -> Event:
-    expires = datetime.fromtimestamp(channel["expiration"] // 1000, UTC)
-    headers = {
-        "X-Goog-Channel-ID": channel["id"],
-        "X-Goog-Channel-Expiration": format_datetime(expires, usegmt=True),
-        "X-Goog-Resource-State": state,
-        "X-Goog-Message-Number": str(number),
-        "X-Goog-Resource-ID": channel["resource_id"],
-        "X-Goog-Resource-URI": resource_url(channel),
-    }
-    token = channel["token"] or ""
-    sent = {**headers, **_token_header(call.secrets.restored(token)), "User-Agent": _USER_AGENT}
-    return Event(state, channel["address"], {**headers, **_token_header(token)}, lambda now, attempt: (sent, b""))
-
-
-def _token_header(token: str) -> dict[str, str]:
-    """It encodes only what a header cannot hold."""
-    return {"X-Goog-Channel-Token": quote(token.strip(), safe=f" {punctuation}")} if token.strip() else {}

@@ -202,19 +202,6 @@ class Setting(Stored):
     value: Text = None
 
 
-class Channel(Resource):
-    kind: Text = None
-    id: Text = None
-    type: Text = None
-    address: Text = None
-    token: Text = None
-    expiration: Text = None
-    params: dict[str, str] | None = None
-    payload: Flag = None
-    resource_id: Text = None
-    resource_uri: Text = None
-
-
 class Colors(Resource):
     kind: Text = None
     updated: Text = None

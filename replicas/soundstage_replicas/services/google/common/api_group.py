@@ -33,7 +33,7 @@ class Member:
     def serves(self, request: Request) -> bool:
         api, url = self.dispatcher.api, request.target
         if url.hostname != SHARED_HOST:
-            return url.hostname == f"{api}.googleapis.com"
+            return url.hostname == f"{api}.googleapis.com" and not self.dispatcher.is_older_version
         version = f"/{self.dispatcher.version}" if self.dispatcher.is_older_version else ""
         starts = (f"{it}{version}/" for it in hosts_of(api, has_uploads=True)[1:])
         return f"{SHARED_HOST}{url.path}/".startswith(tuple(starts))

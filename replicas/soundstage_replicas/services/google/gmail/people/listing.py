@@ -11,8 +11,8 @@ from pydantic_core import to_json
 
 from soundstage_replicas.plugin import Json, Malformed, Refusal, decode_cursor, encode_cursor, json_reply
 from soundstage_replicas.services.google.common.errors import invalid_argument
+from soundstage_replicas.services.google.common.key_paging import Item, page_after
 from soundstage_replicas.services.google.common.sign_in.grants import digest
-from soundstage_replicas.services.google.gmail.key_paging import Item, page_after
 from soundstage_replicas.services.google.gmail.people import changes
 from soundstage_replicas.services.google.gmail.people import resources as r
 from soundstage_replicas.services.google.gmail.schema import Call

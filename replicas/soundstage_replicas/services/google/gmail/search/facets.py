@@ -1,18 +1,11 @@
 """All by which a message can be found, as words with a prefix for their place. The index holds the same."""
 
-import re
-import unicodedata
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
 
 from soundstage_replicas.plugin import Json
+from soundstage_replicas.services.google.common.words import pair_marks, words
 from soundstage_replicas.services.google.gmail.system_labels import label_ids
 
-_WITHOUT_SPACES = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chinese
-_WORD = re.compile(rf"[{_WITHOUT_SPACES}]|[^\W_{_WITHOUT_SPACES}]+")
-_ASCII_WORD = re.compile(r"[a-z0-9]+")
-_ACCENT = re.compile("[\u0300-\u036f]")
 _LINKS = {
     "drive": ("drive.google.com/", "docs.google.com/"),
     "document": ("docs.google.com/document",),
@@ -21,18 +14,6 @@ _LINKS = {
     "youtube": ("youtube.com/watch", "youtu.be/"),
 }
 PLACES = "any", "from", "to", "cc", "bcc", "subject", "filename", "list"
-
-
-def words(text: str) -> list[str]:
-    """Case, accents and punctuation do not count."""
-    if text.isascii():
-        return _ASCII_WORD.findall(text.lower())
-    return _WORD.findall(unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))))
-
-
-def pair_marks(text: list[str]) -> Iterator[str]:
-    """For each two words that stand together. Pairs share these, since there are too many to keep them all."""
-    return (f"#{hash(it) & 0xFFFF}" for it in pairwise(text))
 
 
 class Facets:

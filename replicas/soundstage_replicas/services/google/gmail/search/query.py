@@ -9,8 +9,9 @@ from dateutil.relativedelta import relativedelta
 
 from soundstage_replicas.plugin import Row, format_time
 from soundstage_replicas.services.google.common.errors import invalid_argument
+from soundstage_replicas.services.google.common.words import words
 from soundstage_replicas.services.google.gmail.schema import Call
-from soundstage_replicas.services.google.gmail.search.facets import PLACES, words
+from soundstage_replicas.services.google.gmail.search.facets import PLACES
 from soundstage_replicas.services.google.gmail.search.terms import (
     NOTHING,
     All,

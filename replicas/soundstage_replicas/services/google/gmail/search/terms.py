@@ -6,7 +6,8 @@ from functools import reduce
 from typing import NamedTuple, Protocol
 
 from soundstage_replicas.plugin import Candidates
-from soundstage_replicas.services.google.gmail.search.facets import Facets, pair_marks
+from soundstage_replicas.services.google.common.words import pair_marks
+from soundstage_replicas.services.google.gmail.search.facets import Facets
 
 
 class Rowids(NamedTuple):

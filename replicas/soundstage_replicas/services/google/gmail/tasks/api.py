@@ -12,8 +12,8 @@ from pydantic_core import to_json
 
 from soundstage_replicas.plugin import Json, Router, decode_cursor, encode_cursor
 from soundstage_replicas.services.google.common.errors import GoogleError, bad_request, invalid
+from soundstage_replicas.services.google.common.key_paging import Item, page_after
 from soundstage_replicas.services.google.common.resources import Resource
-from soundstage_replicas.services.google.gmail.key_paging import Item, page_after
 from soundstage_replicas.services.google.gmail.schema import Call
 
 ROUTER = Router()

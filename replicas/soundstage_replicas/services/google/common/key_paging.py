@@ -1,4 +1,4 @@
-"""Pages of People and Tasks. Each starts after the sort key that ended the last, so a deletion skips nothing."""
+"""Pages that each start after the sort key that ended the last, so that a deletion skips nothing."""
 
 from collections.abc import Mapping
 from typing import TypeVar
