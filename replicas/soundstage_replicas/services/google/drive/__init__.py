@@ -8,10 +8,17 @@ from soundstage_replicas.services.google.common import accounts
 from soundstage_replicas.services.google.common.credential_files import credential_files
 from soundstage_replicas.services.google.drive import scopes
 from soundstage_replicas.services.google.drive.files import seeding
+from soundstage_replicas.services.google.drive.kinds import DOCUMENT, SPREADSHEET
 from soundstage_replicas.services.google.drive.schema import SCHEMA
 
 BASE_URL = "https://www.googleapis.com/drive/v3"
 SHEETS_URL, DOCS_URL = "https://sheets.googleapis.com/v4", "https://docs.googleapis.com/v1"
+# Besides the APIs' own: where a file's exportLinks lead, and where Google's Java client downloads.
+EXPORTS = {
+    DOCUMENT: "docs.google.com/feeds/download/documents/export/Export",
+    SPREADSHEET: "docs.google.com/spreadsheets/export",
+}
+DOWNLOADS = f"{accounts.SHARED_HOST}/download/drive"
 USERS = Users("drive_users", email="email", names=("display_name",))
 
 
@@ -38,7 +45,13 @@ SERVICE = Service(
     name="drive",
     base_url=BASE_URL,
     address=f"Google Drive: {BASE_URL}; Google Sheets: {SHEETS_URL}; Google Docs: {DOCS_URL}",
-    hosts=(*accounts.hosts_of("drive", has_uploads=True), *accounts.hosts_of("sheets"), *accounts.hosts_of("docs")),
+    hosts=(
+        *accounts.hosts_of("drive", has_uploads=True),
+        *accounts.hosts_of("sheets"),
+        *accounts.hosts_of("docs"),
+        DOWNLOADS,
+        *EXPORTS.values(),
+    ),
     realm=accounts.REALM,
     schema=SCHEMA,
     users=USERS,

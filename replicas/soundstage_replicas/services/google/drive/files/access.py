@@ -8,7 +8,7 @@ from hashlib import sha256
 from soundstage_replicas.plugin import Json, Row, format_time
 from soundstage_replicas.services.google.drive import scopes
 from soundstage_replicas.services.google.drive.files import sharing, tree
-from soundstage_replicas.services.google.drive.files.errors import file_not_found
+from soundstage_replicas.services.google.drive.files.errors import drive_not_found, file_not_found
 from soundstage_replicas.services.google.drive.files.people import me, with_groups
 from soundstage_replicas.services.google.drive.files.sharing import rank
 from soundstage_replicas.services.google.drive.kinds import FOLDER
@@ -100,14 +100,21 @@ class Access:
         return None
 
     def open(self, file_id: str, *, all_drives: bool = True) -> Row:
-        """To a client that does not say that it supports them, what is in a shared drive does not exist."""
         file = self.find(file_id)
-        if not (file and self.sees(file)) or (file["drive_id"] and not all_drives and self._needs_flag()):
+        if not (file and self.sees(file)) or self.is_hidden(file, all_drives=all_drives):
             raise file_not_found(file_id)
         return file
 
-    def _needs_flag(self) -> bool:
-        return not self.call.tolerates("Google hides the files of shared drives without supportsAllDrives")
+    def is_hidden(self, file: Json, *, all_drives: bool) -> bool:
+        """To a client that does not say that it supports them, what is in a shared drive does not exist."""
+        objection = "Google hides the files of shared drives without supportsAllDrives"
+        return bool(file["drive_id"]) and not all_drives and not self.call.tolerates(objection)
+
+    def open_drive(self, drive_id: str) -> Row:
+        drive = self.call.db.get("drive_files", drive_id)
+        if not (drive and tree.is_shared_drive(drive) and self.role(drive)):
+            raise drive_not_found(drive_id)
+        return drive
 
     def root(self, *, is_app_data: bool = False) -> Row:
         user_id = self.call.user_id

@@ -1,17 +1,57 @@
-"""The Drive API."""
+"""The Drive API, in its two versions."""
 
-from soundstage_replicas.plugin import RateLimit, Router
+import re
+
+from soundstage_replicas.plugin import MAX_BODY_BYTES, RateLimit
 from soundstage_replicas.services.google.common.api_group import Member
 from soundstage_replicas.services.google.common.dispatch import Dispatcher
-from soundstage_replicas.services.google.common.errors import rate_limited
+from soundstage_replicas.services.google.common.uploads import Media
 from soundstage_replicas.services.google.drive import BASE_URL, USERS, scopes
+from soundstage_replicas.services.google.drive.files import methods, scripting, version2  # noqa: F401 - it registers them
+from soundstage_replicas.services.google.drive.files.api import ROUTER
+from soundstage_replicas.services.google.drive.files.errors import rate_limited
 from soundstage_replicas.services.google.drive.files.for_editors import ensure_account
 
-ROUTER = Router()
+_ANY_MEDIA = Media("*", MAX_BODY_BYTES)
+_QUERIES = RateLimit("queries", 12_000, 60)
+_LACKING = (
+    r"(?:apps|operations|teamdrives|files/[^/]+/(?:accessproposals|approvals|download|(?:list|modify)Labels))\b.*"
+)
+
 DRIVE = Member(
-    Dispatcher("drive", "v3", ROUTER, ensure_account, USERS, scopes.OF_DRIVE, service_scopes=scopes.WIDEST),
+    Dispatcher(
+        "drive",
+        "v3",
+        ROUTER,
+        ensure_account,
+        USERS,
+        {name: it for name, it in scopes.OF_DRIVE.items() if name != version2.UPLOAD},
+        service_scopes=scopes.WIDEST,
+        media=dict.fromkeys(scripting.UPLOADS, _ANY_MEDIA),
+        downloads=("files.get", "files.export", "revisions.get"),
+        max_batch_parts=100,
+        lacking=re.compile(_LACKING),
+    ),
     BASE_URL,
-    lambda method, arguments: ROUTER.named(method).write(f"{BASE_URL}/", arguments),
-    lambda operation: RateLimit("queries", 12_000, 60),
+    scripting.request_for,
+    lambda operation: _QUERIES,
+    rate_limited,
+)
+DRIVE_2 = Member(
+    Dispatcher(
+        "drive",
+        "v2",
+        version2.ROUTER,
+        ensure_account,
+        USERS,
+        scopes.OF_DRIVE,
+        service_scopes=scopes.WIDEST,
+        media={version2.UPLOAD: _ANY_MEDIA},
+        lacking=re.compile(r"(?:about|apps|changes|channels|drives|files|permissionIds|teamdrives)\b.*"),
+        is_older_version=True,
+    ),
+    version2.BASE_URL,
+    lambda method, arguments: version2.ROUTER.named(method).write(f"{version2.BASE_URL}/", arguments),
+    lambda operation: _QUERIES,
     rate_limited,
 )
