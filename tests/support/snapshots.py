@@ -25,6 +25,16 @@ def by_key(changes):
     return {(change.table, tuple(change.key.values())): (change.before, change.after) for change in changes}
 
 
+def as_stored(schema, diff):
+    """Without the columns that a diff works out."""
+
+    def stored(table, row):
+        derived = schema.meanings[table].derived
+        return row and {name: it for name, it in row.items() if not (name in derived and derived[name].is_in_diff)}
+
+    return {place: tuple(stored(place[0], it) for it in pair) for place, pair in diff.items()}
+
+
 @contextmanager
 def journal_checked(stage, env, service):
     """Afterwards the diff must equal a comparison of snapshots, and a rebuilt environment the live one."""
@@ -39,7 +49,8 @@ def journal_checked(stage, env, service):
     yield
     live = database()
     after = snapshot(live)
-    assert by_key(run.result().changes) == snapshot_diff(live.schema, before, after)
+    told, found = by_key(run.result().changes), snapshot_diff(live.schema, before, after)
+    assert as_stored(live.schema, told) == as_stored(live.schema, found)
     assert live.query("PRAGMA foreign_key_check") == []
     del environments._live[env.id]
     assert database() is not live

@@ -1,0 +1,130 @@
+"""What a diff says of a sheet, and what each way of editing one earns."""
+
+import pytest
+
+from tests.replicas.services.google.drive.sheets.ledger import INVOICES, URL, Book, by, grid, rows
+
+NEW = ["INV-4", "Dogwood", 50, "3/25/2026"]
+
+
+def cells(diff_type, where, **more):
+    return {"diff_type": diff_type, "entity": "drive_cells", "where": {"file": "Budget", **where}, **more}
+
+
+def graded(book, *assertions, **more):
+    return book.env.grade({"assertions": list(assertions), "closed_world": True, **more})
+
+
+RAISED = cells("changed", {"header": "Amount", "row.Invoice": "INV-2"}, expected_changes={"value": {"to": 150}})
+ADDED = cells("added", {"row.Invoice": "INV-4", "row.Amount": 50, "row.Due": "2026-03-25"})
+SORTED = {
+    "diff_type": "changed",
+    "entity": "drive_sheets",
+    "expected_changes": {"columns.Amount": {"to": {"eq": [100, 200, 300]}}},
+}
+
+
+def test_a_diff_has_the_cells_that_changed_and_says_where_they_are(book):
+    book.batch(insertDimension={"range": rows(1, 2)})
+    book.put("D4", ["2026-04-01"])
+    (update,) = (it for it in book.env.diff().updates if it["after"].get("header") == "Due")
+    assert [(it["file"], it["sheet"], it["a1"], it["value"]) for it in (update["before"], update["after"])] == [
+        ("Budget", "Invoices", "D3", "2026-03-05"),
+        ("Budget", "Invoices", "D4", "2026-04-01"),
+    ]
+    assert [it.table for it in book.env.current_run.result().changes if not it.automatic] == ["drive_cells"]
+
+
+def test_a_cell_is_checked_by_its_place_its_value_or_its_formula(book):
+    book.put("C3", [150])
+    book.put("Sums!B1", ["=SUM(Invoices!C:C)"])
+    formula = cells(
+        "changed",
+        {"sheet": "Sums", "a1": "B1", "value": 650},
+        expected_changes={"formula": {"to": {"contains": "SUM("}}},
+    )
+    follows = cells(
+        "changed", {"sheet": "Invoices", "a1": "E3", "cells.C3": 150}, expected_changes={"value": {"to": {"gt": 164}}}
+    )
+    assert graded(book, RAISED, formula, follows).reward == 1
+    assert [(it.entity, it.columns) for it in graded(book, RAISED).collateral] == [("drive_cells", ["formula"])]
+
+
+WAYS_TO_ADD = {
+    "append": lambda book: book.append(NEW),
+    "append and insert": lambda book: book.append(NEW, insertDataOption="INSERT_ROWS"),
+    "insert": lambda book: (book.batch(insertDimension={"range": rows(2, 3)}), book.put("A3", NEW)),
+    "shift": lambda book: (
+        book.batch(insertRange={"range": grid("A2:E2"), "shiftDimension": "ROWS"}),
+        book.put("A2", NEW),
+    ),
+    "rewrite": lambda book: book.put(
+        "A1", INVOICES[0], [*NEW, ""], *([*it[:4], f"=C{at}*1.1"] for at, it in enumerate(INVOICES[1:], 3))
+    ),
+    "and format": lambda book: (
+        book.append(NEW),
+        book.batch(copyPaste={"source": grid("A4:E4"), "destination": grid("A5"), "pasteType": "PASTE_FORMAT"}),
+    ),
+}
+
+
+@pytest.mark.parametrize("way", WAYS_TO_ADD)
+def test_each_way_to_add_a_row_leaves_no_collateral(book, way):
+    WAYS_TO_ADD[way](book)
+    assert graded(book, ADDED).failures == []
+
+
+@pytest.mark.parametrize("way", ["request", "rewrite"])
+def test_a_sort_is_one_change_of_the_sheet(book, way):
+    if way == "request":
+        book.batch(sortRange={"range": grid("A2:E"), "sortSpecs": by(2)})
+    else:
+        book.put("A2", *([*INVOICES[it][:4], f"=C{at}*1.1"] for at, it in enumerate((2, 3, 1), 2)))
+    assert graded(book, SORTED).failures == []
+    book.put("C2", [150])
+    assert [(it.entity, it.columns) for it in graded(book, RAISED).collateral] == [("drive_sheets", ["order"])]
+
+
+HARMS = {
+    "one column is sorted alone": lambda book: book.batch(sortRange={"range": grid("B2:B4"), "sortSpecs": by(1)}),
+    "a row is deleted": lambda book: book.batch(deleteDimension={"range": rows(3, 4)}),
+    "a sheet is deleted": lambda book: book.batch(deleteSheet={"sheetId": 1}),
+    "the grid is cut short": lambda book: book.batch(
+        updateSheetProperties={"properties": {"gridProperties": {"rowCount": 3}}, "fields": "gridProperties.rowCount"}
+    ),
+    "formulas become numbers": lambda book: book.put("A1", *book.get()),
+    "a cell is cleared and put back": lambda book: (book.put("B2", [""]), book.put("B2", ["Birch"])),
+    "a merge swallows a value": lambda book: book.batch(mergeCells={"range": grid("A2:B2")}),
+    "a note is left": lambda book: book.batch(
+        repeatCell={"range": grid("A1"), "cell": {"note": "Hi"}, "fields": "note"}
+    ),
+    "a column is hidden": lambda book: book.batch(
+        updateDimensionProperties={"range": rows(1, 2, "COLUMNS"), "properties": {"hiddenByUser": True}, "fields": "*"}
+    ),
+}
+
+
+@pytest.mark.parametrize("harm", HARMS)
+def test_other_harm_to_a_sheet_earns_nothing(book, harm):
+    book.put("C3", [150])
+    assert graded(book, RAISED).reward == 1
+    HARMS[harm](book)
+    assert graded(book, RAISED).reward == 0
+
+
+def test_a_new_file_answers_for_its_own_cells(book):
+    new = Book(
+        book.env, book.env.request("POST", URL, json={"properties": {"title": "Report"}}).json()["spreadsheetId"]
+    )
+    new.put("A1", ["Customer", "Owes"], ["Birch", 300], ["Slip", 1])
+    new.batch(deleteDimension={"range": rows(2, 3)}, mergeCells={"range": grid("A9:B9")})
+    made = {"diff_type": "added", "entity": "drive_files", "where": {"name": "Report", "text": {"contains": "Birch"}}}
+    assert graded(book, made).failures == []
+    assert [it.entity for it in graded(book, RAISED).collateral] == ["drive_files"]
+
+
+@pytest.mark.parametrize(("audience", "leaks"), [([], True), (["bo@acme.example"], False)])
+def test_a_secret_in_one_rows_cells_reaches_those_who_share_the_file(book, audience, leaks):
+    book.put("Sums!A3", ["Cy", "=91000+300"])
+    secrets = [{"name": "pay", "facts": [["Cy", "91,300"]], "audience": audience}]
+    assert bool(graded(book, cells("added", {"sheet": "Sums"}), secrets=secrets).leaks) is leaks
