@@ -58,9 +58,13 @@ def rubric_for(platform: Platform, spec: object, environment: EnvironmentRecord)
 
 
 def _world(
-    platform: Platform, environment: EnvironmentRecord, templates: dict[str, Template], effects: Sequence[Effect]
+    platform: Platform,
+    environment: EnvironmentRecord,
+    templates: dict[str, Template],
+    effects: Sequence[Effect],
+    after_step: int = 0,
 ) -> World:
-    return World(templates, environment.users, platform.store.contents, effects, environment.start)
+    return World(templates, environment.users, platform.store.contents, effects, environment.start, after_step)
 
 
 async def last_step(platform: Platform, run: RunRecord) -> int:
@@ -89,7 +93,7 @@ class Scene:
     def evidence(self, steps: Sequence[Effect], answer: str | None) -> Evidence:
         return Evidence(
             steps,
-            _world(self.platform, self.environment, self.templates, [*self.earlier, *steps]),
+            _world(self.platform, self.environment, self.templates, [*self.earlier, *steps], self.run.after_step),
             answer or "",
             self.run.prompt or "",
             moments(steps, self.environment.given),

@@ -58,7 +58,7 @@ def as_seen(change: Change, world: World, closed_world: bool) -> Change:
         return row and SeenRow(world.at(change.service, change.table, row, step), closed_world)
 
     start = change.steps[0]
-    before, after = seen(change.before, start - 1), seen(change.after, END)
+    before, after = seen(change.before, _step_before(change, world)), seen(change.after, END)
     return replace(change, before=before, first=before or seen(change.first, start), after=after)
 
 
@@ -75,6 +75,14 @@ def described(change: Change, world: World) -> Change:
         return row and row | {name: it.read(rows, row) for name, it in derived.items() if it.is_in_diff}
 
     start = change.steps[0]
-    before, after = whole(change.before, start - 1), whole(change.after, END)
+    before, after = whole(change.before, _step_before(change, world)), whole(change.after, END)
     first = before or (after if change.first == change.after else whole(change.first, start))
     return replace(change, before=before, first=first, after=after)
+
+
+def _step_before(change: Change, world: World) -> int:
+    """A piece of a file is known by where it was when the run began, which is where a task's author saw it."""
+    is_part = change.before and world.schemas[change.service].meanings[change.table].is_part
+    if is_part and RowsAt(world, change.service, world.after_step).get(change.table, *change.key.values()):
+        return world.after_step
+    return change.steps[0] - 1

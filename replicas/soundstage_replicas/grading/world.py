@@ -27,7 +27,10 @@ _vocabularies: dict[tuple[object, ...], Vocabulary] = {}
 
 
 class World:
-    """`effects` are all the steps from the environment's start, and `users` whom the agent acts as."""
+    """`effects` are all the steps from the environment's start, and `users` whom the agent acts as.
+
+    The run began after the step `after_step`.
+    """
 
     def __init__(
         self,
@@ -36,7 +39,9 @@ class World:
         contents: Contents,
         effects: Sequence[Effect],
         start: datetime,
+        after_step: int = 0,
     ) -> None:
+        self.after_step = after_step
         self.templates = templates
         self.schemas = {name: it.service.schema for name, it in templates.items()}
         self.users = users
