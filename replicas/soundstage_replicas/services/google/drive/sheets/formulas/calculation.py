@@ -55,7 +55,8 @@ class Calculation:
         return []
 
     def run(self, dirty: set[Place]) -> list[Place]:
-        self._cells.pending, engine, changed = Places(dirty), Engine(self._budget), []
+        self._cells.pending, engine = Places(dirty), Engine(self._budget)
+        changed: list[Place] = []
         for place in sorted(dirty):
             if place in self._cells.pending:
                 changed += self._with_precedents(place, engine)

@@ -51,7 +51,7 @@ class Formatted(float):
         return made
 
 
-Scalar = None | bool | float | str | Error  # None is blank
+Scalar = bool | float | str | Error | None  # None is blank
 Rows = Sequence[Sequence[Scalar]]
 
 
@@ -92,7 +92,7 @@ def column_of(values: Iterable[Scalar]) -> Array:
     return Array([[it] for it in values])
 
 
-def checked(value: Scalar) -> None | bool | float | str:
+def checked(value: Scalar) -> bool | float | str | None:
     if isinstance(value, Error):
         raise Failure(value)
     return value

@@ -77,7 +77,7 @@ _OTHERS = {
     "b": "NOT",
     "r*r": "AND OR XOR IMPRODUCT IMSUM",
     "gvg": "DGET",
-    "t": "CLEAN LOWER PROPER TRIM UPPER",
+    "t": "CLEAN PROPER TRIM",
     "t|n": "LEFT RIGHT",
     "tnn": "MID",
     "tnnt": "REPLACE",
@@ -100,12 +100,16 @@ _DEFAULTS |= {("CEILING", 1): 1.0, ("FLOOR", 1): 1.0, ("NORM.S.DIST", 1): True, 
 _DEFAULTS |= {("NEGBINOM.DIST", 3): False, ("HYPGEOM.DIST", 4): False}
 
 # The library counts up to one of their numbers.
-_NAMES_COUNTING = """BASE BINOM.DIST BINOM.INV BINOMDIST COMBIN COMBINA CRITBINOM CUMIPMT CUMPRINC DB DDB FACT FACTDOUBLE HYPGEOM.DIST
+_NAMES_COUNTING = """
+    BASE BINOM.DIST BINOM.INV BINOMDIST COMBIN COMBINA CRITBINOM CUMIPMT CUMPRINC DB DDB FACT FACTDOUBLE HYPGEOM.DIST
     HYPGEOMDIST IPMT NEGBINOM.DIST NEGBINOMDIST NETWORKDAYS NETWORKDAYS.INTL PERMUT POISSON POISSON.DIST PPMT WORKDAY
-    WORKDAY.INTL PRICE YIELD"""
+    WORKDAY.INTL PRICE YIELD
+"""
 
-_NAMES_KEEPING_FORMAT = """ABS ADD AVERAGE AVERAGEIFS CEILING FLOOR INT LARGE MAX MAXIFS MEDIAN MIN MINIFS MINUS MROUND ROUND ROUNDDOWN
-    ROUNDUP SMALL SUM SUMIFS TRUNC UMINUS"""
+_NAMES_KEEPING_FORMAT = """
+    ABS ADD AVERAGE AVERAGEIFS CEILING FLOOR INT LARGE MAX MAXIFS MEDIAN MIN MINIFS MINUS MROUND ROUND ROUNDDOWN
+    ROUNDUP SMALL SUM SUMIFS TRUNC UMINUS
+"""
 _COUNTING, _KEEPING_FORMAT = set(_NAMES_COUNTING.split()), set(_NAMES_KEEPING_FORMAT.split())
 _FORMATS = dict.fromkeys(("FV", "IPMT", "NPV", "PMT", "PPMT", "PV"), "CURRENCY") | {"TIME": "TIME"}
 _FORMATS |= dict.fromkeys(("WORKDAY", "WORKDAY.INTL"), "DATE") | dict.fromkeys(("IRR", "MIRR", "RATE"), "PERCENT")
@@ -117,6 +121,8 @@ def _call(name: str, is_number: bool, run: Evaluation, *arguments: Argument) -> 
         arguments = (*arguments, _DEFAULTS[name, len(arguments)])
     if name in _COUNTING:
         _count(name, run, arguments)
+    if name in ("COUNT", "COUNTA"):  # the library passes on an error that is not in an array
+        arguments = tuple(Array([[it]]) if isinstance(it, Error) else it for it in arguments)
     if name.endswith("IFS") and len({(it.height, it.width) for it in arguments if isinstance(it, Array)}) > 1:
         raise failure("VALUE", f"Array arguments to {name} are of different size.")
     operands = [run.engine.operand(it) for it in arguments]

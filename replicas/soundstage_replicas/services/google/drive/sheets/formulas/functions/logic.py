@@ -1,7 +1,7 @@
 """Functions that choose between their arguments, that call a LAMBDA, or that say what a value is."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypeVar
 
 from soundstage_replicas.services.google.drive.sheets.formulas.cells import Range
 from soundstage_replicas.services.google.drive.sheets.formulas.evaluation import Deferred, Evaluation, Lambda, Term
@@ -16,6 +16,8 @@ from soundstage_replicas.services.google.drive.sheets.formulas.values import (
     failure,
     format_of,
 )
+
+Choice = TypeVar("Choice")
 
 
 @function("ARRAYFORMULA", "a")
@@ -84,7 +86,7 @@ def _choose(run: Evaluation, index: Term, *choices: Deferred) -> Term:
 
 
 @function("CHOOSE ONE", "ie*e")  # no formula can name it
-def _chosen(run: Evaluation, index: int, *choices: Any) -> Any:
+def _chosen(run: Evaluation, index: int, *choices: Choice) -> Choice:
     if not 1 <= index <= len(choices):
         valid = f"Valid values are between 1 and {len(choices)} inclusive."
         raise failure("NUM", f"Function CHOOSE parameter 1 value is {index}. {valid}")

@@ -1,11 +1,12 @@
 """Functions of text that the library lacks, has with other rules, or would let grow without a limit."""
 
 import re
-from functools import lru_cache
 from typing import Any
 from urllib.parse import quote
 
 from soundstage_replicas.services.google.common.cpu_limit import check_time_left
+from soundstage_replicas.services.google.common.errors import GoogleError
+from soundstage_replicas.services.google.common.patterns import MAX_CHARACTERS, compiled
 from soundstage_replicas.services.google.drive.sheets.formats.display import shown
 from soundstage_replicas.services.google.drive.sheets.formulas.budget import CHARACTERS_A_STEP
 from soundstage_replicas.services.google.drive.sheets.formulas.evaluation import Evaluation, Term
@@ -91,6 +92,17 @@ def _char(run: Evaluation, number: float) -> Term:
     return run.apply(FUNCTIONS["UNICHAR"], [number])
 
 
+@function("LOWER", "t")
+def _lower(run: Evaluation, text: str) -> str:
+    """The library's changes only ASCII."""
+    return _joined(run, "", [text.lower()])
+
+
+@function("UPPER", "t")
+def _upper(run: Evaluation, text: str) -> str:
+    return _joined(run, "", [text.upper()])
+
+
 @function("CODE", "t")
 def _code(run: Evaluation, text: str) -> Term:
     return run.apply(FUNCTIONS["UNICODE"], [text])
@@ -144,7 +156,7 @@ def _encodeurl(run: Evaluation, text: str) -> str:
 
 @function("ISEMAIL", "v")
 def _isemail(run: Evaluation, value: Scalar) -> bool:
-    return isinstance(value, str) and bool(_compiled(_EMAIL).fullmatch(value))
+    return isinstance(value, str) and bool(compiled(_EMAIL).fullmatch(value))
 
 
 @function("REGEXMATCH", "vv")
@@ -186,20 +198,12 @@ def _expression(run: Evaluation, name: str, *texts: Scalar) -> Any:
                 f"Function {name} parameter {number} expects text values. {reason} and cannot be coerced to a text.",
             )
     text, pattern = str(texts[0] or ""), str(texts[1] or "")
-    if not (expression := _compiled(pattern)):
-        raise failure("REF", f'Function {name} parameter 2 value "{pattern[:100]}" is not a valid regular expression.')
+    try:
+        expression = compiled(pattern)
+    except GoogleError:
+        if len(pattern) > MAX_CHARACTERS:
+            raise
+        reason = "is not a valid regular expression."
+        raise failure("REF", f'Function {name} parameter 2 value "{pattern[:100]}" {reason}') from None
     run.budget.spend(2 + (len(text) + 100) * expression.programsize / 2000)
     return expression
-
-
-@lru_cache(maxsize=16)
-def _compiled(pattern: str) -> Any:
-    """RE2 is what Google uses, and takes time in proportion to the text. None if it is not valid."""
-    import re2
-
-    options = re2.Options()
-    options.log_errors, options.max_mem = False, 2**20
-    try:
-        return re2.compile(pattern, options)
-    except re2.error:
-        return None
