@@ -23,6 +23,8 @@ from soundstage_replicas.services.google.drive.sheets.workbook import (
     grid_range,
 )
 
+_ZONE_OF_UPLOADS = "America/Los_Angeles"
+
 
 def _book(call: Call, file: Row) -> Workbook:
     return Workbook(call.db, file, call.now, call.ids)
@@ -52,6 +54,8 @@ def _load(call: Call, file: Row, data: bytes, media_type: str) -> None:
         _fill(book, sheet, page)
         with call.db.automatic():
             sheet.update(position=position, title=sheet.title if page.title else _title_of(file))
+    with call.db.automatic():
+        book.record = call.db.update(book.record, time_zone=_ZONE_OF_UPLOADS)
     book.changed.is_reshaped = True
     settle(book)
 

@@ -46,7 +46,7 @@ def value(draw, kind, name="", depth=0):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_odd_requests_crash_nothing_and_the_journal_agrees_with_snapshots(stage, book, seed):
-    draw, kinds = random.Random(seed), sorted(HANDLERS) * 3
+    draw, kinds = random.Random(seed), sorted(HANDLERS) * 4
     book.batch(
         updateSheetProperties={
             "properties": {"gridProperties": {"rowCount": 12, "columnCount": 8}},

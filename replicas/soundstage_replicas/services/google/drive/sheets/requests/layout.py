@@ -18,9 +18,9 @@ from soundstage_replicas.services.google.drive.sheets.workbook import Workbook, 
 MAX_GROUP_DEPTH = 8
 
 _GROUPS = {ROWS: "rowGroup", COLUMNS: "columnGroup"}
-# An estimate for the default font, since Google measures the text as it is drawn.
+# An estimate, since Google measures the text as it is drawn. A capital's width is from its reply for a long run of them.
 _PIXELS = dict.fromkeys("ijl.,:;'|!ftI ", 3.4) | dict.fromkeys("mwMW@%", 11.2)
-_CAPITAL, _OTHER, _PADDING, _LINE = 8.685, 7.0, 6, 16
+_CAPITAL, _OTHER, _PADDING, _LINE = 8.4815, 7.0, 6, 16
 
 
 @request("mergeCells")
