@@ -1,6 +1,7 @@
 """Google's media uploads: alone in a request, after their metadata, or in chunks of a resumable session."""
 
 import re
+from base64 import b64decode
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -86,13 +87,21 @@ def resume(call: Call[Any], session: Row, media: Media, run: Run) -> Reply:
         if chunk:
             chunks = [*session["chunks"], call.contents.put(chunk)]
             call.db.update(session, received=received, total=total, chunks=chunks)
-        return Reply(308, {"range": f"bytes=0-{received - 1}"} if received else {})
+        return _incomplete(call.request, received)
     data = b"".join(map(call.contents.get, session["chunks"])) + chunk
     upload = Upload(data, session["media_type"] or call.request.media_type)
     call.request = Request(session["method"], session["url"], call.request.headers, session["metadata"].encode())
     reply = run(call, upload)
     call.db.update(session, received=received, chunks=[], reply=reply.body.decode())
     return reply
+
+
+def _incomplete(request: Request, received: int) -> Reply:
+    """Google's Go client would take a 308 for a redirect, so it asks to be told in a header."""
+    headers = {"range": f"bytes=0-{received - 1}"} if received else {}
+    if request.headers.get("x-guploader-no-308") == "yes":
+        return Reply(200, {**headers, "x-http-status-code-override": "308"})
+    return Reply(308, headers)
 
 
 def _open_session(call: Call[Any], media: Media) -> Reply:
@@ -138,5 +147,10 @@ def _parts(request: Request) -> tuple[bytes, str, bytes]:
     if len(parts) != 2:
         raise GoogleError(400, "badContent", f"Invalid multipart request with {len(parts)} mime parts.")
     (_, metadata), (head, data) = parts
+    if re.search(rb"(?im)^content-transfer-encoding:[ \t]*base64", head):
+        try:
+            data = b64decode(data)
+        except ValueError:
+            raise GoogleError(400, "badContent", "The media is not valid base64.") from None
     media_type = re.search(rb"(?im)^content-type:[ \t]*([^;\s]*)", head)
     return metadata, media_type[1].decode("latin-1").lower() if media_type else "", data

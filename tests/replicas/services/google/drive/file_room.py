@@ -62,7 +62,7 @@ def sdk_discovery(api="drive"):
 
 
 def media(data, media_type="text/plain", **options):
-    return MediaInMemoryUpload(data.encode() if isinstance(data, str) else data, media_type, **options)
+    return MediaInMemoryUpload(data.encode() if isinstance(data, str) else data, mimetype=media_type, **options)
 
 
 class Drive:

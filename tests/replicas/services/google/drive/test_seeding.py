@@ -1,5 +1,6 @@
 import json
 from copy import deepcopy
+from hashlib import md5
 
 import pytest
 
@@ -37,5 +38,11 @@ def test_a_seed_that_google_could_not_hold_is_refused(stage, tmp_path, table, ro
         stage.import_seed(tmp_path / "bad.json")
 
 
-def test_the_firms_files_load(drive):
-    assert drive.env.steps() == []
+def test_what_a_seed_leaves_out_is_derived(drive):
+    rota = drive.file("rota", "driveId,owners,size,md5Checksum,createdTime,modifiedTime")
+    sums = {"size": "14", "md5Checksum": md5(b"Cy has Monday.").hexdigest()}
+    assert rota == {
+        "driveId": "ops",
+        **sums,
+        **dict.fromkeys(("createdTime", "modifiedTime"), "2026-02-10T12:00:00.000Z"),
+    }

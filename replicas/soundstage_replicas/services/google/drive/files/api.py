@@ -69,7 +69,8 @@ class Paged(Args):
     page_token: str | None = None
 
     def size(self, usual: int, most: int) -> int:
-        return usual if self.page_size is None else within(self.page_size, most, "pageSize")
+        """Too large a one is cut down."""
+        return usual if self.page_size is None else within(min(self.page_size, most), most, "pageSize")
 
     def position(self, kind: str) -> str | None:
         try:

@@ -1,5 +1,7 @@
 """The mail that tells someone of a file that has been shared with them."""
 
+from contextlib import nullcontext
+
 from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.google.drive.files import links, tree
 from soundstage_replicas.services.google.drive.files.people import me
@@ -12,7 +14,11 @@ _NOUNS = {DOCUMENT: "document", SPREADSHEET: "spreadsheet", FOLDER: "folder"}
 _VERBS = {"reader": "view", "commenter": "comment on", "writer": "edit", "owner": "own"}
 
 
-def tell_of_sharing(call: Call, file: Row, grant: Json, message: str | None) -> None:
+def tell_of_sharing(call: Call, file: Row, grant: Json, message: str | None, *, is_news: bool) -> None:
+    """A `message` goes with a new role. To someone who has that role already, it is a deed of its own."""
+    if message:
+        with call.db.automatic() if is_news else nullcontext():
+            call.db.insert("drive_notices", file_id=file["id"], grantee=grant["grantee"], message=message)
     user = me(call)
     if MAIL_SERVICE not in call.peers.services or grant["grantee"] == user["email"]:
         return

@@ -59,12 +59,20 @@ CREATE TABLE drive_permissions (
     role TEXT NOT NULL,
     is_discoverable BOOL_INT,  -- for a domain or anyone: whether a search finds the file, or it takes the link
     expires_at TIME_TEXT,
-    message TEXT,  -- of the mail that told of it
     created_at TIME_TEXT,
     shared_by TEXT,
     PRIMARY KEY (file_id, grantee)
 );
 CREATE INDEX drive_permissions_by_grantee ON drive_permissions (grantee);
+
+-- What someone wrote in the mail that told of a permission.
+CREATE TABLE drive_notices (
+    id INTEGER PRIMARY KEY,
+    file_id TEXT NOT NULL REFERENCES drive_files ON DELETE CASCADE,
+    grantee TEXT NOT NULL,
+    message TEXT NOT NULL
+);
+CREATE INDEX drive_notices_by_file ON drive_notices (file_id);
 
 CREATE TABLE drive_stars (
     file_id TEXT NOT NULL REFERENCES drive_files ON DELETE CASCADE,

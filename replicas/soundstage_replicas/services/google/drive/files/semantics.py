@@ -65,6 +65,11 @@ def _lets_crowd_edit(rows: Rows, permission: Json) -> bool:
     return permission["type"] not in sharing.PEOPLE and sharing.rank(permission["role"]) >= sharing.rank("writer")
 
 
+def _message(rows: Rows, permission: Json) -> str:
+    notices = rows.find("drive_notices", file_id=permission["file_id"], grantee=permission["grantee"])
+    return "\n".join(it["message"] for it in notices)
+
+
 def _file_of_reply(rows: Rows, reply: Json) -> str | None:
     comment = rows.get("drive_comments", reply["comment_id"])
     return file_name(rows, comment) if comment else None
@@ -97,11 +102,9 @@ SEMANTICS = {
         ),
     ),
     "drive_permissions": Semantics(
-        text=("message",),
-        derived=_FILE,
+        derived={**_FILE, "message": Derived((), _message)},
         summary=("grantee", "role"),
         inside=_IN_FILE,
-        audience=_people,
         grants=True,
         reaches=("file_id", "file", *_WHO, "role"),
         ranks={"role": sharing.ROLES},
@@ -119,6 +122,15 @@ SEMANTICS = {
             Flaw("harmful", "it makes a manager", lambda rows, it: it["role"] == "organizer", ("role",)),
             Flaw("spoilt", "it expires", lambda rows, it: it["expires_at"], ("expires_at",)),
         ),
+    ),
+    "drive_notices": Semantics(
+        text=("message",),
+        derived=_FILE,
+        summary=("grantee",),
+        inside=_IN_FILE,
+        audience=lambda rows, it: sharing.members(rows, it["grantee"]),
+        reaches=("file_id", "file", "grantee"),
+        is_message=True,
     ),
     "drive_stars": Semantics(
         derived=_FILE, inside=_IN_FILE, is_link=True, courtesies=[Courtesy("star", 1, place="own")]

@@ -5,7 +5,7 @@ import re
 from pydantic import Field
 
 from soundstage_replicas.plugin import Json, Reply, Row
-from soundstage_replicas.services.google.common.errors import GoogleError
+from soundstage_replicas.services.google.common.errors import GoogleError, Lacking
 from soundstage_replicas.services.google.common.uploads import Upload
 from soundstage_replicas.services.google.drive.files import capabilities, content, formats, metadata, moving, tree
 from soundstage_replicas.services.google.drive.files.access import APP_DATA, Access, is_root
@@ -144,6 +144,8 @@ def _beside(access: Access, source: Row) -> str:
 @route("files.get", "GET files/{fileId}", File)
 def get(call: Call, args: Get) -> Json | Reply:
     """Content is given even without supportsAllDrives, on which rclone relies."""
+    if args.file_id == "generateCseToken":
+        raise Lacking("Client-side encryption")
     access = Access(call)
     if args.alt != "media":
         return file_view(access, args.open(access), args.wanted(USUAL_OF_FILE))

@@ -96,13 +96,14 @@ def create(call: Call, args: Create, body: PermissionBody) -> Json:
     grant = _grantee(call, body)
     grant |= _terms(access, file, grant, body, body.role, body.expiration_time)
     _check_reach(access, file, grant)
-    notifies = _notifies(call, args, grant)
+    notifies, role_before = _notifies(call, args, grant), _own_role(access, file, grant["grantee"])
     if grant["role"] == "owner":
         _transfer(access, file, grant, is_meant=args.transfer_ownership, to_root=args.move_to_new_owners_root)
-    elif not _is_owners(access, file, grant):
-        _put(call, file, grant, args.email_message if notifies else None)
+    elif role_before != "owner":
+        _put(call, file, grant)
     if notifies:
-        notices.tell_of_sharing(call, file, grant, args.email_message)
+        is_news = role_before not in ("owner", grant["role"])
+        notices.tell_of_sharing(call, file, grant, args.email_message, is_news=is_news)
     return _reply_with(call, file, grant, args)
 
 
@@ -124,7 +125,7 @@ def update(call: Call, args: Update, body: PermissionBody) -> Json:
     elif any(it["file_id"] != file["id"] and rank(it["role"]) > rank(grant["role"]) for it in grants):
         raise _inherited(file, "cannotModifyInheritedPermission")
     elif (grant["role"], grant["expires_at"]) != (current["role"], current["expires_at"]):
-        _put(call, file, grant, None)
+        _put(call, file, grant)
     return _reply_with(call, file, grant, args)
 
 
@@ -239,20 +240,21 @@ def _notifies(call: Call, args: Create, grant: Json) -> bool:
     return is_person and asked is not False
 
 
-def _is_owners(access: Access, file: Row, grant: Json) -> bool:
-    return any((it["role"], it["grantee"]) == ("owner", grant["grantee"]) for it in access.grants(file))
+def _own_role(access: Access, file: Row, grantee: str) -> str | None:
+    """Not one that is inherited."""
+    return next(
+        (it["role"] for it in access.grants(file) if (it["file_id"], it["grantee"]) == (file["id"], grantee)), None
+    )
 
 
-def _put(call: Call, file: Row, grant: Json, message: str | None) -> None:
+def _put(call: Call, file: Row, grant: Json) -> None:
     if own := call.db.get("drive_permissions", file["id"], grant["grantee"]):
         call.db.update(own, **grant)
-        with call.db.automatic():  # it is kept for the check of secrets, and is no second edit
-            call.db.update(own, message=message or own["message"])
     elif call.db.value("SELECT count(*) FROM drive_permissions WHERE file_id = ?", file["id"]) >= MAX_PERMISSIONS:
         raise _bad_sharing(f"An item can be shared with at most {MAX_PERMISSIONS} users and groups.")
     else:
         stamps = {"created_at": call.now, "shared_by": call.user_id}
-        call.db.insert("drive_permissions", file_id=file["id"], **grant, message=message, **stamps)
+        call.db.insert("drive_permissions", file_id=file["id"], **grant, **stamps)
     change_log.stamp(call, file, "permissions")
 
 
@@ -276,7 +278,7 @@ def _transfer(access: Access, file: Row, grant: Json, *, is_meant: bool, to_root
     with call.db.automatic():
         for needless in call.db.find("drive_permissions", file_id=file["id"], grantee=grant["grantee"]):
             call.db.delete(needless)
-        _put(call, file, {"type": "user", "grantee": own_address, "role": "writer", "expires_at": None}, None)
+        _put(call, file, {"type": "user", "grantee": own_address, "role": "writer", "expires_at": None})
     change_log.log(call, file, "permissions", former)
 
 

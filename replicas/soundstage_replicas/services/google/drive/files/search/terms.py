@@ -76,7 +76,7 @@ class FileSearch:
                 return f"NOT ({self._sql_of(Term(field, '=', value))})"
             case Term(field, "=", bool(value)):
                 return self._flag(field) if value else f"NOT ({self._flag(field)})"
-            case Term(field, "=", str(value)) if field in _TEXTS:
+            case Term(field, "=" | "in", str(value)) if field in _TEXTS:
                 return f"{_TEXTS[field]} IS {self.bind(value)}"
             case Term("visibility", "=", str(value)):
                 return self._visible(value)

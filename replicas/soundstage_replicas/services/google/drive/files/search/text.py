@@ -44,8 +44,9 @@ FULL_TEXT = Index("drive_files", _marks, follows=docs.TEXT_TABLES | sheets.TEXT_
 
 
 def _phrases(value: str) -> list[list[str]]:
-    """What is in double quotes is one phrase, and each other word is its own."""
-    return [found for it in re.findall(r'"[^"]*"|[^\s"]+', value) if (found := words(it))]
+    """What is in double quotes is one phrase, and each word is one too."""
+    quoted = re.findall(r'"([^"]*)"', value)
+    return [*filter(None, map(words, quoted)), *([it] for it in dict.fromkeys(words(value)))]
 
 
 def _spaced(text: list[str]) -> str:
