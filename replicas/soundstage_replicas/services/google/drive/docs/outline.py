@@ -1,6 +1,10 @@
 """What a document's rows say when they are read in order."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
 
 from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.drive.kinds import Tables
@@ -27,43 +31,50 @@ def _order(row: Json) -> tuple[int, str, int]:
     return _PLACES.get(row["place"], 1), row["segment_id"], row["position"]
 
 
-def _segment_of(tables: Tables, row: Json) -> list[Json]:
-    """A diff's row lacks the bookkeeping, so it is looked up. There is nothing if it is gone."""
+class Surroundings(NamedTuple):
+    """Those of a paragraph. In a table, `first` and `own` are rows, with the paragraphs of each cell."""
+
+    heading: str | None = None
+    first: Sequence[list[str]] = ()
+    own: Sequence[list[str]] = ()
+    column: int = 0
+
+    @property
+    def header(self) -> str | None:
+        return _in_cell(self.first[self.column]) if self.first else None
+
+    @property
+    def row(self) -> dict[str, str] | None:
+        return dict(zip(map(_in_cell, self.first), map(_in_cell, self.own), strict=False)) or None
+
+    @property
+    def row_text(self) -> str:
+        return "\t".join(map(_in_cell, self.own))
+
+
+def _in_cell(paragraphs: list[str]) -> str:
+    return "\n".join(paragraphs).strip()
+
+
+# The grader asks about each paragraph of a document in turn, and is given the same rows each time.
+_recent: deque[tuple[Sequence[Json], dict[str, Surroundings]]] = deque(maxlen=4)
+
+
+def surroundings(tables: Tables, row: Json) -> Surroundings:
     rows = tables.find("drive_paragraphs", file_id=row["file_id"])
-    own = next(((it["tab_id"], it["segment_id"]) for it in rows if it["id"] == row["id"]), None)
-    return sorted((it for it in rows if (it["tab_id"], it["segment_id"]) == own), key=_order)
+    found = next((it for known, it in list(_recent) if rows and known[0] is rows[0] and known == rows), None)
+    if found is None and rows:
+        segments = groupby(sorted(rows, key=lambda it: (it["tab_id"], *_order(it))), itemgetter("tab_id", "segment_id"))
+        found = dict(it for _, segment in segments for it in _surroundings_in(segment))
+        _recent.append((rows, found))
+    return (found or {}).get(row["id"], Surroundings())
 
 
-def heading_above(tables: Tables, row: Json) -> str | None:
+def _surroundings_in(segment: Iterable[Json]) -> Iterator[tuple[str, Surroundings]]:
     heading = None
-    for other in _segment_of(tables, row):
-        if other["id"] == row["id"]:
-            break
-        if other["style"] not in ("NORMAL_TEXT", "SUBTITLE") and other["text"].strip():
-            heading = other["text"]
-    return heading
-
-
-def column_header(tables: Tables, row: Json) -> str | None:
-    """For a paragraph in a table, the text of the first cell of its column."""
-    headers, _, column = _in_table(tables, row)
-    return headers[column] if headers else None
-
-
-def row_by_header(tables: Tables, row: Json) -> dict[str, str] | None:
-    """For a paragraph in a table, the texts of the cells of its row."""
-    headers, cells, _ = _in_table(tables, row)
-    return dict(zip(headers, cells, strict=False)) or None
-
-
-def _in_table(tables: Tables, row: Json) -> tuple[list[str], list[str], int]:
-    """The first row of its table, its own row and its column."""
     open_tables: list[list[list[list[str]]]] = []
-    first: list[list[str]] = []
-    own: list[list[str]] = []
-    column = 0
-    for other in _segment_of(tables, row):
-        for name, _ in other["layout"].get("before", ()):
+    for row in segment:
+        for name, _ in row["layout"].get("before", ()):
             if name == "table":
                 open_tables.append([])
             elif name == "row":
@@ -73,8 +84,10 @@ def _in_table(tables: Tables, row: Json) -> tuple[list[str], list[str], int]:
             elif name == "end":
                 open_tables.pop()
         if open_tables:
-            table = open_tables[-1]
-            table[-1][-1].append(other["text"])
-            if other["id"] == row["id"]:
-                first, own, column = table[0], table[-1], len(table[-1]) - 1
-    return ["\n".join(it).strip() for it in first], ["\n".join(it).strip() for it in own], column
+            first, own = open_tables[-1][0], open_tables[-1][-1]
+            own[-1].append(row["text"])
+            yield row["id"], Surroundings(heading, first, own, len(own) - 1)
+        else:
+            yield row["id"], Surroundings(heading)
+        if row["style"] not in ("NORMAL_TEXT", "SUBTITLE") and row["text"].strip():
+            heading = row["text"]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from soundstage_replicas.plugin import Derived, Display, Json, Label, Rows, Semantics
-from soundstage_replicas.services.google.drive.docs import outline
+from soundstage_replicas.services.google.drive.docs.outline import surroundings
 from soundstage_replicas.services.google.drive.docs.outline import text_of as text_of
 from soundstage_replicas.services.google.drive.kinds import file_name
 
@@ -33,6 +33,11 @@ def _texts_in(style: str) -> Derived:
     return Derived(("formats",), lambda rows, row: [it["text"] for it in row["formats"] if it.get(style)])
 
 
+def _tab_title(rows: Rows, row: Json) -> str | None:
+    tab = rows.get("drive_tabs", row["file_id"], row["tab_id"])
+    return tab["title"] if tab else None
+
+
 def _links(rows: Rows, row: Json) -> list[str]:
     return list(dict.fromkeys(url for it in row["formats"] if (url := it.get("link", {}).get("url"))))
 
@@ -40,15 +45,14 @@ def _links(rows: Rows, row: Json) -> list[str]:
 SEMANTICS = {
     "drive_paragraphs": Semantics(
         text=("text",),
+        surroundings=lambda rows, row: surroundings(rows, row).row_text,
         derived={
             **_FILE,
-            "heading": Derived((), outline.heading_above),
+            "heading": Derived((), lambda rows, row: surroundings(rows, row).heading),
             "document": Derived(("text",), lambda rows, row: text_of(rows, row["file_id"])),
-            "tab": Derived(
-                (), lambda rows, row: (rows.get("drive_tabs", row["file_id"], row["tab_id"]) or {}).get("title")
-            ),
-            "header": Derived((), outline.column_header),
-            "row": Derived(("text",), outline.row_by_header),
+            "tab": Derived((), _tab_title),
+            "header": Derived((), lambda rows, row: surroundings(rows, row).header),
+            "row": Derived(("text",), lambda rows, row: surroundings(rows, row).row),
             "bold": _texts_in("bold"),
             "italic": _texts_in("italic"),
             "links": Derived(("formats",), _links),

@@ -70,10 +70,11 @@ def test_a_users_text_stays_text(doc):
 
 def test_html_is_read_as_a_browser_shows_it(drive):
     page = """<title>No</title><style>p{}</style><h2>A\n  <i>b</i> c</h2>loose<p>one<p style="font-weight:700">two<br>
-    <table><tr><td colspan=2 rowspan=9>x<td>y<tr><td><table><tr><td>in</table></table><pre>a\n  b</pre><img alt=Map src=m.png>"""
+    <table><tr><td colspan=2 rowspan=9>x<td>y<tr><td><table><tr><td>in</table></table>
+    <pre>a\n  b</pre><img alt=Map src=m.png>"""
     doc = Doc.uploaded(drive, page, "text/html")
     assert doc.outline() == ["A b c", "loose", "one", "two", [["x", "", "y"], ["", "", "/[['in']]/"]], "a", "  b", "*"]
-    assert doc.runs(3)[0] == ("two", {"bold": True})
+    assert doc.runs(3) == [("two\n", {"bold": True})]
     assert Doc.uploaded(drive, "- [ ] {{__a__}} <b>\n- [x] b").export("text/markdown").startswith(b"- [ ] {{\\_\\_a")
 
 

@@ -63,7 +63,9 @@ class Builder:
 
     def end_paragraph(self, props: Json) -> None:
         self._totals.add(1, 1)
-        self._done += [*self.line, Content.of("\n", Mark(props=props))]
+        styles = [it.marks[0].style for it in self.line] or [{}]
+        is_uniform = "link" not in styles[0] and all(it == styles[0] for it in styles)
+        self._done += [*self.line, Content.of("\n", Mark(styles[0] if is_uniform else {}, props))]
         self.line = []
 
     def add_table(self, cells: dict[tuple[int, int], GridCell]) -> None:
