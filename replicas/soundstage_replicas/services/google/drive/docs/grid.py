@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Self
 
 from soundstage_replicas.plugin import Json
@@ -18,6 +19,23 @@ from soundstage_replicas.services.google.drive.docs.model import (
 )
 
 _STRUCTURE = re.compile(f"[{STRUCTURE}]")
+
+
+def table_indexes(content: Content, start: int) -> tuple[list[list[int]], int]:
+    """For each row of the table that starts there, its index and those of its cells; and the table's last index."""
+    rows: list[list[int]] = []
+    depth = 0
+    for found in _STRUCTURE.finditer(content.text, start + 1):
+        character = found[0]
+        if depth or character == TABLE:
+            depth += (character == TABLE) - (character == TABLE_END)
+        elif character == CELL:
+            rows[-1].append(found.start())
+        elif character == ROW:
+            rows.append([found.start()])
+        else:
+            break
+    return rows, found.start()
 
 
 @dataclass
@@ -53,23 +71,14 @@ class Grid:
     @classmethod
     def read(cls, content: Content, start: int) -> tuple[Self, int]:
         """The table that starts there, and its end."""
-        mark = content.marks[start]
-        grid, depth, cell_start = cls([], [], list(mark.props["columns"]), mark), 0, None
-        for found in _STRUCTURE.finditer(content.text, start + 1):
-            index, character = found.start(), found[0]
-            if depth or character == TABLE:
-                depth += (character == TABLE) - (character == TABLE_END)
-                continue
-            if cell_start is not None:
-                grid.cells[-1].append(GridCell(content.marks[cell_start], content.cut(cell_start + 1, index)))
-            cell_start = index if character == CELL else None
-            if character == ROW:
-                grid.cells.append([])
-                grid.row_marks.append(content.marks[index])
-            elif character == TABLE_END:
-                break
-        grid.end_mark = content.marks[index]
-        return grid, index + 1
+        (rows, end), marks = table_indexes(content, start), content.marks
+        ends = [*(it[0] for it in rows[1:]), end]
+        cells = [
+            [GridCell(marks[low], content.cut(low + 1, high)) for low, high in pairwise([*row[1:], row_end])]
+            for row, row_end in zip(rows, ends, strict=True)
+        ]
+        columns = list(marks[start].props["columns"])
+        return cls(cells, [marks[it[0]] for it in rows], columns, marks[start], marks[end]), end + 1
 
     def content(self) -> Content:
         """There is none once the last row or column is gone."""

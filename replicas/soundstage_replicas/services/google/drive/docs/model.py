@@ -54,6 +54,7 @@ PLAIN = Mark()
 class Content:
     text: str = ""
     marks: list[Mark] = field(default_factory=list)
+    drift: int = field(default=0, init=False)  # no index has moved further than this
 
     @classmethod
     def of(cls, text: str, mark: Mark = PLAIN) -> Self:
@@ -76,6 +77,7 @@ class Content:
     def splice(self, start: int, end: int, new: "Content") -> None:
         self.text = "".join((self.text[:start], new.text, self.text[end:]))
         self.marks[start:end] = new.marks
+        self.drift += max(len(new), end - start)
 
     def spans(self, start: int, end: int) -> Iterator[tuple[int, int, Mark]]:
         """Each stretch that shares a mark."""
@@ -85,6 +87,15 @@ class Content:
     def remark(self, start: int, end: int, change: Callable[[Mark], Mark]) -> None:
         for low, high, mark in self.spans(start, end):
             self.marks[low:high] = [change(mark)] * (high - low)
+
+    def range_pieces(self, start: int, end: int) -> dict[str, list[tuple[int, int]]]:
+        """By the id of each named range there, the start and the end of its pieces."""
+        found: dict[str, list[tuple[int, int]]] = {}
+        for low, high, mark in self.spans(start, end):
+            for id in mark.ranges:
+                pieces = found.setdefault(id, [])
+                pieces.append((pieces.pop()[0] if pieces and pieces[-1][1] == low else low, high))
+        return found
 
     def starts_paragraph(self, index: int) -> bool:
         return index == 0 or self.text[index - 1] in f"\n{STRUCTURE}"

@@ -33,17 +33,6 @@ def tab_properties(document: Document, tab: Tab) -> Json:
     return {"tabId": tab.id, "title": tab.title, "index": index, **_without_empty(optional)}
 
 
-def range_spans(tab: Tab) -> dict[str, list[tuple[str, int, int]]]:
-    """By the id of a named range, the segment, start and end of each of its pieces."""
-    found: dict[str, list[tuple[str, int, int]]] = defaultdict(list)
-    for segment_id, segment in tab.segments.items() if tab.ranges else ():
-        for start, end, mark in segment.spans(0, len(segment)):
-            for pieces in (found[it] for it in mark.ranges):
-                goes_on = pieces and (pieces[-1][0], pieces[-1][2]) == (segment_id, start)
-                pieces.append((segment_id, pieces.pop()[1] if goes_on else start, end))
-    return found
-
-
 class TabResource:
     """With `is_legacy`, it is in the form from before there were tabs, which names none."""
 
@@ -71,11 +60,14 @@ class TabResource:
 
     def _ranges(self) -> Json:
         found: Json = {}
-        spans, tab_id = range_spans(self._tab), None if self._is_legacy else self._tab.id
+        tab_id = None if self._is_legacy else self._tab.id
+        segments = self._tab.segments.items() if self._tab.ranges else ()
+        pieces = {segment_id: it.range_pieces(0, len(it)) for segment_id, it in segments}
         for id, name in self._tab.ranges.items():
             ranges = [
                 _without_empty({"segmentId": segment_id, "startIndex": start, "endIndex": end, "tabId": tab_id})
-                for segment_id, start, end in spans[id]
+                for segment_id, in_segment in pieces.items()
+                for start, end in in_segment.get(id, ())
             ]
             same = found.setdefault(name, {"name": name, "namedRanges": []})
             same["namedRanges"].append({"namedRangeId": id, "name": name, "ranges": ranges})

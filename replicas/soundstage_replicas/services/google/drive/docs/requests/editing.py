@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +38,8 @@ class Span(NamedTuple):
 class Editing:
     document: Document
     ids: Ids
+    # Where each named range was when they were last looked for: its segment, start and end, and the segment's drift.
+    sightings: dict[str, tuple[Segment, int, int, int]] = field(default_factory=dict)
 
     def tab(self, tab_id: str | None) -> Tab:
         for tab in self.document.tabs:

@@ -1,18 +1,17 @@
 """Named ranges. Each index knows those that it is in, so they move with every edit."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.common.cpu_limit import check_time_left
 from soundstage_replicas.services.google.common.errors import invalid_argument
-from soundstage_replicas.services.google.drive.docs.model import STRUCTURE, Mark, Tab, check_size, new_id, to_units
+from soundstage_replicas.services.google.drive.docs.model import Mark, Segment, Tab, check_size, new_id, to_units
 from soundstage_replicas.services.google.drive.docs.requests.editing import Editing, Handler
-from soundstage_replicas.services.google.drive.docs.requests.text import check_deletion, delete, replacement
-from soundstage_replicas.services.google.drive.docs.resource import range_spans
+from soundstage_replicas.services.google.drive.docs.requests.text import check_deletion, replace_range
 
 MAX_NAME_UNITS = 256
 MAX_OVERLAPPING = 50
+_MAX_DRIFT = 1000
 
 
 def create_named_range(editing: Editing, request: Json) -> Json:
@@ -32,47 +31,49 @@ def create_named_range(editing: Editing, request: Json) -> Json:
     return {"namedRangeId": range_id}
 
 
-def _named(editing: Editing, request: Json, name_key: str) -> list[tuple[Tab, list[str]]]:
+def _named(editing: Editing, request: Json, name_key: str) -> list[tuple[Tab, str]]:
     range_id, name = request.get("namedRangeId"), request.get(name_key)
     if bool(range_id) == bool(name):
         raise invalid_argument("ID or name for named range must be set.")
     tabs = editing.tabs(request)
-    found = [(tab, [id for id, it in tab.ranges.items() if id == range_id or it == name]) for tab in tabs]
-    if range_id and not any(ids for _, ids in found):
+    found = [(tab, id) for tab in tabs for id, it in tab.ranges.items() if id == range_id or it == name]
+    if range_id and not found:
         raise invalid_argument(f"The named range with ID {range_id[:100]} was not found.")
-    return [it for it in found if it[1]]
+    return found
 
 
 def delete_named_range(editing: Editing, request: Json) -> None:
-    for tab, ids in _named(editing, request, "name"):
-        _forget(tab, set(ids))
-
-
-def _forget(tab: Tab, ids: Collection[str]) -> None:
     def outside(mark: Mark) -> Mark:
-        return replace(mark, ranges=tuple(it for it in mark.ranges if it not in ids))
+        return replace(mark, ranges=tuple(it for it in mark.ranges if it != id))
 
-    for id, pieces in range_spans(tab).items():
-        for segment_id, start, end in pieces if id in ids else ():
-            tab.segments[segment_id].remark(start, end, outside)
-    tab.ranges = {id: name for id, name in tab.ranges.items() if id not in ids}
+    for tab, id in _named(editing, request, "name"):
+        for segment, start, end in _pieces(editing, tab, id):
+            segment.remark(start, end, outside)
+        del tab.ranges[id]
 
 
 def replace_named_range_content(editing: Editing, request: Json) -> None:
     units = to_units(request.get("text", ""))
-    for tab, ids in _named(editing, request, "namedRangeName"):
-        for id in ids:
-            check_time_left()
-            for number, (segment_id, start, end) in reversed(list(enumerate(range_spans(tab)[id]))):
-                segment = tab.segments[segment_id]
-                check_deletion(segment, start, end)
-                check_size(len(segment) + len(units) - (end - start))
-                new = replacement(segment, start, "" if number else units)
-                if segment.text[start] in STRUCTURE:
-                    segment.splice(start, end, new)
-                else:
-                    segment.splice(start, start, new)
-                    delete(segment, start + len(new), end + len(new))
+    for tab, id in _named(editing, request, "namedRangeName"):
+        for number, (segment, start, end) in reversed(list(enumerate(_pieces(editing, tab, id)))):
+            check_deletion(segment, start, end)
+            check_size(len(segment) + len(units) - (end - start))
+            replace_range(segment, start, end, "" if number else units)
+
+
+def _pieces(editing: Editing, tab: Tab, id: str) -> list[tuple[Segment, int, int]]:
+    """A batch may name many ranges, so each is sought only near where it was last seen."""
+    check_time_left()
+    seen = editing.sightings.get(id)
+    if not seen or seen[0].drift - seen[3] > _MAX_DRIFT:
+        for segment in tab.segments.values():
+            for other, pieces in segment.range_pieces(0, len(segment)).items():
+                editing.sightings[other] = segment, pieces[0][0], pieces[-1][1], segment.drift
+    if id not in editing.sightings:
+        return []
+    segment, start, end, drift = editing.sightings[id]
+    slack = segment.drift - drift
+    return [(segment, *it) for it in segment.range_pieces(max(start - slack, 0), end + slack).get(id, ())]
 
 
 HANDLERS: dict[str, Handler] = {

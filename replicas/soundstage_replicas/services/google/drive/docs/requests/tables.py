@@ -1,6 +1,6 @@
 """Tables: their rows and columns, their merged cells and their styles."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -8,11 +8,12 @@ from itertools import product
 
 from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.common.errors import invalid_argument
+from soundstage_replicas.services.google.common.field_masks import FieldPath
 from soundstage_replicas.services.google.common.messages import updated
 from soundstage_replicas.services.google.drive.docs import defaults
-from soundstage_replicas.services.google.drive.docs.grid import Grid, GridCell
+from soundstage_replicas.services.google.drive.docs.grid import Grid, GridCell, table_indexes
 from soundstage_replicas.services.google.drive.docs.model import TABLE, Content, Mark, check_table
-from soundstage_replicas.services.google.drive.docs.requests.editing import Editing, Handler
+from soundstage_replicas.services.google.drive.docs.requests.editing import Editing, Handler, Point
 from soundstage_replicas.services.google.drive.docs.requests.styles import read_update, without_defaults
 from soundstage_replicas.services.google.drive.docs.requests.text import insert
 
@@ -45,24 +46,29 @@ def insert_table(editing: Editing, request: Json) -> None:
     segment.splice(index + 1, index + 1, table)
 
 
+def _table_start(editing: Editing, holder: Json) -> Point:
+    point = editing.point(holder.get("tableStartLocation", {}))
+    if point.segment.text[point.at] != TABLE:
+        raise invalid_argument("The provided table start location is invalid.")
+    return point
+
+
 @contextmanager
 def _table_at(editing: Editing, holder: Json) -> Iterator[Grid]:
     """The table at the holder's `tableStartLocation`, which is put back afterwards."""
-    _, segment, start = editing.point(holder.get("tableStartLocation", {}))
-    if segment.text[start] != TABLE:
-        raise invalid_argument("The provided table start location is invalid.")
+    _, segment, start = _table_start(editing, holder)
     grid, end = Grid.read(segment, start)
     yield grid
     check_table(len(grid.cells), len(grid.columns))
     segment.splice(start, end, grid.content())
 
 
-def _area(grid: Grid, location: Json, rows: int = 1, columns: int = 1) -> Area:
+def _area(cells: Sequence[Sized], location: Json, rows: int = 1, columns: int = 1) -> Area:
     top, left = location.get("rowIndex", 0), location.get("columnIndex", 0)
     if rows < 1 or columns < 1:
         raise invalid_argument("The row span and the column span must be greater than 0.")
-    _check_indexes([top, top + rows - 1], len(grid.cells), "row")
-    _check_indexes([left, left + columns - 1], len(grid.columns), "column")
+    _check_indexes([top, top + rows - 1], len(cells), "row")
+    _check_indexes([left, left + columns - 1], len(cells[0]), "column")
     return range(top, top + rows), range(left, left + columns)
 
 
@@ -71,8 +77,8 @@ def _check_indexes(indexes: list[int], count: int, noun: str) -> None:
         raise invalid_argument(f"The {noun} index {index} is outside the table, whose number of {noun}s is {count}.")
 
 
-def _area_of_range(grid: Grid, given: Json) -> Area:
-    return _area(grid, given.get("tableCellLocation", {}), given.get("rowSpan", 0), given.get("columnSpan", 0))
+def _area_of_range(cells: Sequence[Sized], given: Json) -> Area:
+    return _area(cells, given.get("tableCellLocation", {}), given.get("rowSpan", 0), given.get("columnSpan", 0))
 
 
 def _overlapping(grid: Grid, area: Area) -> list[tuple[GridCell, Area]]:
@@ -85,7 +91,7 @@ def _overlapping(grid: Grid, area: Area) -> list[tuple[GridCell, Area]]:
 
 def _lines_of_cell(grid: Grid, location: Json, axis: int) -> range:
     """The rows or columns that it spans."""
-    area = _area(grid, location)
+    area = _area(grid.cells, location)
     return next((it for _, it in _overlapping(grid, area)), area)[axis]
 
 
@@ -142,7 +148,7 @@ def _delete_lines(axis: int, editing: Editing, request: Json) -> None:
 def merge_table_cells(editing: Editing, request: Json) -> None:
     given = request.get("tableRange", {})
     with _table_at(editing, given.get("tableCellLocation", {})) as grid:
-        area = _area_of_range(grid, given)
+        area = _area_of_range(grid.cells, given)
         for _, other in _overlapping(grid, area):
             if any(a.start < b.start or a.stop > b.stop for a, b in zip(other, area, strict=True)):
                 raise invalid_argument("The table range must be rectangular.")
@@ -157,7 +163,7 @@ def merge_table_cells(editing: Editing, request: Json) -> None:
 def unmerge_table_cells(editing: Editing, request: Json) -> None:
     given = request.get("tableRange", {})
     with _table_at(editing, given.get("tableCellLocation", {})) as grid:
-        for cell, _ in _overlapping(grid, _area_of_range(grid, given)):
+        for cell, _ in _overlapping(grid, _area_of_range(grid.cells, given)):
             cell.set_spans(1, 1)
 
 
@@ -176,18 +182,24 @@ def _pinned(mark: Mark, is_pinned: bool) -> Mark:
 def update_table_cell_style(editing: Editing, request: Json) -> None:
     new, paths = read_update(request, "TableCellStyle", ("rowSpan", "columnSpan"))
     given = request.get("tableRange")
-    with _table_at(editing, given.get("tableCellLocation", {}) if given else request) as grid:
-        height, width = len(grid.cells), len(grid.columns)
-        area = _area_of_range(grid, given) if given else (range(height), range(width))
-        for top, left in product(*area):
-            cell = grid.cells[top][left]
-            props = without_defaults(updated(cell.mark.props, new, paths), defaults.CELL_STYLE)
-            cell.mark = replace(cell.mark, props=props)
-        for name, (down, across, opposite) in _BORDERS.items():
-            for top, left in product(*area) if any(it[0] == name for it in paths) else ():
-                if 0 <= top + down < height and 0 <= left + across < width:
-                    other, border = grid.cells[top + down][left + across], grid.cells[top][left].mark.props.get(name)
-                    other.mark = replace(other.mark, props=updated(other.mark.props, {opposite: border}, [(opposite,)]))
+    # A batch may style each cell in turn, so the table stays where it is.
+    _, segment, start = _table_start(editing, given.get("tableCellLocation", {}) if given else request)
+    cells, marks = [it[1:] for it in table_indexes(segment, start)[0]], segment.marks
+    height, width = len(cells), len(cells[0])
+    area = _area_of_range(cells, given) if given else (range(height), range(width))
+
+    def restyle(index: int, style: Json, paths: list[FieldPath]) -> None:
+        props = without_defaults(updated(marks[index].props, style, paths), defaults.CELL_STYLE)
+        marks[index] = replace(marks[index], props=props)
+
+    for top, left in product(*area):
+        restyle(cells[top][left], new, paths)
+    for name, (down, across, opposite) in _BORDERS.items():
+        for top, left in product(*area) if any(it[0] == name for it in paths) else ():
+            if 0 <= top + down < height and 0 <= left + across < width:
+                restyle(
+                    cells[top + down][left + across], {opposite: marks[cells[top][left]].props.get(name)}, [(opposite,)]
+                )
 
 
 def update_table_row_style(editing: Editing, request: Json) -> None:

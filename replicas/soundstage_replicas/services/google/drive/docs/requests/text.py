@@ -101,10 +101,19 @@ def delete(segment: Segment, start: int, end: int) -> None:
     segment.splice(start, end, Content())
 
 
-def replacement(segment: Segment, start: int, units: str) -> Content:
+def replace_range(segment: Segment, start: int, end: int, units: str) -> None:
+    new = _replacement(segment, start, units)
+    if segment.text[start] in STRUCTURE:
+        segment.splice(start, end, new)
+    else:
+        segment.splice(start, start, new)
+        delete(segment, start + len(new), end + len(new))
+
+
+def _replacement(segment: Segment, start: int, units: str) -> Content:
     """It is in the style, and the named ranges, of the first character that it replaces."""
     first = segment.marks[start]
-    return typed(segment, start, units, Mark(first.style, ranges=first.ranges))
+    return typed(segment, start, units, Mark(first.style, ranges=first.ranges) if first.props or first.id else first)
 
 
 def replace_all_text(editing: Editing, request: Json) -> Json:
@@ -116,13 +125,24 @@ def replace_all_text(editing: Editing, request: Json) -> Json:
         matches = [(start, end) for start, end in trimmed if start < end]
         growth = sum(len(units) - (end - start) for start, end in matches)
         check_size(sum(map(len, editing.document.segments())) + growth if matches else 0)
-        for start, end in reversed(matches):
-            check_time_left()
-            new = replacement(segment, start, units)
-            segment.splice(start, start, new)
-            delete(segment, start + len(new), end + len(new))
+        _replace_matches(segment, matches, units)
         count += len(matches)
     return {"occurrencesChanged": count} if count else {}
+
+
+def _replace_matches(segment: Segment, matches: list[tuple[int, int]], units: str) -> None:
+    if len(matches) < 2 or any("\n" in segment.text[start:end] for start, end in matches):
+        for start, end in reversed(matches):
+            check_time_left()
+            replace_range(segment, start, end, units)
+        return
+    # No paragraphs are joined, so all can be done in one pass.
+    parts, done = [], matches[0][0]
+    for start, end in matches:
+        check_time_left()
+        parts += [segment.cut(done, start), _replacement(segment, start, units)]
+        done = end
+    segment.splice(matches[0][0], done, Content.joined(parts))
 
 
 def _finder(criteria: Json) -> Callable[[str], Matches]:
@@ -134,7 +154,9 @@ def _finder(criteria: Json) -> Callable[[str], Matches]:
 
 
 def _occurrences(wanted: str, match_case: bool, text: str) -> Matches:
-    if not match_case:
+    if not match_case and wanted.isascii() and "?" not in wanted:  # which is much quicker to fold
+        wanted, text = wanted.lower(), text.encode("ascii", "replace").lower().decode()
+    elif not match_case:
         wanted, text = _folded(wanted), _folded(text)
     end = 0
     while wanted and (start := text.find(wanted, end)) >= 0:
