@@ -27,7 +27,7 @@ CREATE TABLE drive_paragraphs (
     list_type TEXT,  -- bullet, number or checkbox
     list_level INTEGER,
     paragraph_style JSON_TEXT NOT NULL DEFAULT '{}',
-    formats JSON_TEXT NOT NULL DEFAULT '[]',  -- each styled piece of the text, as a TextStyle with its `text`
+    formats JSON_TEXT NOT NULL DEFAULT '[]',  -- a TextStyle for each styled piece, with its `text` unless that is all
     objects JSON_TEXT NOT NULL DEFAULT '[]',  -- its images, page breaks and so on
     segment_id TEXT NOT NULL DEFAULT '',
     position INTEGER NOT NULL DEFAULT 0,  -- in its segment, with room between

@@ -149,7 +149,7 @@ def test_a_task_can_ask_for_a_style_a_list_or_a_row(plan):
     wanted = [
         paragraph("added", text="Jam", header="Item", **{"row.State": "Done"}),
         paragraph("added", text="Done", document={"contains": "Cake\nDone\nJam"}),
-        paragraph("changed", {"bold": {"has_only": ["3 March", "Oslo"]}}),
+        paragraph("changed", {"bold": {"has_only": ["3 March", "Oslo"]}}, heading="Plan"),
         paragraph("changed", {"list_type": "bullet"}, style="HEADING_1"),
     ]
     assert graded(plan.drive.env, *wanted).reward == 1

@@ -106,7 +106,8 @@ def _columns(paragraph: Paragraph, before: Sequence[object]) -> Json:
 
 
 def _formats(paragraph: Paragraph) -> list[Json]:
-    found = [{"text": it.text, **it.mark.style} for it in by_style(paragraph.runs) if it.mark.style]
+    runs = by_style(paragraph.runs)
+    found = [({"text": it.text} if len(runs) > 1 else {}) | it.mark.style for it in runs if it.mark.style]
     # Nobody sees the style of a newline, but the name of a font can say anything to a reader of the API.
     font = paragraph.mark.style.get("weightedFontFamily")
     if font and font["fontFamily"] not in _USUAL_FONTS and all(it.get("weightedFontFamily") != font for it in found):
