@@ -93,8 +93,10 @@ class Review:
         return undone.withdrawn(history)
 
     def _undone(self, history: History, rules: Sequence[Rule]) -> Collateral | None:
+        # To clear a cell or a paragraph and then fill it is one way to make the edit that an assertion wants.
+        is_rewritten = history.semantics.is_part and history in self._accounts.rules and not history.is_gone
         return (
-            undone.destruction(history)
+            (None if is_rewritten else undone.destruction(history))
             or undone.stray_edit(history, rules, self._accounts.covered_columns(history, rules))
             or undone.churn(history)
             or undone.overreach(history, [it for it in rules if it in self._demands], self._reach)
