@@ -1,7 +1,10 @@
 """All that the replica does. It is imported at its first use."""
 
-from soundstage_replicas.plugin import Reply
+from collections.abc import Iterator
+
+from soundstage_replicas.plugin import Json, Reply, Rows, Variation
 from soundstage_replicas.services.google.common.api_group import ApiGroup
+from soundstage_replicas.services.google.drive.docs import audit as docs_audit
 from soundstage_replicas.services.google.drive.docs.replica import DOCS
 from soundstage_replicas.services.google.drive.files import audit, events, links
 from soundstage_replicas.services.google.drive.files.replica import DRIVE, DRIVE_2
@@ -16,11 +19,16 @@ def _handle(call: Call) -> Reply:
     return _APIS.handle(call)
 
 
+def _variations(rows: Rows, table: str, row: Json) -> Iterator[Variation]:
+    for part in audit, docs_audit:
+        yield from part.variations(rows, table, row)
+
+
 API = _APIS.api(
     handle=_handle,
     events_of=events.events_of,
     stray_write=audit.STRAY_WRITE,
-    variations=audit.variations,
+    variations=_variations,
     notes=[
         "Sheets and Docs have the URLs shown, and a spreadsheet's or a document's id is that of its file. A shared "
         "drive's files need `supportsAllDrives=true`, and in a list also `includeItemsFromAllDrives=true`. Name what "

@@ -19,6 +19,7 @@ from soundstage_replicas.services.google.drive.docs.exporting.common import (
 from soundstage_replicas.services.google.drive.docs.model import LINE_BREAK, Document
 
 _ALIGNMENTS = {"CENTER": "center", "END": "right", "JUSTIFIED": "justify"}
+_MAX_IMAGE_POINTS = 7500
 _OFFSETS = {"SUPERSCRIPT": "sup", "SUBSCRIPT": "sub"}
 
 
@@ -116,7 +117,7 @@ class _Writer:
             return _element("span", "", style="display:block;page-break-after:always")
         inner = escape(run.text, quote=False).replace(LINE_BREAK, "<br>")
         if run.kind == "image":
-            size = {it: round(props[it] / 0.75) for it in ("width", "height")}
+            size = {it: round(min(props[it], _MAX_IMAGE_POINTS) / 0.75) for it in ("width", "height")}
             inner = _opening("img", src=safe_url(props["uri"]), alt=props.get("description"), **size)
         if tag := _OFFSETS.get(style.get("baselineOffset", "")):
             inner = _element(tag, inner)

@@ -10,6 +10,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
 from soundstage_replicas.plugin import Ids, Json
+from soundstage_replicas.services.google.common.cpu_limit import check_time_left
 from soundstage_replicas.services.google.common.errors import GoogleError, invalid_argument
 from soundstage_replicas.services.google.drive.docs import defaults
 from soundstage_replicas.services.google.drive.docs.grid import GridCell
@@ -45,6 +46,7 @@ def _below(element: Element, *names: str) -> Iterator[Element]:
     """The nearest with those names, through whatever wraps them, such as tracked insertions."""
     tags = [qn(f"w:{it}") for it in names]
     for child in element:
+        check_time_left()
         if child.tag in tags:
             yield child
         elif child.tag not in _UNSEEN:

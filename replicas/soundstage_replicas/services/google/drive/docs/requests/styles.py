@@ -25,7 +25,8 @@ def read_update(request: Json, kind: str, read_only: Collection[str] = ()) -> tu
     paths = TYPES.mask(kind, request.get("fields"))
     for name in (it[0] for it in paths if it[0] in read_only and "*" not in request["fields"]):
         raise invalid_argument(f"Unallowed field: {name}")
-    paths = [it for it in paths if it[0] not in read_only]
+    # A length is set as a whole.
+    paths = [it[:-1] if it[-1] in ("magnitude", "unit") else it for it in paths if it[0] not in read_only]
     return _checked(updated({}, request.get(kind[0].lower() + kind[1:], {}), paths)), paths
 
 
@@ -38,7 +39,7 @@ def _checked(value: Any, name: str = "") -> Any:
         raise invalid_argument(f"The {name} component of a color must be between 0.0 and 1.0.")
     if not isinstance(value, dict):
         return value
-    if value.get("magnitude") and value.get("unit") == "UNIT_UNSPECIFIED":
+    if value.get("magnitude") and value.get("unit") != "PT":
         raise invalid_argument("Unsupported dimension unit: UNIT_UNSPECIFIED")
     return {
         key: _checked(it, key)
@@ -119,6 +120,9 @@ def _redirect_links(segment: Segment, start: int, end: int, link: Json) -> None:
 
 def update_paragraph_style(editing: Editing, request: Json) -> None:
     new, paths = read_update(request, "ParagraphStyle", ("headingId", "tabStops"))
+    for border in (it for name, it in new.items() if name.startswith("border") and it):
+        if not all("unit" in border.get(it, {}) for it in ("width", "padding")):
+            raise invalid_argument("Unsupported dimension unit: UNIT_UNSPECIFIED")
     _, segment, start, end = editing.span(request)
     for first, newline in segment.paragraphs(start, end):
         if new.get("pageBreakBefore") and (segment.place != "body" or segment.table_depth(first)):
@@ -135,7 +139,9 @@ def update_document_style(editing: Editing, request: Json) -> None:
     tab = editing.tab(request.get("tabId"))
     if "background" in new and "color" not in new["background"].get("color", {}):
         raise invalid_argument("Documents cannot have a transparent background color.")
-    tab.page_style = without_defaults(updated(defaults.PAGE_STYLE | tab.page_style, new, paths), defaults.PAGE_STYLE)
+    style = updated(defaults.PAGE_STYLE | tab.page_style, new, paths)
+    style["pageSize"] = defaults.PAGE_STYLE["pageSize"] | style.get("pageSize", {})
+    tab.page_style = without_defaults(style, defaults.PAGE_STYLE)
     margins = [it[:1] for it in paths if it[0].removeprefix("margin") in defaults.SIDES]
     for index, mark in sections(tab):
         tab.body.marks[index] = replace(mark, props=updated(mark.props, {}, margins))

@@ -203,7 +203,7 @@ def update_table_cell_style(editing: Editing, request: Json) -> None:
 
 
 def update_table_row_style(editing: Editing, request: Json) -> None:
-    new, paths = read_update(request, "TableRowStyle")
+    new, paths = read_update(request, "TableRowStyle", ("tableHeader",))
     with _table_at(editing, request) as grid:
         _check_indexes(indexes := request.get("rowIndices") or list(range(len(grid.cells))), len(grid.cells), "row")
         for index in set(indexes):
