@@ -30,7 +30,9 @@ def _says_something(formats: list[Json]) -> bool:
 
 
 def _texts_in(style: str) -> Derived:
-    return Derived(("formats",), lambda rows, row: [it.get("text", row["text"]) for it in row["formats"] if it.get(style)])
+    return Derived(
+        ("formats",), lambda rows, row: [it.get("text", row["text"]) for it in row["formats"] if it.get(style)]
+    )
 
 
 def _tab_title(rows: Rows, row: Json) -> str | None:

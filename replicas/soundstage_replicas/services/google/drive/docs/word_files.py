@@ -23,7 +23,9 @@ def repacked(data: bytes, compression: int = zipfile.ZIP_STORED) -> bytes:
                 content = part.read(MAX_XML_BYTES + 1) if is_bounded and name.endswith((".xml", ".rels")) else b""
             size, tags = size + len(content), tags + content.count(b"<")
             if size > MAX_XML_BYTES or tags > MAX_TAGS:
-                raise invalid_argument(f"A Word file can hold {MAX_XML_BYTES // 2**20} MiB of XML and {MAX_TAGS:,} tags at most.")
+                raise invalid_argument(
+                    f"A Word file can hold {MAX_XML_BYTES // 2**20} MiB of XML and {MAX_TAGS:,} tags at most."
+                )
             entry = zipfile.ZipInfo(name)
             entry.create_system = 0
             target.writestr(entry, content, compression)

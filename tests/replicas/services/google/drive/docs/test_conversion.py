@@ -6,6 +6,11 @@ from io import BytesIO
 import docx
 import pypdfium2
 import pytest
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 
 from tests.replicas.services.google.drive.docs.writing import WORD, Doc, cells, insert, outline, styled
 from tests.replicas.services.google.drive.file_room import DOCUMENT, media
@@ -92,6 +97,21 @@ def test_word_files_keep_merges_and_headers_and_have_no_date(doc):
         doc.get()["body"],
         [["Top"]],
     )
+
+
+def test_a_word_file_is_read_with_its_changes_accepted_and_its_footnotes(drive):
+    word, w = docx.Document(), nsdecls("w")
+    word.add_paragraph("Inner", "List Bullet 2")
+    paragraph = word.add_paragraph()._p
+    paragraph.append(parse_xml(f"<w:del {w}><w:r><w:delText>Old</w:delText></w:r></w:del>"))
+    paragraph.append(parse_xml(f'<w:ins {w}><w:r><w:t>New</w:t><w:footnoteReference w:id="2"/></w:r></w:ins>'))
+    notes = f'<w:footnotes {w}><w:footnote w:id="2"><w:p><w:r><w:t>Why</w:t></w:r></w:p></w:footnote></w:footnotes>'
+    part = Part(PackURI("/word/footnotes.xml"), CONTENT_TYPE.WML_FOOTNOTES, notes.encode(), word.part.package)
+    word.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
+    word.save(saved := BytesIO())
+    doc = Doc.uploaded(drive, saved.getvalue(), WORD)
+    assert doc.content()[0]["paragraph"]["bullet"]["nestingLevel"] == 1
+    assert doc.export("text/markdown") == b"* Inner\n\nNew[^1]\n\n[^1]: Why\n"
 
 
 def test_a_pdf_has_the_text_and_other_formats_are_gaps(drive):

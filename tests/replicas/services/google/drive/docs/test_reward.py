@@ -92,6 +92,7 @@ def test_a_diff_shows_what_a_person_would_say_has_changed(plan):
         "~Ask Bo.": [replace("{{owner}}", "Bo")],
         "-Launch on 3 March in Oslo.": [delete(LAUNCH, END_OF_LAUNCH + 1)],
         "-Plan": [delete(1, 5)],
+        "-Tea ~Tea": [delete(62, 65), delete(56, 60), insert(56, "Tea")],
         "-Open -Tea": [{"deleteTableRow": cell(TABLE, 1)}],
         "~Launch on 4 March in Oslo.": [
             delete(1, END_OF_LAUNCH),

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from soundstage_replicas.plugin import Database, Ids, Json, Row
 from soundstage_replicas.services.google.drive.docs.model import Document, Segment, Tab, new_id
 from soundstage_replicas.services.google.drive.docs.storage import objects, paragraphs
-from soundstage_replicas.services.google.drive.docs.storage.matching import Item, match
+from soundstage_replicas.services.google.drive.docs.storage.matching import match
 
 # Between the positions of paragraphs: at the end of a segment, after one in the middle, and once room had to be made.
 _WIDE_STEP, _STEP, _LEAST_STEP = 2**32, 2**20, 2**10
@@ -67,7 +67,7 @@ class Stored:
 
     def _save_segment(self, segment: Segment, old: list[Row], place: Json, ids: Ids) -> None:
         new = list(paragraphs.rows_of(segment))
-        pairs = match([Item(it["id"], it["text"]) for it in old], [Item(id, it["text"]) for id, it in new])
+        pairs = match(*paragraphs.items(old, new))
         for index in sorted(set(range(len(old))) - set(pairs.values())):
             self._db.delete(old[index])
         kept = [old[pairs[it]] if it in pairs else None for it in range(len(new))]

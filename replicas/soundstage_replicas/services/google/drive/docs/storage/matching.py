@@ -12,10 +12,15 @@ _MAX_WORDS = 200
 
 
 class Item(NamedTuple):
-    """A new one has the `id` of the paragraph that it grew out of, if there is one."""
+    """A new one has the `id` of the paragraph that it grew out of, if there is one.
+
+    One in a table's cell that is there both before and after has that `cell`, so that text which is written in
+    another cell counts as other text.
+    """
 
     id: str
     text: str
+    cell: int | None = None
 
 
 Pairs = list[tuple[int, int]]
@@ -25,8 +30,7 @@ def match(old: Sequence[Item], new: Sequence[Item]) -> dict[int, int]:
     """For each new item that was there, its old index. They keep their order."""
     pairs: Pairs = []
     # Untouched ones come first, then those written again. A repeated text may pair up only once others have.
-    keys: list[Callable[[Item], Hashable]] = [lambda it: it if it.text else None, *[lambda it: it.text or None] * 2]
-    for key in keys:
+    for key in _as_it_was, _as_written, _as_written:
         pairs = sorted(pairs + [it for gap in _gaps(pairs, old, new) for it in _equal(old, new, *gap, key)])
     budget = MAX_COMPARISONS
     for olds, news in list(_gaps(pairs, old, new)):
@@ -36,8 +40,18 @@ def match(old: Sequence[Item], new: Sequence[Item]) -> dict[int, int]:
         else:
             pairs += _equal(old, new, olds, news, lambda it: it.id or None)
     pairs.sort()
-    pairs += [it for gap in _gaps(pairs, old, new) for it in zip(*gap, strict=False)]
+    pairs += [
+        it for gap in _gaps(pairs, old, new) for it in zip(*gap, strict=False) if old[it[0]].cell == new[it[1]].cell
+    ]
     return {after: before for before, after in pairs}
+
+
+def _as_it_was(item: Item) -> Hashable:
+    return (item.id, item.text) if item.text else None
+
+
+def _as_written(item: Item) -> Hashable:
+    return (item.cell, item.text) if item.text else None
 
 
 def _gaps(pairs: Pairs, old: Sequence[Item], new: Sequence[Item]) -> Iterator[tuple[range, range]]:
@@ -77,7 +91,9 @@ def _most_alike(old: Sequence[Item], new: Sequence[Item], olds: range, news: ran
         for j, b in enumerate(new_words):
             before, after = old[olds[i]], new[news[j]]
             likeness = len(a & b) / (len(a | b) or 1) + 0.2 * (before.id == after.id) + 0.1 * (bool(a) == bool(b))
-            best[i + 1][j + 1] = max(best[i][j] + likeness, best[i][j + 1], best[i + 1][j])
+            best[i + 1][j + 1] = max(
+                best[i][j] + likeness * (before.cell == after.cell), best[i][j + 1], best[i + 1][j]
+            )
     pairs, i, j = [], len(olds), len(news)
     while i and j:
         if best[i][j] == best[i][j - 1]:

@@ -10,7 +10,7 @@ A row's `layout` has what only the service reads, and leaves out whatever is pla
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.drive.docs.blocks import Paragraph, by_style, paragraph_at
@@ -28,6 +28,7 @@ from soundstage_replicas.services.google.drive.docs.model import (
     Segment,
     to_units,
 )
+from soundstage_replicas.services.google.drive.docs.storage.matching import Item
 
 _CHARACTERS = {"section": SECTION, "table": TABLE, "row": ROW, "cell": CELL, "end": TABLE_END}
 _NAMES = {character: name for name, character in _CHARACTERS.items()}
@@ -113,6 +114,34 @@ def _formats(paragraph: Paragraph) -> list[Json]:
     if font and font["fontFamily"] not in _USUAL_FONTS and all(it.get("weightedFontFamily") != font for it in found):
         found.append({"text": "", "weightedFontFamily": font})
     return found
+
+
+def items(old: Sequence[Json], new: Sequence[tuple[str, Json]]) -> tuple[list[Item], list[Item]]:
+    """The stored rows and those of `rows_of`, as they are matched. A cell is known by the paragraphs that it had."""
+    old_cells = dict(zip((it["id"] for it in old), _cell_numbers(old), strict=True))
+    new_cells = list(_cell_numbers(it for _, it in new))
+    same: dict[int | None, int | None] = {None: None}
+    for (id, _), cell in zip(new, new_cells, strict=True):
+        if old_cells.get(id) is not None:
+            same.setdefault(cell, old_cells[id])
+    kept = {it: it for it in same.values()}
+    return (
+        [Item(it["id"], it["text"], kept.get(old_cells[it["id"]])) for it in old],
+        [Item(id, it["text"], same.get(cell)) for (id, it), cell in zip(new, new_cells, strict=True)],
+    )
+
+
+def _cell_numbers(rows: Iterable[Json]) -> Iterator[int | None]:
+    open_cells: list[int | None] = [None]
+    for number, row in enumerate(rows):
+        for name, _ in row["layout"].get("before", ()):
+            if name == "table":
+                open_cells.append(None)
+            elif name == "cell":
+                open_cells[-1] = number
+            elif name == "end":
+                open_cells.pop()
+        yield open_cells[-1]
 
 
 def consequences(old: Json, new: Json) -> set[str]:
