@@ -14,7 +14,9 @@ BOOKKEEPING = {
     *(f"drive_paragraphs.{it}" for it in ("segment_id", "position", "layout")),
 }
 BOOKKEEPING_ROWS: dict[str, Callable[[Mapping[str, Any]], bool]] = {
-    "drive_paragraphs": lambda row: not (row["text"].strip() or row["objects"] or _says_something(row["formats"]))
+    "drive_paragraphs": lambda row: (
+        not ((row["text"] or "").strip() or row["objects"] or _says_something(_formats(row)))
+    )
 }
 STAMPS: set[str] = set()
 # Those that `text_of` reads, each with its column for the file's id.
@@ -25,13 +27,18 @@ _FILE = {"file": Derived(("file_id",), file_name, is_in_diff=True)}
 _IN_DOCUMENT = {"file_id": Label.place("document", "in {}")}
 
 
+def _formats(row: Mapping[str, Any]) -> list[Json]:
+    """`task check` tries other values in a column, of any shape."""
+    return [it for it in row["formats"] or () if isinstance(it, dict)]
+
+
 def _says_something(formats: list[Json]) -> bool:
     return any("link" in it or "weightedFontFamily" in it for it in formats)
 
 
 def _texts_in(style: str) -> Derived:
     return Derived(
-        ("formats",), lambda rows, row: [it.get("text", row["text"]) for it in row["formats"] if it.get(style)]
+        ("formats",), lambda rows, row: [it.get("text", row["text"]) for it in _formats(row) if it.get(style)]
     )
 
 
@@ -41,7 +48,7 @@ def _tab_title(rows: Rows, row: Json) -> str | None:
 
 
 def _links(rows: Rows, row: Json) -> list[str]:
-    return list(dict.fromkeys(url for it in row["formats"] if (url := it.get("link", {}).get("url"))))
+    return list(dict.fromkeys(url for it in _formats(row) if (url := it.get("link", {}).get("url"))))
 
 
 SEMANTICS = {
