@@ -152,5 +152,5 @@ def _parts(request: Request) -> tuple[bytes, str, bytes]:
             data = b64decode(data)
         except ValueError:
             raise GoogleError(400, "badContent", "The media is not valid base64.") from None
-    media_type = re.search(rb"(?im)^content-type:[ \t]*([^;\s]*)", head)
+    media_type = re.search(rb"(?im)^content-type:[ \t]*(?:\r?\n[ \t]+)?([^;\s]*)", head)  # a long one is folded
     return metadata, media_type[1].decode("latin-1").lower() if media_type else "", data
