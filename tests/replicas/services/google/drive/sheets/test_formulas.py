@@ -200,7 +200,7 @@ def test_a_write_costs_the_same_however_many_other_formulas_there_are():
         steps = []
         it.db._connection.set_progress_handler(lambda: steps.append(1), 10)
         it.write(A70=5, C70=1)
-        written = [(automatic, rows[0].table) for _, _, automatic, rows in it.db.statements]
+        written = [(each.automatic, each.rows[0].table) for each in it.db.statements]
         return len(steps), written, it.values("B70")
 
     few, many = cost(100), cost(1000)
