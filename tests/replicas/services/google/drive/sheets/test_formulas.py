@@ -194,7 +194,7 @@ def test_what_is_volatile_follows_the_clock_and_the_seed_at_each_write():
 def test_a_write_costs_the_same_however_many_other_formulas_there_are():
     def cost(rows):
         it = Spreadsheet(rows)
-        formulas = {f"B{row}": f"=A{row}*$E$1+SUM(D:D)" for row in range(1, rows + 1)}
+        formulas = {f"B{row}": f"=A{row}*$E$1+SUM(D$1:D$90)" for row in range(1, rows + 1)}
         it.write(**formulas, E1=2)
         it.db.begin()
         steps = []
