@@ -84,6 +84,12 @@ def rate_limited() -> GoogleError:
     return GoogleError(403, "rateLimitExceeded", "Rate Limit Exceeded", "usageLimits")
 
 
+def quota_exceeded(api: str) -> GoogleError:
+    """What Sheets and Docs answer in place of `rate_limited`."""
+    message = f"Quota exceeded for requests per minute per user of service '{api}.googleapis.com'."
+    return GoogleError(429, "rateLimitExceeded", message)
+
+
 def unauthenticated() -> GoogleError:
     error = GoogleError(401, "authError", "Invalid Credentials", header="Authorization")
     error.reply.headers["www-authenticate"] = f'{_CHALLENGE}, error="invalid_token"'

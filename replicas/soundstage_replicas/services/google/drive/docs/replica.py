@@ -3,7 +3,7 @@
 from soundstage_replicas.plugin import Json, RateLimit, Request
 from soundstage_replicas.services.google.common.api_group import Member
 from soundstage_replicas.services.google.common.dispatch import Dispatcher
-from soundstage_replicas.services.google.common.errors import rate_limited
+from soundstage_replicas.services.google.common.errors import quota_exceeded
 from soundstage_replicas.services.google.drive import DOCS_URL, USERS, scopes
 from soundstage_replicas.services.google.drive.docs.api import ROUTER
 from soundstage_replicas.services.google.drive.docs.requests.editing import TYPES
@@ -42,5 +42,5 @@ DOCS = Member(
     DOCS_URL,
     _request_for,
     _rate_limit,
-    rate_limited,
+    lambda: quota_exceeded("docs"),
 )

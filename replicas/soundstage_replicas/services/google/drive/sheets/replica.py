@@ -3,7 +3,7 @@
 from soundstage_replicas.plugin import RateLimit
 from soundstage_replicas.services.google.common.api_group import Member
 from soundstage_replicas.services.google.common.dispatch import Dispatcher
-from soundstage_replicas.services.google.common.errors import GoogleError
+from soundstage_replicas.services.google.common.errors import quota_exceeded
 from soundstage_replicas.services.google.drive import SHEETS_URL, USERS, scopes
 from soundstage_replicas.services.google.drive.files.for_editors import ensure_account
 from soundstage_replicas.services.google.drive.sheets import methods  # noqa: F401 - it registers them
@@ -37,17 +37,11 @@ def _rate_limit(operation: str) -> RateLimit:
     return RateLimit("sheet reads" if is_read else "sheet writes", A_MINUTE, 60)
 
 
-def _rate_limited() -> GoogleError:
-    return GoogleError(
-        429, "rateLimitExceeded", "Quota exceeded for requests per minute per user of service 'sheets.googleapis.com'."
-    )
-
-
 SHEETS = Member(
     _DISPATCHER,
     SHEETS_URL,
     lambda method, arguments: ROUTER.named(method).write(f"{SHEETS_URL}/", arguments),
     _rate_limit,
-    _rate_limited,
+    lambda: quota_exceeded("sheets"),
     _READS,
 )
