@@ -13,28 +13,14 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from soundstage_replicas.documents import read_document
-from soundstage_seeds import BUNDLED_SUITES, BUNDLED_TEMPLATES
+from soundstage_seeds import BUNDLED_SUITES
+from tests.seeds.company_story import ANSWERS, PATHS, ROWS, SEEDS, STAFF
 
-PATHS = {it.stem: it for it in BUNDLED_TEMPLATES}
-SEEDS = {service: json.loads(path.read_bytes()) for service, path in PATHS.items()}
-ROWS = {
-    table: rows
-    for service in ("box", "calendar", "gmail", "linear")
-    for table, rows in SEEDS[service]["tables"].items()
-}
 COPIES = ROWS["gmail_messages"]
 MESSAGES = list({it["rfc822_id"]: it for it in COPIES}.values())
 OWNERS = {it["email"]: it["id"] for it in ROWS["gmail_users"]}
 GROUPS = {it["email"]: it["members"] for it in ROWS["gmail_groups"]}
-STAFF = {it["email"]: it for it in SEEDS["slack"]["tables"]["users"]}
 API = "https://gmail.googleapis.com/gmail/v1/users/me"
-
-# Both sides of the README's stale facts, and what the tasks ask for.
-ANSWERS = (
-    r"February 2[147]|March (?:5|6|7|17|19|23|26|30)\b|April (?:15|22)|0\.[23]%|(?:90|180) days|Pinecrest|sandbox key",
-    r"\b(?:412|371|480|740|900|1,284|1,906|58 orders|63 orders|23 merchants)\b|"
-    r"\$(?:60|75|88k|96k|[134],[05]00|48,|52,)",
-)
 
 
 def _address(person):
