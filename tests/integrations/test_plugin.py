@@ -83,4 +83,4 @@ def test_in_typescript(node):  # noqa: F811
         console.log((await stage.services()).map((it) => it.name).join(), (await env.grade()).reward);
     """
     command = f'{ASSIGN} -H "Authorization: Bearer $HELPDESK_TOKEN"'
-    assert node("--input-type=module", "-e", code, command) == "box,calendar,gmail,helpdesk,linear,slack 1\n"
+    assert node("--input-type=module", "-e", code, command) == "box,calendar,drive,gmail,helpdesk,linear,slack 1\n"

@@ -36,6 +36,11 @@ def send_mail(http, subject):
     return http.post(url, content=source, headers={"content-type": "message/rfc822"}).json()["id"]
 
 
+def create_spreadsheet(http, name):
+    reply = http.post("https://sheets.googleapis.com/v4/spreadsheets", json={"properties": {"title": name}})
+    return reply.json()["spreadsheetId"]
+
+
 def upload_file(http, name):
     attributes = {"attributes": json.dumps({"name": name, "parent": {"id": "0"}})}
     reply = http.post("https://upload.box.com/api/2.0/files/content", data=attributes, files={"file": name.encode()})
@@ -49,6 +54,7 @@ def upload_file(http, name):
         (create_issue, "issues", "identifier", "title"),
         (insert_event, "calendar_events", "id", "summary"),
         (send_mail, "gmail_sent", "id", "subject"),
+        (create_spreadsheet, "drive_files", "id", "name"),
         (upload_file, "box_files", "id", "name"),
     ],
 )
@@ -62,3 +68,17 @@ def test_writes_from_many_threads_land_once_with_unique_ids(stage, write, table,
         stored = [(row[id_column], row[text_column]) for row in env.diff().inserts if row["__table__"] == table]
     assert len(dict(acknowledged)) == THREADS * WRITES_EACH
     assert sorted(stored) == sorted(acknowledged)
+
+
+def test_rows_that_many_threads_append_to_one_sheet_overwrite_none(stage):
+    def client(number):
+        with http_client(env) as http:
+            for it in range(WRITES_EACH):
+                http.post(f"{cells}:append?valueInputOption=RAW", json={"values": [[f"write {number}-{it}"]]})
+
+    with stage.environment("company/drive") as env, ThreadPoolExecutor(THREADS) as pool:
+        made = env.request("POST", "https://sheets.googleapis.com/v4/spreadsheets", json={}).json()
+        cells = f"https://sheets.googleapis.com/v4/spreadsheets/{made['spreadsheetId']}/values/Sheet1"
+        list(pool.map(client, range(THREADS)))
+        rows = env.request("GET", cells).json()["values"]
+    assert len({text for (text,) in rows}) == len(rows) == THREADS * WRITES_EACH

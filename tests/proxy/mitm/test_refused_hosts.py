@@ -38,15 +38,15 @@ def test_they_are_counted_and_a_vendors_api_is_a_gap(stage, ask):
     with stage.environment("company/slack", spec=SPEC) as env:
         ask(env, "https://telemetry.invalid/")
         post(env, "Hello")
-        for host in "telemetry.invalid", "sheets.googleapis.com", "SHEETS.googleapis.com", "api.box.com":
+        for host in "telemetry.invalid", "slides.googleapis.com", "SLIDES.googleapis.com", "api.box.com":
             ask(env, f"https://{host}/x")
         verdict = env.grade()
     assert [(it.host, it.after_step, it.count) for it in verdict.refused_hosts] == [
         ("telemetry.invalid", 0, 2),
-        ("sheets.googleapis.com", 1, 2),
+        ("slides.googleapis.com", 1, 2),
         ("api.box.com", 1, 1),
     ]
-    assert [(it.step, it.service, it.operation) for it in verdict.gaps] == [(1, "google", "sheets.googleapis.com")]
+    assert [(it.step, it.service, it.operation) for it in verdict.gaps] == [(1, "google", "slides.googleapis.com")]
     assert (verdict.reward, len(env.steps())) == (1, 1)
     assert "telemetry.invalid" in render_run(read_facts(env.current_run))
 
@@ -54,7 +54,7 @@ def test_they_are_counted_and_a_vendors_api_is_a_gap(stage, ask):
 @pytest.mark.parametrize(
     ("host", "is_gap"),
     [
-        ("sheets.googleapis.com", True),
+        ("slides.googleapis.com", True),
         ("gmailmcp.googleapis.com", True),
         ("mcp.slack.com", True),
         ("mcp.linear.app", True),

@@ -15,17 +15,21 @@ from slack_sdk.http_retry.builtin_handlers import RateLimitErrorRetryHandler, Se
 from soundstage_replicas.services.linear.rate_limits import BUDGETS
 from tests.replicas.services.box.account import proxied_session
 from tests.replicas.services.google.calendar.office import Google
+from tests.replicas.services.google.drive.file_room import Drive
 from tests.replicas.services.google.gmail.post_room import Gmail, mail, raw
 from tests.support.clients import http_client, slack_client
 from tests.support.services import SERVICES
 
 LINEAR = "https://api.linear.app/graphql"
 COMMENT = {"query": 'mutation { commentCreate(input: {issueId: "CHK-117", body: "hello"}) { success } }'}
+SPREADSHEETS = "https://sheets.googleapis.com/v4/spreadsheets"
+TEAM_BUDGET = "1vUcMD25kVDj5W1kd5TtBxd7EoBTAY7IA_bMdegiq6eQ"
 WRITES = {
     "slack": ("chat.postMessage", "messages"),
     "linear": ("commentCreate", "comments"),
     "calendar": ("events.insert", "calendar_events"),
     "gmail": ("messages.send", "gmail_sent"),
+    "drive": ("files.create", "drive_files"),
     "box": ("comments.create", "box_comments"),
 }
 
@@ -85,6 +89,11 @@ def write_to_gmail(env, ca_file):
         gmail.request("messages.send", body={"raw": raw(mail())}).execute(num_retries=1)
 
 
+def write_to_drive(env, ca_file):
+    with closing(Drive(env, ca_file)) as drive:
+        drive.request("files.create", body={"name": "hello"}).execute(num_retries=1)
+
+
 def write_to_box(env, ca_file):
     with proxied_session(env, ca_file) as session:
         network = NetworkSession(network_client=BoxNetworkClient(session), retry_strategy=BoxRetryStrategy())
@@ -92,7 +101,13 @@ def write_to_box(env, ca_file):
         client.comments.create_comment("hello", CreateCommentItem("461964418462", "file"))
 
 
-SDKS = {"slack": write_to_slack, "calendar": write_to_calendar, "gmail": write_to_gmail, "box": write_to_box}
+SDKS = {
+    "slack": write_to_slack,
+    "calendar": write_to_calendar,
+    "gmail": write_to_gmail,
+    "drive": write_to_drive,
+    "box": write_to_box,
+}
 
 
 def refusals(env):
@@ -110,6 +125,8 @@ def refusals(env):
         ("calendar", "timeout", 503, "backendError"),
         ("gmail", "rate_limit", 429, "rateLimitExceeded"),
         ("gmail", "server_error", 500, "backendError"),
+        ("drive", "rate_limit", 403, "userRateLimitExceeded"),
+        ("drive", "server_error", 500, "backendError"),
         ("box", "rate_limit", 429, "rate_limit_exceeded"),
         ("box", "server_error", 500, "internal_server_error"),
         ("box", "timeout", 503, "unavailable"),
@@ -119,6 +136,26 @@ def test_an_sdks_retries_recover(failing, service, kind, status, code):
     with failing(service, kind) as (env, ca_file):
         SDKS[service](env, ca_file)
         assert (refusals(env), env.grade().reward) == ([(status, code)], 1)
+
+
+@pytest.mark.parametrize(
+    ("operation", "url"),
+    [("spreadsheets.create", SPREADSHEETS), ("documents.create", "https://docs.googleapis.com/v1/documents")],
+)
+@pytest.mark.parametrize(
+    ("kind", "code", "status"),
+    [
+        ("rate_limit", 429, "RESOURCE_EXHAUSTED"),
+        ("server_error", 500, "INTERNAL"),
+        ("timeout", 503, "UNAVAILABLE"),
+        ("expired_token", 401, "UNAUTHENTICATED"),
+    ],
+)
+def test_sheets_and_docs_fail_in_their_own_form(stage, operation, url, kind, code, status):
+    fault = {"service": "drive", "operation": operation, "kind": kind, "seconds": 0}
+    with stage.environment("company/drive", faults=[fault]) as env:
+        error = env.request("POST", url, json={}).json()["error"]
+    assert (error["code"], error["status"], "errors" in error) == (code, status, False)
 
 
 @pytest.mark.parametrize("service", ["slack", "box"])
@@ -195,6 +232,7 @@ def test_a_lost_reply_from_linear_has_written(failing):
         ("slack", "https://slack.com/api/emoji.list", 20, 429),
         ("linear", f"{LINEAR}?query={{viewer{{id}}}}", 30, 400),
         ("calendar", "https://www.googleapis.com/calendar/v3/users/me/settings/timezone", 600, 403),
+        ("drive", f"{SPREADSHEETS}/{TEAM_BUDGET}/values/A1", 60, 429),
         ("box", "https://api.box.com/2.0/search?query=zebra&type=folder", 60, 429),
     ],
 )

@@ -15,7 +15,7 @@ from tests.support.plugins import EXAMPLE, HELPDESK
 from tests.support.processes import cli, serving
 from tests.support.services import SERVICES
 
-BUNDLED = ["box", "calendar", "gmail", "linear", "slack"]
+BUNDLED = ["box", "calendar", "drive", "gmail", "linear", "slack"]
 VARIED = """
 from dataclasses import replace
 from soundstage_replicas.plugin import Schema, Users

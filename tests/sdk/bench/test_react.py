@@ -140,7 +140,8 @@ def test_the_prompt_has_the_environments_time_and_the_chosen_docs(react, stage):
         prompt = requests[0].body["messages"][0]["content"]
         told[docs] = {name for name, text in summaries.items() if text in prompt}
         assert "Monday 2026-03-02 09:30 (America/Los_Angeles)" in prompt
-    assert told == {"none": set(), "relevant": {"calendar"}, "all": {"slack", "linear", "calendar", "gmail", "box"}}
+    every = {"slack", "linear", "calendar", "gmail", "drive", "box"}
+    assert told == {"none": set(), "relevant": {"calendar"}, "all": every}
     assert stage.find_run(outcome.run_id).steps() == []
     assert "chat.postMessage(" in summaries["slack"] and "mutation issueCreate(input:" in summaries["linear"]
     assert "GET /calendars/{calendarId}/events query(" in summaries["calendar"]
