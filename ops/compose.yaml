@@ -44,6 +44,10 @@ services:
           - gmail.googleapis.com
           - people.googleapis.com
           - tasks.googleapis.com
+          - drive.googleapis.com
+          - sheets.googleapis.com
+          - docs.googleapis.com
+          - docs.google.com
 
   agent:
     image: ${AGENT_IMAGE:-set-agent-image.invalid/agent}

@@ -58,6 +58,10 @@ spec:
         - gmail.googleapis.com
         - people.googleapis.com
         - tasks.googleapis.com
+        - drive.googleapis.com
+        - sheets.googleapis.com
+        - docs.googleapis.com
+        - docs.google.com
   # These start in order, and the first keeps running.
   initContainers:
     - name: soundstage
