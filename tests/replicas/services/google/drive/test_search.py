@@ -78,6 +78,15 @@ def test_pages_keep_their_order_while_files_go(drive, order, expected):
     assert names == expected.split()
 
 
+def test_a_long_list_holds_what_a_short_one_would(drive, monkeypatch):
+    drive.share("pay", "acme.example")
+    lists = [(user, q) for user in ("ana", "bo", "cy") for q in ("", "'plans' in parents", "not trashed")]
+    everywhere = {"supportsAllDrives": True, "includeItemsFromAllDrives": True}
+    short = [drive.as_user(user).ids(q, **everywhere) for user, q in lists]
+    monkeypatch.setattr("soundstage_replicas.services.google.drive.files.methods.lists.MANY", 0)
+    assert [drive.as_user(user).ids(q, **everywhere) for user, q in lists] == short
+
+
 def test_the_parameters_of_a_list_are_checked(drive):
     for name, value in {"orderBy": "size", "pageToken": "ZmlsZXM6WzFd", "pageSize": 0, "spaces": "moon"}.items():
         assert drive.error("files.list", **{name: value})["errors"][0]["location"] == name

@@ -40,7 +40,7 @@ def update(call: Call, args: Update, body: FileBody, media: Upload | None) -> Js
         raise insufficient_permissions()
     if media:
         file = replace_content(access, file, media, is_kept=args.keep_revision_forever)
-    _set_metadata(access, file, body)
+    _set_metadata(access, file, body, has_upload=media is not None)
     if body.trashed is not None:
         capabilities.require(access, file, "canTrash" if body.trashed else "canUntrash")
         moving.set_trashed(call, file, body.trashed)
@@ -70,13 +70,15 @@ def replace_content(access: Access, file: Row, media: Upload, *, is_kept: bool =
     return content.replace(access.call, file, media, is_kept=is_kept)
 
 
-def _set_metadata(access: Access, file: Row, body: FileBody) -> None:
+def _set_metadata(access: Access, file: Row, body: FileBody, *, has_upload: bool) -> None:
+    """A file's type changes only with its content."""
     call = access.call
     columns = metadata.columns_of(call, body, file)
     if body.mime_type and file["content"]:
         if content.is_googles(body.mime_type):
             raise content.wrong_type()
-        columns["mime_type"] = content.checked_type(body.mime_type.partition(";")[0].strip())
+        if has_upload:
+            columns["mime_type"] = content.checked_type(body.mime_type.partition(";")[0].strip())
     if body.original_filename and file["upload"]:
         columns["upload"] = file["upload"] | {"name": body.original_filename}
     if columns or body.modified_time:

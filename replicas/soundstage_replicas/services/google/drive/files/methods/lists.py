@@ -18,6 +18,8 @@ from soundstage_replicas.services.google.drive.files.search.text import among
 from soundstage_replicas.services.google.drive.files.views import USUAL_OF_FILE, file_view
 from soundstage_replicas.services.google.drive.schema import Call
 
+MANY = 500  # matches, among which it is quicker to find all that the caller has than to check each
+
 _CORPORA = {"user", "domain", "drive", "allDrives"}
 _OLDER_CORPORA = {"default": "user", "teamDrive": "drive", "allTeamDrives": "allDrives"}
 
@@ -42,6 +44,9 @@ def list_files(call: Call, args: List) -> Json:
     conditions = f"{_corpus(access, args, search)} AND ({search.condition(args.q)})"
     order = _order(call, args, search)
     rows = call.db.query(f"SELECT {ordering.columns(order)} FROM drive_files WHERE {conditions}", **search.parameters)
+    if len(rows) > MANY:
+        reachable = search.reachable()
+        rows = [it for it in rows if int(it[-1]) in reachable]
     found = list(islice(_listed(access, args, search, ordering.after(order, rows, args.position("files"))), size + 1))
     more = {"nextPageToken": encode_cursor("files", json.dumps(found[size - 1][0]))} if len(found) > size else {}
     wanted = args.wanted(USUAL_OF_FILE, "files")

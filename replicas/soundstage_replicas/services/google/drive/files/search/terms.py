@@ -67,6 +67,14 @@ class FileSearch:
         self.parameters[name := f"p{len(self.parameters)}"] = value
         return f":{name}"
 
+    def reachable(self) -> set[int]:
+        """The rowids of all the files on which the caller has a role."""
+        grantee = among(self.bind(json.dumps(sorted(self._access.grantees))), "grantee")
+        ids = _and_below(f"SELECT id FROM drive_files WHERE owner_id = :user UNION {_GRANTED} AND {grantee}")
+        return {
+            it for (it,) in self._call.db.query(f"SELECT rowid FROM drive_files WHERE id IN ({ids})", **self.parameters)
+        }
+
     def _sql_of(self, term: Term) -> str:
         check_time_left()
         match term:
@@ -107,9 +115,8 @@ class FileSearch:
             moment = f"{stored_time(value)}.000"[:23]
         except ValueError:
             raise bad_query() from None
-        return self._selected(
-            f"SELECT id FROM drive_files WHERE substr({column} || '.000', 1, 23) {operator} {self.bind(moment)}"
-        )
+        sql = f"substr({column} || '.000', 1, 23) {operator} {self.bind(moment)}"
+        return sql if column.isidentifier() else self._selected(f"SELECT id FROM drive_files WHERE {sql}")
 
     def _containing(self, field: str, value: str) -> str:
         match field:
