@@ -183,6 +183,7 @@ class Dispatcher:
         run = partial(self._run, route, from_path)
         if session:
             call.user_id = session["user_id"]
+            call.grant = replace(call.grant, scopes=None if session["scopes"] is None else tuple(session["scopes"]))
             return uploads.resume(call, session, self.media[route.name], run)
         self._sign_in(call)
         return uploads.begin(call, self.media[route.name], run)

@@ -16,7 +16,7 @@ SESSIONS = "upload_sessions"
 DDL = f"""CREATE TABLE {SESSIONS} (
     id TEXT PRIMARY KEY, user_id TEXT NOT NULL, method TEXT NOT NULL, url TEXT NOT NULL, metadata TEXT NOT NULL,
     media_type TEXT, total INTEGER, received INTEGER NOT NULL DEFAULT 0, chunks JSON_TEXT NOT NULL DEFAULT '[]',
-    reply TEXT
+    scopes JSON_TEXT, reply TEXT
 );"""
 PREFIX = re.compile(r"(?:/resumable)?/upload(?=/)")
 MAX_CHUNKS = 1000
@@ -116,7 +116,7 @@ def _open_session(call: Call[Any], media: Media) -> Reply:
     url = request.target._replace(query=query).geturl()
     metadata = request.body.decode(errors="replace").replace("\0", "")
     asked = {"method": request.method, "url": url, "metadata": metadata, "media_type": media_type, "total": total}
-    call.db.insert(SESSIONS, id=session_id, user_id=call.user_id, **asked)
+    call.db.insert(SESSIONS, id=session_id, user_id=call.user_id, scopes=call.grant.scopes, **asked)
     location = f"{url}{'&' if query else '?'}upload_id={session_id}"
     return Reply(200, {"location": location, "x-guploader-uploadid": session_id, "content-type": "text/plain"})
 

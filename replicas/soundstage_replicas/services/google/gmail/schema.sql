@@ -55,7 +55,7 @@ CREATE TABLE gmail_messages (
     attachments JSON_TEXT NOT NULL DEFAULT '[]',
     rfc822_id TEXT,
     in_reply_to TEXT,
-    origin TEXT,  -- what brought it: mail, calendar, vacation, forward or bounce. Null if it was put there
+    origin TEXT,  -- what brought it: mail, calendar, drive, vacation, forward or bounce. Null if it was put there
     in_inbox BOOL_INT NOT NULL DEFAULT 0,
     is_unread BOOL_INT NOT NULL DEFAULT 0,
     is_starred BOOL_INT NOT NULL DEFAULT 0,

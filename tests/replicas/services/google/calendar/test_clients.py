@@ -12,7 +12,7 @@ from tests.replicas.services.google.calendar.office import ANA, API, BO, CY, TOK
 from tests.support.clients import http_client
 
 WWW = "https://www.googleapis.com"
-LACKING = ("youtube/v3/videos", "upload/drive/v3/files", "batch/youtube/v3", "discovery/v1/apis/slides/v1/rest")
+LACKING = ("youtube/v3/videos", "upload/youtube/v3/videos", "batch/youtube/v3", "discovery/v1/apis/slides/v1/rest")
 MADE_UP = ("meetings/v1/list", "calendar/v4/colors", "oauth2/v9/userinfo", "batch/nothing/v1", "v4/spreadsheets/1")
 
 

@@ -5,6 +5,7 @@ from hashlib import md5, sha256
 from io import BytesIO
 
 import pytest
+from googleapiclient.errors import HttpError
 from googleapiclient.http import MediaIoBaseDownload
 
 from tests.replicas.services.google.drive.file_room import BO, DOCUMENT, FOLDER, SHORTCUT, SPREADSHEET, media
@@ -161,6 +162,8 @@ def test_narrow_scopes_reach_only_the_apps_files_or_only_metadata(drive):
     assert (
         app.refusal("files.get", fileId="pay")[0] == app.refusal("spreadsheets.get", spreadsheetId="budget")[0] == 404
     )
+    with pytest.raises(HttpError, match="File not found: pay"):
+        app("files.update", fileId="pay", media_body=media("x", resumable=True))
     assert reader.file("pay")["size"] == "23"
     assert reader.refusal("files.get_media", fileId="pay")[0] == 403
     assert reader.refusal("files.list", q="fullText contains 'earns'")[0] == 403

@@ -36,6 +36,10 @@ def bad_conversion() -> GoogleError:
     return GoogleError(400, "badRequest", "The requested conversion is not supported.", parameter="convertTo")
 
 
+def bad_sharing(reason: str) -> GoogleError:
+    return GoogleError(400, "invalidSharingRequest", f'Bad Request. User message: "{reason}"')
+
+
 def not_an_administrator() -> GoogleError:
     message = (
         "The requesting user does not have the administrator privilege required to list or manage all shared drives."

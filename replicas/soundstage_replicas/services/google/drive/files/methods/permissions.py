@@ -1,16 +1,14 @@
 """Sharing a file."""
 
-from datetime import timedelta
-
-from soundstage_replicas.plugin import Json, Row, format_time
-from soundstage_replicas.services.google.common.errors import GoogleError, Lacking
-from soundstage_replicas.services.google.drive.files import capabilities, change_log, notices, sharing, tree
+from soundstage_replicas.plugin import Json, Row
+from soundstage_replicas.services.google.common.errors import GoogleError
+from soundstage_replicas.services.google.drive.files import capabilities, change_log, granting, notices, sharing
 from soundstage_replicas.services.google.drive.files.access import Access
 from soundstage_replicas.services.google.drive.files.api import OnFile, Paged, route
 from soundstage_replicas.services.google.drive.files.errors import (
+    bad_sharing,
     forbidden,
     insufficient_permissions,
-    invalid_value,
     not_an_administrator,
     not_writable,
     part_not_found,
@@ -25,11 +23,9 @@ from soundstage_replicas.services.google.drive.files.views import (
     permissions_on,
     place_of,
 )
-from soundstage_replicas.services.google.drive.kinds import FOLDER
 from soundstage_replicas.services.google.drive.schema import Call
 
 MAX_PERMISSIONS = 600  # of one file, as at Google
-MAX_EXPIRY = timedelta(days=366)
 
 
 class OnPermissions(OnFile):
@@ -93,9 +89,9 @@ def _open_to_read(access: Access, args: OnPermissions) -> Row:
 def create(call: Call, args: Create, body: PermissionBody) -> Json:
     file = args.open(access := Access(call))
     capabilities.require(access, file, "canShare")
-    grant = _grantee(call, body)
-    grant |= _terms(access, file, grant, body, body.role, body.expiration_time)
-    _check_reach(access, file, grant)
+    grant = granting.grantee_of(call, body)
+    grant |= granting.terms(access, file, grant, body, body.role, body.expiration_time)
+    granting.check_reach(access, file, grant)
     notifies, role_before = _notifies(call, args, grant), _own_role(access, file, grant["grantee"])
     if grant["role"] == "owner":
         _transfer(access, file, grant, is_meant=args.transfer_ownership, to_root=args.move_to_new_owners_root)
@@ -116,7 +112,7 @@ def update(call: Call, args: Update, body: PermissionBody) -> Json:
         raise not_writable()
     grant = {it: current[it] for it in ("type", "grantee", "is_discoverable")}
     expires_at = None if args.remove_expiration else body.expiration_time or current["expires_at"]
-    grant |= _terms(access, file, grant, body, body.role or current["role"], expires_at)
+    grant |= granting.terms(access, file, grant, body, body.role or current["role"], expires_at)
     if current["role"] == "owner":
         if grant["role"] != "owner":
             raise _cannot_remove_owner()
@@ -146,85 +142,6 @@ def delete(call: Call, args: OnPermission) -> None:
     change_log.stamp(call, file, "permissions", former)
 
 
-def _grantee(call: Call, body: PermissionBody) -> Json:
-    """Google goes by the address to tell a group from a user."""
-    if body.type is None:
-        raise GoogleError(400, "required", "The permission type field is required.", parameter="permission.type")
-    if body.type not in sharing.TYPES:
-        raise invalid_value("permission.type", f"Invalid value for: {body.type[:50]} is not a valid value")
-    if body.type == "anyone":
-        return {"type": "anyone", "grantee": "anyone", "is_discoverable": bool(body.allow_file_discovery)}
-    field, named, pattern = (
-        ("domain", body.domain, sharing.DOMAIN)
-        if body.type == "domain"
-        else ("emailAddress", body.email_address, sharing.ADDRESS)
-    )
-    if not pattern.fullmatch(grantee := (named or "").strip().lower()):
-        message = f"The specified {field} is invalid or not applicable for the given permission type."
-        raise invalid_value(f"permission.{field}", message)
-    if body.type == "domain":
-        return {"type": "domain", "grantee": grantee, "is_discoverable": bool(body.allow_file_discovery)}
-    if body.allow_file_discovery:
-        raise invalid_value("permission.allowFileDiscovery", "allowFileDiscovery is not valid for individual users.")
-    is_user, is_group = call.db.first("drive_users", email=grantee), call.db.get("drive_groups", grantee)
-    kind = "user" if is_user else "group" if is_group else body.type
-    return {"type": kind, "grantee": grantee, "is_discoverable": None}
-
-
-def _terms(
-    access: Access, file: Row, grant: Json, body: PermissionBody, role: str | None, expires_at: str | None
-) -> Json:
-    if body.pending_owner or body.view:
-        raise Lacking("A permission with pendingOwner or view")
-    if role is None:
-        raise GoogleError(400, "required", "The permission role field is required.", parameter="permission.role")
-    if role not in sharing.ROLES:
-        raise invalid_value("permission.role", f"Invalid value for: {role[:50]} is not a valid value")
-    _check_role(file, role)
-    if role != "owner" and not access.has(file, role):
-        raise insufficient_permissions()
-    if expires_at:
-        _check_expiry(access.call, file, grant["type"], role, expires_at)
-    return {"role": role, "expires_at": expires_at}
-
-
-def _check_role(file: Row, role: str) -> None:
-    if role == "owner" and file["drive_id"]:
-        raise forbidden("ownerOnTeamDriveItemNotSupported", "Owner role is invalid for shared drive items.")
-    if role == "organizer" and not tree.is_shared_drive(file):
-        raise forbidden("organizerOnNonTeamDriveNotSupported", "Organizer role is only valid for shared drives.")
-    if role == "fileOrganizer" and not (file["drive_id"] and file["mime_type"] == FOLDER):
-        message = "FileOrganizer role is only valid for shared drives and their folders."
-        raise forbidden("fileOrganizerOnNonTeamDriveNotSupported", message)
-
-
-def _check_expiry(call: Call, file: Row, kind: str, role: str, expires_at: str) -> None:
-    edits_folder = file["mime_type"] == FOLDER and rank(role) >= rank("writer")
-    if kind not in PEOPLE or role == "owner" or edits_folder or tree.is_shared_drive(file):
-        raise forbidden("cannotSetExpiration", "Expiration dates cannot be set on this item.")
-    if expires_at <= format_time(call.now):
-        raise GoogleError(400, "expirationDatesMustBeInTheFuture", "The expiration date must be in the future.")
-    if expires_at > format_time(call.now + MAX_EXPIRY):
-        raise invalid_value(
-            "permission.expirationTime", "The expiration date cannot be more than a year in the future."
-        )
-
-
-def _check_reach(access: Access, file: Row, grant: Json) -> None:
-    """What a shared drive allows."""
-    rules, grantee = capabilities.restrictions(access, file), grant["grantee"]
-    if tree.is_shared_drive(file) and grant["type"] not in PEOPLE:
-        raise _bad_sharing("Only users and groups can be members of a shared drive.")
-    if rules["domainUsersOnly"] and sharing.domain_of(grantee) != sharing.domain_of(access.addresses[0]):
-        message = "This shared drive's items can only be shared within its domain."
-        raise forbidden("teamDriveDomainUsersOnlyRestriction", message)
-    if rules["driveMembersOnly"] and not tree.is_shared_drive(file):
-        members = [it["grantee"] for it in access.grants(file) if it["file_id"] == file["drive_id"]]
-        if not any(grantee == it or grantee in sharing.members(access.call.db, it) for it in members):
-            message = "This shared drive's items can only be shared with its members."
-            raise forbidden("teamDriveTeamMembersOnlyRestriction", message)
-
-
 def _notifies(call: Call, args: Create, grant: Json) -> bool:
     is_person, asked = grant["type"] in PEOPLE, args.send_notification_email
     is_misplaced = (asked and not is_person) or (
@@ -251,7 +168,7 @@ def _put(call: Call, file: Row, grant: Json) -> None:
     if own := call.db.get("drive_permissions", file["id"], grant["grantee"]):
         call.db.update(own, **grant)
     elif call.db.value("SELECT count(*) FROM drive_permissions WHERE file_id = ?", file["id"]) >= MAX_PERMISSIONS:
-        raise _bad_sharing(f"An item can be shared with at most {MAX_PERMISSIONS} users and groups.")
+        raise bad_sharing(f"An item can be shared with at most {MAX_PERMISSIONS} users and groups.")
     else:
         stamps = {"created_at": call.now, "shared_by": call.user_id}
         call.db.insert("drive_permissions", file_id=file["id"], **grant, **stamps)
@@ -268,7 +185,7 @@ def _transfer(access: Access, file: Row, grant: Json, *, is_meant: bool, to_root
         raise insufficient_permissions()
     heir, own_address = call.db.first("drive_users", email=grant["grantee"]), me(call)["email"]
     if heir is None or sharing.domain_of(heir["email"]) != sharing.domain_of(own_address):
-        raise _bad_sharing(
+        raise bad_sharing(
             "Ownership can only be transferred to another user in the same organization as the current owner."
         )
     if heir["id"] == call.user_id:
@@ -286,10 +203,6 @@ def _reply_with(call: Call, file: Row, grant: Json, args: OnPermissions) -> Json
     access, (current,) = Access(call), call.db.find("drive_files", id=file["id"])
     grants = permissions_on(access, current)[id_of(grant)]
     return permission_view(access, current, grants, args.wanted(USUAL_OF_PERMISSION))
-
-
-def _bad_sharing(reason: str) -> GoogleError:
-    return GoogleError(400, "invalidSharingRequest", f'Bad Request. User message: "{reason}"')
 
 
 def _cannot_remove_owner() -> GoogleError:
