@@ -76,7 +76,7 @@ def test_a_users_text_stays_text(doc):
 def test_html_is_read_as_a_browser_shows_it(drive):
     page = """<title>No</title><style>p{}</style><h2>A\n  <i>b</i> c</h2>loose<p>one<p style="font-weight:700">two<br>
     <table><tr><td colspan=2 rowspan=9>x<td>y<tr><td><table><tr><td>in</table></table>
-    <pre>a\n  b</pre><img alt=Map src=m.png>"""
+    <pre>a\n  b</pre></body></html><img alt=Map src=m.png>"""
     doc = Doc.uploaded(drive, page, "text/html")
     assert doc.outline() == ["A b c", "loose", "one", "two", [["x", "", "y"], ["", "", "/[['in']]/"]], "a", "  b", "*"]
     assert doc.runs(3) == [("two\n", {"bold": True})]
@@ -136,6 +136,7 @@ def test_uploads_past_the_limits_are_refused(drive):
         ("x" * 1_020_001, "text/plain", "1,020,000 characters"),
         ("<div>" * 5000 + "deep", "text/html", "nested at most"),
         (">" * 5000 + " deep", "text/markdown", "nested at most"),
+        ("<p " + " ".join(f"a{it}" for it in range(201)) + ">", "text/html", "200 attributes"),
         ("<table><tr><td>" * 11, "text/html", "nested at most 10"),
         ("<table><tr>" + "<td colspan=99>" * 2, "text/html", "100 columns"),
         (zipped(document=b" " * 17 * 2**20), WORD, "16 MiB"),

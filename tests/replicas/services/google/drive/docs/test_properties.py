@@ -56,6 +56,7 @@ def test_edits_agree_with_a_string_however_they_are_batched(stage, doc, seed):
     assert at_once.export("text/markdown") == doc.export("text/markdown")
 
 
+@pytest.mark.slow
 def test_paragraphs_keep_their_order_when_there_is_no_more_room_between_them(doc):
     doc.update(insert(1, "a\nz"))
     for number in range(30):

@@ -185,6 +185,7 @@ def test_a_saved_template_has_the_same_documents(plan, file_room):
         assert Doc(saved, "plan").get() == plan.get()
 
 
+@pytest.mark.slow
 def test_a_seed_may_give_plain_rows_but_no_broken_ones(stage, file_room, tmp_path):
     row, file = {"file_id": "new", "id": "a", "text": "Hello"}, seeded("new", 1, "New", DOCUMENT)
     for files, rows, problem in [

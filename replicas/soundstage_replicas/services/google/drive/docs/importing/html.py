@@ -27,6 +27,8 @@ from soundstage_replicas.services.google.drive.docs.model import (
 
 MAX_DEPTH = 100
 MAX_TAGS = 200_000
+MAX_ATTRIBUTES = 200
+_CHUNK_BYTES = 16 * 1024
 
 _UNSEEN = {"head", "script", "style", "template", "title"}
 _BLOCKS = set("address article aside blockquote caption dd div dl dt figcaption figure footer header".split())  # noqa: SIM905
@@ -42,6 +44,7 @@ _STYLES_OF_TAGS: dict[str, Json] = {
 }
 _ALIGNMENTS = {"center": "CENTER", "right": "END", "justify": "JUSTIFIED"}
 _SPACES = re.compile(r"[ \t\r\n\f]+")
+_LAST_TAGS = re.compile(r"(?i)</(?:body|html)\s*>\s*")  # a browser reads on past these, and lxml does not
 
 Element = Any
 
@@ -52,17 +55,41 @@ class _Context:
     props: Json = field(default_factory=dict)
     of_list: tuple[str, int, str] | None = None  # its id, level and preset
     keeps_spaces: bool = False
-    depth: int = 0
 
 
 def read(text: str, ids: Ids) -> Tab:
     if text.count("<") > MAX_TAGS:
         raise invalid_argument(f"HTML can have at most {MAX_TAGS:,} tags.")
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True)
+    data = _LAST_TAGS.sub("", text).encode() or b" "
+    options = {"encoding": "utf-8", "no_network": True, "huge_tree": True}
+    checker = etree.HTMLParser(target=_ShapeCheck(), **options)
+    for start in range(0, len(data), _CHUNK_BYTES):  # it finishes what it was given before it raises
+        checker.feed(data[start : start + _CHUNK_BYTES])
+    checker.close()
     reader = _Reader(Builder(ids))
-    if (root := etree.fromstring(f"{text} ".encode(), parser)) is not None:
+    if (root := etree.fromstring(data, etree.HTMLParser(remove_comments=True, remove_pis=True, **options))) is not None:
         reader.read_all(root, _Context())
     return reader.builder.tab()
+
+
+class _ShapeCheck:
+    """Building a tree takes quadratic time in its depth, and in the number of an element's attributes."""
+
+    def __init__(self) -> None:
+        self._depth = 0
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise invalid_argument(f"Elements can be nested at most {MAX_DEPTH} deep.")
+        if len(attributes) > MAX_ATTRIBUTES:
+            raise invalid_argument(f"An element can have at most {MAX_ATTRIBUTES} attributes.")
+
+    def end(self, tag: str) -> None:
+        self._depth -= 1
+
+    def close(self) -> None:
+        pass
 
 
 class _Reader:
@@ -103,8 +130,6 @@ class _Reader:
             self._end_paragraph(context, even_if_empty=tag == "li" and bool(self._bullet))
 
     def _inside(self, element: Element, outer: _Context) -> _Context:
-        if outer.depth >= MAX_DEPTH:
-            raise invalid_argument(f"Elements can be nested at most {MAX_DEPTH} deep.")
         tag, css = element.tag, _declarations(element.get("style", ""))
         style = outer.style | _STYLES_OF_TAGS.get(tag, {}) | linked(element.get("href") if tag == "a" else None)
         style = {name: it for name, it in (style | _text_style(css)).items() if it}
@@ -119,7 +144,7 @@ class _Reader:
             props["alignment"] = alignment
         of_list = self._list(element, outer) if tag in ("ul", "ol") else outer.of_list
         keeps_spaces = outer.keeps_spaces or tag == "pre" or css.get("white-space") in ("pre", "pre-wrap")
-        return _Context(style, props, of_list, keeps_spaces, outer.depth + 1)
+        return _Context(style, props, of_list, keeps_spaces)
 
     def _list(self, element: Element, outer: _Context) -> tuple[str, int, str]:
         preset = defaults.NUMBERS if element.tag == "ol" else defaults.BULLETS

@@ -1,6 +1,7 @@
 """Named ranges. Each index knows those that it is in, so they move with every edit."""
 
 from dataclasses import replace
+from functools import partial
 
 from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.common.cpu_limit import check_time_left
@@ -43,13 +44,14 @@ def _named(editing: Editing, request: Json, name_key: str) -> list[tuple[Tab, st
 
 
 def delete_named_range(editing: Editing, request: Json) -> None:
-    def outside(mark: Mark) -> Mark:
-        return replace(mark, ranges=tuple(it for it in mark.ranges if it != id))
-
     for tab, id in _named(editing, request, "name"):
         for segment, start, end in _pieces(editing, tab, id):
-            segment.remark(start, end, outside)
+            segment.remark(start, end, partial(_outside, id))
         del tab.ranges[id]
+
+
+def _outside(range_id: str, mark: Mark) -> Mark:
+    return replace(mark, ranges=tuple(it for it in mark.ranges if it != range_id))
 
 
 def replace_named_range_content(editing: Editing, request: Json) -> None:
