@@ -162,7 +162,7 @@ class RowsAt:
         written = self.world.written.get((self.service, table))
         if written is None:
             return list(seeded.values())
-        rowids = written.that_ever_had(*next(iter(equal.items()))) if equal else written.images
+        rowids = min((written.that_ever_had(*it) for it in equal.items()), key=len) if equal else written.images
         rows = (written.as_after(self.step, it, seeded.get(it)) for it in sorted({*seeded, *rowids}))
         return [row for row in rows if row and all(row.get(column) == value for column, value in equal.items())]
 

@@ -74,7 +74,7 @@ class Area(NamedTuple):
             return first
         if self.right == END and self.bottom != END and not self.left:
             return f"{self.top + 1}:{self.bottom}"
-        last = "" if self.right == END else column_name(self.right - 1)
+        last = "" if self.right == END else column_name(max(self.right - 1, 0))
         start = column_name(self.left) if self.bottom == END and not self.top else first
         return f"{start}:{last}{'' if self.bottom == END else self.bottom}"
 

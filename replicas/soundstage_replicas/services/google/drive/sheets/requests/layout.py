@@ -18,7 +18,7 @@ from soundstage_replicas.services.google.drive.sheets.workbook import Workbook, 
 MAX_GROUP_DEPTH = 8
 
 _GROUPS = {ROWS: "rowGroup", COLUMNS: "columnGroup"}
-# An estimate, since Google measures the text as it is drawn. A capital's width is from its reply for a long run of them.
+# An estimate, since Google measures the text as it is drawn. A capital's width is from a recorded reply.
 _PIXELS = dict.fromkeys("ijl.,:;'|!ftI ", 3.4) | dict.fromkeys("mwMW@%", 11.2)
 _CAPITAL, _OTHER, _PADDING, _LINE = 8.4815, 7.0, 6, 16
 
