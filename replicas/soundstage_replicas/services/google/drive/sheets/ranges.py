@@ -47,7 +47,7 @@ def _parse(book: Workbook, text: str) -> Range | None:
     sheet, area = book.titled(title), parse_area(cells) if cells is not None else Area()
     is_bare = cells is None and not quoted
     if (is_bare or not area) and (found := book.named_ranges().get((cells or title).casefold())):
-        return Range(*found) if is_bare or found[0] is sheet else None
+        return Range(*found) if is_bare or sheet else None  # gspread puts the first sheet's title before any name
     return Range(sheet, area) if sheet and area else None
 
 

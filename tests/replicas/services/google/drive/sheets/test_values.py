@@ -47,6 +47,13 @@ def test_a_range_is_echoed_as_its_part_of_the_grid(book, given, echoed):
     assert book.call("GET", "/values:batchGet", ranges=given)["valueRanges"][0]["range"] == echoed
 
 
+def test_a_named_range_is_found_behind_any_sheets_title(book):
+    book.batch(addSheet={"properties": {"title": "Q1"}})
+    book.batch(addNamedRange={"namedRange": {"name": "amounts", "range": grid("C2:C4")}})
+    assert book.call("GET", "/values/'Q1'!amounts")["range"] == "Invoices!C2:C4"
+    assert book.refusal("GET", "/values/Nope!amounts") == "Unable to parse range: Nope!amounts"
+
+
 def test_what_google_refuses_is_refused_in_its_words(book):
     def put(a1, body, **query):
         return book.refusal("PUT", f"/values/{a1}", body, **{"valueInputOption": "RAW", **query})
