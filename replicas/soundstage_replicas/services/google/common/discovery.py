@@ -1,7 +1,7 @@
 """A discovery document, made from our own routes and resources."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from pydantic import BaseModel
@@ -28,7 +28,15 @@ class Place:
     has_own_host: bool
 
 
-def document(place: Place, scopes: Scopes, router: Router, media: Mapping[str, Media]) -> Json:
+def document(
+    place: Place,
+    scopes: Scopes,
+    router: Router,
+    media: Mapping[str, Media],
+    downloads: Collection[str],
+    ignored: Mapping[str, str],
+) -> Json:
+    """The last three are as a Dispatcher has them."""
     api, version = place.api, place.version
     host, service_path = (f"{api}.googleapis.com", "") if place.has_own_host else (SHARED_HOST, place.base_path[1:])
     root: Json = {}
@@ -40,6 +48,7 @@ def document(place: Place, scopes: Scopes, router: Router, media: Mapping[str, M
         path = place.base_path + route.path
         described = {"id": ".".join([api, *full_name]), "path": path[1 + len(service_path) :], **_method(scopes, route)}
         uploads = _upload(media[route.name], path) if route.name in media else {}
+        described |= {"supportsMediaDownload": True} if route.name in downloads else {}
         level.setdefault("methods", {})[name] = _with_resource_name(described) | uploads
     return {
         "kind": "discovery#restDescription",
@@ -54,7 +63,7 @@ def document(place: Place, scopes: Scopes, router: Router, media: Mapping[str, M
         "baseUrl": f"https://{host}/{service_path}",
         "batchPath": "batch" if place.has_own_host else f"batch/{api}/{version}",
         "auth": {"oauth2": {"scopes": {scope: {} for scope in scopes.own}}},
-        "parameters": {name: {"type": kind, "location": "query"} for name, kind in _COMMON.items()},
+        "parameters": {name: {"type": kind, "location": "query"} for name, kind in {**_COMMON, **ignored}.items()},
         "schemas": _schemas(router),
         **root,
     }

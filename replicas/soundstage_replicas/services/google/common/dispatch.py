@@ -73,6 +73,7 @@ class Dispatcher:
         has_own_host: Whether Google publishes it on a host of its own, and not on the one that the older APIs share.
         is_older_version: Whether another Dispatcher answers for the API's current version.
         downloads: The methods that take `alt=media`. A handler gives anything that is not JSON as a Reply.
+        ignored: The types of the parameters that make no difference here, which a client must still be able to send.
         types: Those of its bodies, if they are Messages.
         service_scopes: The fewest that open all of its service, if its widest does not.
     """
@@ -94,6 +95,7 @@ class Dispatcher:
     has_own_host: bool = False
     is_older_version: bool = False
     downloads: Collection[str] = ()
+    ignored: Mapping[str, str] = field(default_factory=dict)
     types: Types | None = None
     service_scopes: Sequence[str] = ()
 
@@ -153,6 +155,9 @@ class Dispatcher:
             return batch.run(call, self._call_part, self.max_batch_parts)
         if path in (f"/discovery/v1/apis/{self.api}/{self.version}/rest", "/$discovery/rest"):
             call.operation = "discovery"
+            if self.is_older_version:  # a client would find few methods in it, and nothing would be flagged
+                call.gap = "This version of the API is not replicated"
+                raise not_found()
             return json_reply(self._discovery)
         if self.media and (prefix := uploads.PREFIX.match(path)):
             return self._upload(call, path[prefix.end() :])
@@ -161,7 +166,7 @@ class Dispatcher:
     @cached_property
     def _discovery(self) -> Json:
         place = discovery.Place(self.api, self.version, self.base, self.family, self.has_own_host)
-        return discovery.document(place, self._authority.scopes, self.router, self.media)
+        return discovery.document(place, self._authority.scopes, self.router, self.media, self.downloads, self.ignored)
 
     def _call_part(self, call: Call[Any]) -> Reply:
         try:

@@ -17,6 +17,13 @@ _QUERIES = RateLimit("queries", 12_000, 60)
 _LACKING = (
     r"(?:apps|operations|teamdrives|files/[^/]+/(?:accessproposals|approvals|download|(?:list|modify)Labels))\b.*"
 )
+_IGNORED = dict.fromkeys(("includeLabels", "includePermissionsForView", "ocrLanguage"), "string") | dict.fromkeys(
+    (
+        *("acknowledgeAbuse", "allowItemDeletion", "enforceExpansiveAccess", "enforceSingleParent"),
+        *("ignoreDefaultVisibility", "includeCorpusRemovals", "useContentAsIndexableText"),
+    ),
+    "boolean",
+)
 
 DRIVE = Member(
     Dispatcher(
@@ -29,6 +36,7 @@ DRIVE = Member(
         service_scopes=scopes.WIDEST,
         media=dict.fromkeys(scripting.UPLOADS, _ANY_MEDIA),
         downloads=("files.get", "files.export", "revisions.get"),
+        ignored=_IGNORED,
         max_batch_parts=100,
         lacking=re.compile(_LACKING),
     ),
