@@ -48,6 +48,8 @@ services:
           - sheets.googleapis.com
           - docs.googleapis.com
           - docs.google.com
+          - drive.google.com
+          - drive.usercontent.google.com
 
   agent:
     image: ${AGENT_IMAGE:-set-agent-image.invalid/agent}

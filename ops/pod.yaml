@@ -62,6 +62,8 @@ spec:
         - sheets.googleapis.com
         - docs.googleapis.com
         - docs.google.com
+        - drive.google.com
+        - drive.usercontent.google.com
   # These start in order, and the first keeps running.
   initContainers:
     - name: soundstage

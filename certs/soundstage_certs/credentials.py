@@ -2,8 +2,11 @@
 
 import hashlib
 import json
+import os
 import re
+import shutil
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import TypeVar
 
@@ -39,6 +42,18 @@ def write_files(folder: Path, files: Mapping[str, str], key_folder: Path) -> Non
     for name, path in paths(folder, files).items():
         text = _KEY_MARK.sub(lambda it: json.dumps(_key(key_folder, it[0]))[1:-1], files[name])
         write_atomically(path, text.encode(), _READABLE)
+
+
+def copy_to_home(folder: Path, home_files: Mapping[str, str], home: Path) -> None:
+    """`home_files` has, by path in `home`, the variable of a file that was written in `folder`."""
+    sources = paths(folder, home_files.values())
+    for path, name in home_files.items():
+        target = Path(os.path.realpath(home / path))
+        # A fork starts with what the agent left in its parent's home, which may be a link or a file in the way.
+        with suppress(OSError):
+            if target.is_relative_to(home.resolve()) and not target.exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(sources[name], target)
 
 
 def _key(folder: Path, mark: str) -> str:

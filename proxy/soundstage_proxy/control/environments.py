@@ -215,6 +215,9 @@ def env_info(platform: Platform, environment: LiveEnvironment) -> EnvInfo:
         users=record.users,
         token_variables=_token_variables(registry, environment, tokens),
         credential_files=_credential_files(environment),
+        home_files={
+            path: name for it in environment.templates.values() for path, name in it.service.home_files.items()
+        },
         starts_at=record.start,
         now=now,
         data_folder=str(platform.store.home.absolute()),

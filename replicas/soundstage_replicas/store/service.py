@@ -333,6 +333,8 @@ class Service:
         credential_files: The JSON files that its clients sign in with, by the variable that names each. It is given
             the grant of the user's token. In a file, `oauth.PRIVATE_KEY` stands for an RSA key, which the client makes,
             and `oauth.ENCRYPTED_KEY` for one with `oauth.PASSPHRASE`.
+        home_files: For clients that look only in the home folder: by path there, the variable of one of those files.
+            A sealed command finds a copy of it in its own home.
         proxy_variables: Where its clients look for a proxy, if not in the usual ones.
         direct_url: The vendor's URL for the path of a direct route, if that is not just below `base_url`.
         time_zone: A user's, by its IANA name.
@@ -361,6 +363,7 @@ class Service:
     widest_scopes: tuple[str, ...] = ()
     variables: Callable[[Tokens, Database], dict[str, str]] = lambda tokens, db: {}
     credential_files: Callable[[Tokens, Database, Grant], Mapping[str, Json]] = lambda tokens, db, grant: {}
+    home_files: Mapping[str, str] = field(default_factory=dict)
     proxy_variables: tuple[str, ...] = ()
     direct_url: Callable[[str], str] | None = None
     time_zone: Callable[[Database, str], str | None] = lambda db, user_id: None

@@ -109,8 +109,11 @@ class Launch:
     @cached_property
     def _credentials(self) -> str:
         """A folder of the run's own, if the environment has any such files."""
-        files, keys = self.info.credential_files, self._client_files / CREDENTIALS
-        return self.scratch.credentials(lambda it: credentials.write_files(it, files, keys)) if files else ""
+        return self.scratch.credentials(self._write_credentials) if self.info.credential_files else ""
+
+    def _write_credentials(self, folder: Path) -> None:
+        credentials.write_files(folder, self.info.credential_files, self._client_files / CREDENTIALS)
+        credentials.copy_to_home(folder, self.info.home_files, Path(self.scratch.home))
 
     def _signing_in(self, folder: Path) -> dict[str, str]:
         """What the user has passed by name stays, such as their real key for a model's provider."""

@@ -75,6 +75,9 @@ class EnvInfo(Message):
         description=f"JSON to sign in with, by the variable that names its file. Put an RSA key for {PRIVATE_KEY}, "
         f"and one with the passphrase `{PASSPHRASE}` for {ENCRYPTED_KEY}.",
     )
+    home_files: dict[str, str] = Field(
+        {}, description="By path in a sandbox's own home, the variable of the file to sign in with that belongs there."
+    )
     starts_at: datetime
     now: datetime
     data_folder: str | None = Field(None, description="The server's. A sandbox on its machine must hide it.")

@@ -8,6 +8,7 @@ import pytest
 
 from soundstage import BashExecutor
 from soundstage.cli.settings import Format, prepare
+from soundstage_certs import credentials
 from tests.conftest import require
 from tests.replicas.services.google.signing_in import CALENDAR, PRIYA, SAM
 from tests.support.offline import can_seal
@@ -74,6 +75,26 @@ def test_sealed_code_keeps_its_own_files_and_sees_no_others(stage):
             assert "authorized_user" in second.execute('cat "$GOOGLE_TOKEN_FILE"').stdout
     with stage.environment("company/slack") as env:
         assert env.run(["cat", others], capture_output=True).stdout == b""
+
+
+def test_files_are_put_in_a_sealed_commands_own_home_and_never_in_the_users(stage, tmp_path, monkeypatch):
+    require(can_seal(), "needs unprivileged namespaces")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    compare = 'cmp -s ~/.config/gspread/service_account.json "$GOOGLE_SERVICE_ACCOUNT_FILE"'
+    with stage.environment("company/drive") as env:
+        assert [env.run(compare, shell=True, sealed=it).returncode for it in (True, False)] == [0, 2]
+    assert not (tmp_path / ".config").exists()
+
+
+def test_no_file_lands_outside_that_home_or_on_what_is_there(tmp_path):
+    (home := tmp_path / "home").mkdir()
+    (tmp_path / "key.json").write_text("{}")
+    (home / "own").write_text("mine")
+    (home / "link").symlink_to(tmp_path)
+    places = "in/side", "own", "own/below", "link/out", "../above", str(tmp_path / "elsewhere")
+    credentials.copy_to_home(tmp_path, dict.fromkeys(places, "KEY"), home)
+    assert {it.name for it in tmp_path.iterdir()} == {"key.json", "home"}
+    assert [(home / it).read_text() for it in places[:2]] == ["{}", "mine"]
 
 
 @pytest.mark.parametrize("own_folder", [False, True])

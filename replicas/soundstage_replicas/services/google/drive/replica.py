@@ -15,7 +15,7 @@ _APIS = ApiGroup(DRIVE, DRIVE_2, SHEETS, DOCS)
 
 
 def _handle(call: Call) -> Reply:
-    call.request = links.as_api_request(call.request)
+    call.request = links.as_api_request(call)
     return _APIS.handle(call)
 
 

@@ -2,6 +2,7 @@
 
 from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.google.common.errors import Lacking, bad_request
+from soundstage_replicas.services.google.drive import EDITORS_HOST
 from soundstage_replicas.services.google.drive.editor import Editor
 from soundstage_replicas.services.google.drive.schema import Call
 from soundstage_replicas.services.google.drive.sheets import objects
@@ -94,9 +95,17 @@ def _export(call: Call, file: Row, media_type: str) -> bytes:
     if media_type not in writing.WRITTEN:
         raise Lacking(f"Exporting a spreadsheet as {media_type}")
     book = _book(call, file)
-    return writing.write(
-        [_page(book, it) for it in (book.sheets[:1] if media_type in (CSV, TSV) else book.sheets)], media_type
-    )
+    sheets = _linked_sheet(call, book) or (book.sheets[:1] if media_type in (CSV, TSV) else book.sheets)
+    return writing.write([_page(book, it) for it in sheets], media_type)
+
+
+def _linked_sheet(call: Call, book: Workbook) -> list[Sheet]:
+    """An export link may name one, which Drive's API cannot."""
+    gid = dict(call.request.query).get("gid") if call.request.target.hostname == EDITORS_HOST else None
+    named = [it for it in book.sheets if str(it.id) == gid]
+    if gid and not named:
+        raise bad_request(f"No grid with id: {gid[:100]}")
+    return named
 
 
 def _page(book: Workbook, sheet: Sheet) -> Page:
