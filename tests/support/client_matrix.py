@@ -19,6 +19,7 @@ WRITTEN = {
     "linear": ("issues", "title"),
     "calendar": ("calendar_events", "summary"),
     "gmail": ("gmail_sent", "subject"),
+    "drive": ("drive_files", "name"),
     "box": ("box_files", "name"),
 }
 
@@ -142,6 +143,19 @@ client.setCredentials({{ access_token: process.env.GOOGLE_ACCESS_TOKEN }});
 const {{ messages }} = gmail({{ version: "v1", auth: client }}).users;
 const sent = await messages.send({{ userId: "me", requestBody: {{ raw: {_RAW!r} }} }});
 console.log((await messages.get({{ userId: "me", id: sent.data.id }})).data.snippet);"""
+_DRIVE_PYTHON = f"""
+import google.auth
+from googleapiclient.discovery import build
+documents = build("docs", "v1", credentials=google.auth.default()[0]).documents()
+print(documents.create(body={{"title": {TEXT!r}}}).execute()["title"])"""
+_GSPREAD = f"""
+import gspread
+print(gspread.service_account(os.environ["GOOGLE_APPLICATION_CREDENTIALS"]).create({TEXT!r}).title)"""
+_DRIVE_NODE = f"""
+const signedIn = new auth.GoogleAuth({{ scopes: ["https://www.googleapis.com/auth/drive"] }});
+const file = {{ requestBody: {{ name: {TEXT!r} }}, media: {{ mimeType: "text/plain", body: "content" }} }};
+console.log((await drive({{ version: "v3", auth: signedIn }}).files.create(file)).data.name);"""
+_RCLONE = f"echo content | rclone rcat 'drive:{TEXT}' && rclone lsf drive:"
 _BOX_PYTHON = f"""
 import io
 import box_sdk_gen as box
@@ -162,6 +176,7 @@ GROUPS = {
         _tool("curl", "-fsS", "--http2", *_CURL_POST, variant="offering HTTP/2"),
         _tool("curl", "-fsS", "--http1.1", *_CURL_POST, variant="over HTTP/1.1"),
         _tool("wget", "-nv", "-O-", "--header", _JSON, "--post-data", _MESSAGE, _POST_URL),
+        Client("rclone", "drive", ("sh", "-c", _RCLONE), "rclone"),
     ],
     "Python": [
         _python("requests", "slack", f"import requests; print(requests.post({_POST_URL!r}, json={_MESSAGE}).text)"),
@@ -172,6 +187,8 @@ GROUPS = {
         _python("gql", "linear", _GQL, "over aiohttp"),
         _python("google-api-python-client", "calendar", _GOOGLE_PYTHON),
         _python("google-api-python-client", "gmail", _GMAIL_PYTHON, "with a service account"),
+        _python("google-api-python-client", "drive", _DRIVE_PYTHON, "calling Docs"),
+        _python("gspread", "drive", _GSPREAD),
         _python("boxsdk", "box", _BOX_PYTHON),
     ],
     "Node": [
@@ -186,6 +203,7 @@ GROUPS = {
         _node_sdk("@linear/sdk", "linear", "LinearClient", _LINEAR_SDK),
         _node_sdk("@googleapis/calendar", "calendar", "auth, calendar", _GOOGLE_NODE),
         _node_sdk("@googleapis/gmail", "gmail", "auth, gmail", _GMAIL_NODE),
+        _node_sdk("@googleapis/drive", "drive", "auth, drive", _DRIVE_NODE),
         _node_sdk("box-node-sdk", "box", "BoxClient, BoxDeveloperTokenAuth", _BOX_NODE),
     ],
     "Java": [
