@@ -25,7 +25,12 @@ def read(book: Workbook, sheet: Sheet, dimension: str) -> dict[int, Json]:
     }
 
 
+def hidden(properties: dict[int, Json]) -> set[int]:
+    return {position for position, it in properties.items() if it.get("hiddenByUser")}
+
+
 def write(book: Workbook, sheet: Sheet, dimension: str, properties: dict[int, Json]) -> None:
+    book.changed.is_reshaped |= dimension == ROWS and hidden(properties) != hidden(read(book, sheet, ROWS))  # SUBTOTAL
     spans = []
     listed = enumerate(sorted(position for position, it in properties.items() if it))
     for (_, alike), run in groupby(listed, lambda it: (it[1] - it[0], properties[it[1]])):

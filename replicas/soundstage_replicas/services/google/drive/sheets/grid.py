@@ -45,8 +45,10 @@ class Changes:
     """What has happened to a spreadsheet since it was last recalculated.
 
     Attributes:
-        cells: By the key of each sheet, the positions at which something else was entered.
-        is_reshaped: Whether rows, columns, sheets or names have come, gone or moved, or the time zone has changed.
+        cells: By the key of each sheet, the positions at which something else was entered, or which have another
+            number format.
+        is_reshaped: Whether rows, columns, sheets or names have come, gone or moved, or something else has changed
+            that any formula may rest on: the time zone, the locale, what is hidden, or the formats of whole columns.
             The positions in `cells` may then be stale.
         filled: How many more cells it has, or with a minus fewer.
     """

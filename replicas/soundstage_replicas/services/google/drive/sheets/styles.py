@@ -33,7 +33,7 @@ class Styles:
         return dict(self._of_row(EVERY_ROW).get(column, {}) if own is None else own)
 
     def number_format(self, position: Position) -> Json | None:
-        return self.at(position).get("userEnteredFormat", {}).get("numberFormat")  # type: ignore[no-any-return]
+        return _number_format(self.at(position))
 
     def within(self, area: Area) -> dict[Position, Json]:
         """Those that are not empty."""
@@ -103,6 +103,7 @@ class Styles:
         if styles == self._of_row(key):
             return
         sheet.work.write(1 + len(str(styles)) // 500)
+        self._note_number_formats(key, shared | self._of_row(key), shared | styles)
         if record and styles:
             self._records[key] = sheet.db.update(record, styles=styles)
         elif record:
@@ -110,6 +111,21 @@ class Styles:
         else:
             place = {"sheet_key": sheet.key, "row_key": key, "file_id": sheet.record["file_id"]}
             self._records[key] = sheet.db.insert("drive_formats", **place, styles=styles)
+
+    def _note_number_formats(self, key: int, old: Json, new: Json) -> None:
+        """Formulas take theirs from the cells that they read, and functions of text read what those show."""
+        sheet, row = self._sheet, None if key == EVERY_ROW else self._sheet.rows.position(key)
+        for column in old.keys() | new.keys():
+            if _number_format(old.get(column, {})) == _number_format(new.get(column, {})):
+                continue
+            if row is None:
+                sheet.changed.is_reshaped = True
+            else:
+                sheet.changed.cells.setdefault(sheet.key, set()).add((row, self._column(column)))
+
+
+def _number_format(style: Json) -> Json | None:
+    return style.get("userEnteredFormat", {}).get("numberFormat")  # type: ignore[no-any-return]
 
 
 def _inherited(style: Json) -> Json:

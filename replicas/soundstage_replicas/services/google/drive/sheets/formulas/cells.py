@@ -4,6 +4,7 @@ from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from zoneinfo import ZoneInfo
 
 from soundstage_replicas.services.google.drive.sheets.areas import Area, Position
 from soundstage_replicas.services.google.drive.sheets.formulas.budget import CELLS_A_STEP, CHARACTERS_A_STEP, Budget
@@ -11,9 +12,11 @@ from soundstage_replicas.services.google.drive.sheets.formulas.precedents import
 from soundstage_replicas.services.google.drive.sheets.formulas.values import (
     CIRCULAR,
     Array,
+    Conversions,
     Error,
     Rows,
     Scalar,
+    View,
     with_format,
 )
 from soundstage_replicas.services.google.drive.sheets.grid import Cell, Sheet
@@ -71,6 +74,8 @@ class Cells:
     def __init__(self, book: Workbook, budget: Budget) -> None:
         self.book, self.budget = book, budget
         self.sheets = {it.key: it for it in book.sheets}
+        self.now = book.now.astimezone(ZoneInfo(book.record["time_zone"]))
+        self.conversions = Conversions(book.record["locale"], self.now.date())
         self.pending, self._circular = Places(), Places()
         self.precedents: set[Precedent] = set()
         self._stored: dict[Place, Cell] = {}
@@ -154,8 +159,13 @@ class Cells:
 class Range(Array):
     """Cells of a sheet. Only those that are looked at become a formula's precedents."""
 
-    def __init__(self, cells: Cells, sheet: Sheet, area: Area) -> None:
-        self.cells, self.sheet, self.area, self.height, self.width = cells, sheet, area, area.height, area.width
+    def __init__(self, cells: Cells, sheet: Sheet, area: Area, view: View | None = None) -> None:
+        self.cells, self.sheet, self.area, self.view = cells, sheet, area, view
+        self.height, self.width = area.height, area.width
+
+    def mapped(self, view: View) -> "Range":
+        """Only to be given to the library, whose copy of it then serves other formulas too."""
+        return Range(self.cells, self.sheet, self.area, view)
 
     @cached_property
     def rows(self) -> Rows:
@@ -166,7 +176,8 @@ class Range(Array):
     def rows_from(self, start: int) -> Rows:
         """Of one that has been read."""
         key, (top, left, bottom, right), value = self.sheet.key, self.area, self.cells.value
-        return [[value((key, row, column)) for column in range(left, right)] for row in range(top + start, bottom)]
+        rows = [[value((key, row, column)) for column in range(left, right)] for row in range(top + start, bottom)]
+        return [list(map(self.view, it)) for it in rows] if self.view else rows
 
     def at(self, row: int, column: int) -> Scalar:
         position = self.area.top + row, self.area.left + column

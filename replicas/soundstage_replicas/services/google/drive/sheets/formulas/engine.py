@@ -80,7 +80,7 @@ class Engine:
         self._budget = budget
         self._given: list[object] = []
         self._kept: list[object] = []
-        self._tall: dict[tuple[int, ...], _Copy] = {}
+        self._tall: dict[object, _Copy] = {}
         self._arrays: dict[Array, _Copy] = {}
         self._used = 0
         config = formualizer.EvaluationConfig()
@@ -142,8 +142,16 @@ class Engine:
         self._given.append(_for_library(term))
         return Code(f"GIVEN({len(self._given) - 1})", errors={term.type: term} if isinstance(term, Error) else {})
 
+    def expect_pattern(self, pattern: Scalar, among: Array) -> None:
+        """The library may compare each character of a pattern with each of a text."""
+        if isinstance(pattern, str) and ("*" in pattern or "?" in pattern):
+            self._budget.spend(len(pattern) * self._copy(among).characters / 10 / SCANNED_A_STEP)
+
+    def _copy(self, array: Array) -> _Copy:
+        return self._of_tall(array) if isinstance(array, Range) and array.height > _SHORT else self._of_other(array)
+
     def _range(self, array: Array) -> Code:
-        copy = self._of_tall(array) if isinstance(array, Range) and array.height > _SHORT else self._of_other(array)
+        copy = self._copy(array)
         self._budget.spend((array.size + copy.characters * array.height / copy.height / 20) / SCANNED_A_STEP)
         area = Area.at(copy.top, 0, array.height, array.width)
         return Code(
@@ -154,7 +162,7 @@ class Engine:
 
     def _of_tall(self, cells: Range) -> _Copy:
         """Ranges that differ only in their ends, as those of a running total do, share one."""
-        key = cells.sheet.key, cells.area.top, cells.area.left, cells.area.right
+        key = cells.sheet.key, cells.area.top, cells.area.left, cells.area.right, cells.view
         if key not in self._tall:
             self._budget.spend(30)
             self._tall[key] = _Copy(f"tall_{len(self._tall)}")

@@ -1,11 +1,9 @@
 """Calling functions as Sheets does: its conversions of arguments, and its rules for arrays where one value is due."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime
 from functools import cached_property
 from random import Random
 from typing import Any, NamedTuple
-from zoneinfo import ZoneInfo
 
 from soundstage_replicas.services.google.drive.sheets.formulas.cells import Cells, Range
 from soundstage_replicas.services.google.drive.sheets.formulas.engine import Code, Engine
@@ -13,12 +11,12 @@ from soundstage_replicas.services.google.drive.sheets.formulas.functions.signatu
 from soundstage_replicas.services.google.drive.sheets.formulas.precedents import Place, Precedent
 from soundstage_replicas.services.google.drive.sheets.formulas.values import (
     Array,
-    Conversions,
     Error,
     Failure,
     Rows,
     Scalar,
     checked,
+    comparable,
     format_of,
     identity,
     plain_text,
@@ -42,13 +40,8 @@ class Evaluation:
     def __init__(self, place: Place, cells: Cells, engine: Engine) -> None:
         self.place, self.cells, self.engine, self.budget = place, cells, engine, cells.budget
         self.sheet, self.is_array = cells.sheets[place[0]], False
-        self.convert = Conversions(cells.book.record["locale"], self.local_time.date())
+        self.convert = cells.conversions
         self._is_random = False
-
-    @cached_property
-    def local_time(self) -> datetime:
-        book = self.cells.book
-        return book.now.astimezone(ZoneInfo(book.record["time_zone"]))
 
     def mark_volatile(self) -> None:
         self.cells.precedents.add(Precedent.volatile(self.place[0]))
@@ -135,8 +128,12 @@ class Evaluation:
         return result
 
     def _converted(self, kind: str, term: Any, where: str, takes_code: bool) -> object:
-        if kind in "x_" or (takes_code and isinstance(term, Code) and kind in ("nr" if term.is_number else "r")):
+        if kind in "x_" or (takes_code and isinstance(term, Code) and kind in ("nmr" if term.is_number else "r")):
             return term
+        if kind in "ml":
+            if isinstance(term := self.settled(term), Array | None):
+                return self.array(term)
+            return term if isinstance(term, float) else self._converted("n" if kind == "m" else "b", term, where, False)
         if kind in "rga":
             term = self.settled(term)
             return term if kind == "r" or isinstance(term, Array) else self.array(checked(term))
@@ -155,7 +152,7 @@ class Evaluation:
             case "c":
                 return self.convert.criterion(value)
             case "q":
-                return checked(rounded(value))
+                return checked(comparable(value))
         return value if kind == "e" else checked(value)
 
 

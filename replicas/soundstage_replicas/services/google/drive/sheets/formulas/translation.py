@@ -16,6 +16,7 @@ from soundstage_replicas.services.google.drive.sheets.formulas.engine import Eng
 from soundstage_replicas.services.google.drive.sheets.formulas.evaluation import Evaluation, Lambda, Term
 from soundstage_replicas.services.google.drive.sheets.formulas.functions import (  # noqa: F401
     arrays,
+    criteria,
     dates,
     library,
     logic,

@@ -1,6 +1,7 @@
 """What formulas compute with, and how Sheets turns one kind of value into another."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -53,6 +54,7 @@ class Formatted(float):
 
 Scalar = bool | float | str | Error | None  # None is blank
 Rows = Sequence[Sequence[Scalar]]
+View = Callable[[Scalar], Scalar]
 
 
 class Array:
@@ -77,6 +79,9 @@ class Array:
 
     def part(self, area: Area) -> "Array":
         return Array([row[area.left : area.right] for row in self._rows[area.top : area.bottom]])
+
+    def mapped(self, view: View) -> "Array":
+        return Array([list(map(view, it)) for it in self._rows])
 
     def row(self, index: int) -> "Array":
         return self.part(Area.at(index, 0, 1, self.width))
@@ -114,6 +119,16 @@ def identity(value: Scalar) -> tuple[bool, Scalar]:
 def rounded(value: Scalar) -> Scalar:
     """To the 15 digits that Sheets compares, so that 0.1+0.2=0.3."""
     return float(f"{value:.15g}") if isinstance(value, float) and abs(value) < 1e308 else value
+
+
+def comparable(value: Scalar) -> Scalar:
+    """As Sheets compares and sorts it. The library would know the case and the order only of ASCII."""
+    if not isinstance(value, str):
+        return rounded(value)
+    if (text := value.casefold()).isascii():
+        return text
+    text = unicodedata.normalize("NFD", text)
+    return "".join(it for it in text if not unicodedata.combining(it)) + "\1" + text
 
 
 def plain_text(value: Scalar) -> str:
@@ -163,10 +178,15 @@ class Conversions(NamedTuple):
     def criterion(self, value: Scalar) -> Scalar:
         """Of COUNTIF and its kin. The library does not read dates or amounts of money in one."""
         if not isinstance(value, str):
-            return checked(value)
+            return checked(rounded(value))
         operator = next(it for it in ("<=", ">=", "<>", "<", ">", "=", "") if value.startswith(it))
-        number = self.typed_number(value.removeprefix(operator))
-        return value if number is None else f"{operator}{float(number)!r}"
+        number = rounded(self.typed_number(value.removeprefix(operator)))
+        return value if number is None else number if operator in ("=", "") else f"{operator}{number!r}"
+
+    def as_typed(self, value: Scalar) -> Scalar:
+        """Text that spells a number or a date is that number."""
+        number = self.typed_number(value) if isinstance(value, str) else None
+        return rounded(value if number is None else number)
 
 
 def _mismatch(text: str, where: str, kind: str) -> Failure:

@@ -129,6 +129,7 @@ def set_basic_filter(book: Workbook, body: Json) -> None:
         book.db.update(record, spec=spec)
     else:
         objects.add(book, "basicFilter", sheet, spec)
+    book.changed.is_reshaped = True  # for SUBTOTAL
     if spec.get("sortSpecs"):
         area = editable(book, spec["range"]).area
         sort(book, Range(sheet, area._replace(top=area.top + 1)), spec["sortSpecs"])
@@ -138,6 +139,7 @@ def set_basic_filter(book: Workbook, body: Json) -> None:
 def clear_basic_filter(book: Workbook, body: Json) -> None:
     for it in book.objects("basicFilter", book.sheet(body.get("sheetId", 0))):
         book.db.delete(it)
+        book.changed.is_reshaped = True
 
 
 @request("addFilterView")

@@ -93,7 +93,7 @@ def update_spreadsheet_properties(book: Workbook, body: Json) -> None:
     settings = book.record["settings"] | {name: it for name, it in new.items() if it != old.get(name)}
     book.file = book.db.update(book.file, name=title)
     book.record = book.db.update(book.record, locale=locale, time_zone=zone, settings=settings)
-    book.changed.is_reshaped |= zone != old["timeZone"]
+    book.changed.is_reshaped |= (zone, locale) != (old["timeZone"], old["locale"])
 
 
 def _set_properties(book: Workbook, sheet: Sheet, new: Json) -> None:

@@ -15,6 +15,7 @@ from soundstage_replicas.services.google.drive.sheets.formulas.values import (
     Scalar,
     checked,
     column_of,
+    comparable,
     failure,
     identity,
 )
@@ -201,7 +202,7 @@ def _sort_column(run: Evaluation, array: Array, key: Array) -> Array:
 
 def _rank(value: Scalar) -> tuple[int, float | str]:
     if isinstance(value, str):
-        return 1, value.casefold()
+        return 1, str(comparable(value))
     if isinstance(value, bool | float):
         return 2 if isinstance(value, bool) else 0, value
     return 3 if value else 4, 0

@@ -22,12 +22,12 @@ _UNIX_EPOCH = 25_569
 @function("TODAY", "")
 def _today(run: Evaluation) -> float:
     run.mark_volatile()
-    return Formatted(serial_of(run.local_time.date()), run.convert.number_format("DATE"))
+    return Formatted(serial_of(run.cells.now.date()), run.convert.number_format("DATE"))
 
 
 @function("NOW", "")
 def _now(run: Evaluation) -> float:
-    now = run.local_time
+    now = run.cells.now
     seconds = now.hour * 3600 + now.minute * 60 + now.second + now.microsecond // 1000 / 1000
     return Formatted(_today(run) + seconds / DAY_SECONDS, run.convert.number_format("DATE_TIME"))
 

@@ -6,7 +6,14 @@ from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.drive.sheets.formulas.engine import Code
 from soundstage_replicas.services.google.drive.sheets.formulas.evaluation import Evaluation
 from soundstage_replicas.services.google.drive.sheets.formulas.functions.signatures import FUNCTIONS, Function
-from soundstage_replicas.services.google.drive.sheets.formulas.values import Array, Error, Scalar, failure
+from soundstage_replicas.services.google.drive.sheets.formulas.values import (
+    Array,
+    Error,
+    Scalar,
+    format_of,
+    rounded,
+    with_format,
+)
 
 Argument = Scalar | Array | Code
 
@@ -38,13 +45,14 @@ _GIVING_NUMBERS = {
     "nnnnnn": "CUMIPMT CUMPRINC",
     "nnnnnn|n": "PRICE YIELD",
     "nnng": "SERIESSUM",
-    "nn|r": "NETWORKDAYS WORKDAY",
-    "nn|vr": "NETWORKDAYS.INTL WORKDAY.INTL",
+    "nn|m": "NETWORKDAYS WORKDAY",
+    "nn|vm": "NETWORKDAYS.INTL WORKDAY.INTL",
     "nss": "CONVERT",
-    "r*r": """AVEDEV AVERAGE AVERAGEA COUNT COUNTA DEVSQ GCD GEOMEAN HARMEAN KURT LCM MAX MAXA MEDIAN MIN MINA MODE
-        MODE.SNGL MULTINOMIAL PRODUCT SKEW SKEW.P STDEV STDEV.P STDEV.S STDEVA STDEVP STDEVPA SUM SUMSQ VAR VAR.P VAR.S
+    "r*r": "COUNT COUNTA",
+    "m*m": """AVEDEV AVERAGE AVERAGEA DEVSQ GCD GEOMEAN HARMEAN KURT LCM MAX MAXA MEDIAN MIN MINA
+        MULTINOMIAL PRODUCT SKEW SKEW.P STDEV STDEV.P STDEV.S STDEVA STDEVP STDEVPA SUM SUMSQ VAR VAR.P VAR.S
         VARA VARP VARPA""",
-    "nr*r": "NPV",
+    "nm*m": "NPV",
     "g": "COUNTBLANK",
     "gn": "LARGE PERCENTILE PERCENTILE.EXC PERCENTILE.INC QUARTILE QUARTILE.EXC QUARTILE.INC SMALL TRIMMEAN",
     "g|n": "IRR",
@@ -57,12 +65,9 @@ _GIVING_NUMBERS = {
     "gg|n": "XIRR",
     "ggnn": "T.TEST TTEST",
     "ngg": "FORECAST FORECAST.LINEAR XNPV",
-    "gc": "COUNTIF",
-    "gc*gc": "COUNTIFS",
-    "ggc*gc": "AVERAGEIFS MAXIFS MINIFS SUMIFS",
     "gvg": "DAVERAGE DCOUNT DCOUNTA DMAX DMIN DPRODUCT DSTDEV DSTDEVP DSUM DVAR DVARP",
     "t": "ARABIC LEN UNICODE",
-    "tt|n": "FIND SEARCH",
+    "tt|n": "FIND",
     "s": "BIN2DEC HEX2DEC IMABS IMAGINARY IMARGUMENT IMREAL OCT2DEC",
     "sn": "DECIMAL",
     "e": "N",
@@ -75,9 +80,10 @@ _OTHERS = {
     "nn|s": "COMPLEX",
     "nn|nbs": "ADDRESS",
     "b": "NOT",
-    "r*r": "AND OR XOR IMPRODUCT IMSUM",
+    "l*l": "AND OR XOR",
+    "r*r": "IMPRODUCT IMSUM",
     "gvg": "DGET",
-    "t": "CLEAN PROPER TRIM",
+    "t": "CLEAN PROPER",
     "t|n": "LEFT RIGHT",
     "tnn": "MID",
     "tnnt": "REPLACE",
@@ -107,12 +113,13 @@ _NAMES_COUNTING = """
 """
 
 _NAMES_KEEPING_FORMAT = """
-    ABS ADD AVERAGE AVERAGEIFS CEILING FLOOR INT LARGE MAX MAXIFS MEDIAN MIN MINIFS MINUS MROUND ROUND ROUNDDOWN
-    ROUNDUP SMALL SUM SUMIFS TRUNC UMINUS
+    ABS ADD AVERAGE CEILING FLOOR INT LARGE MAX MEDIAN MIN MINUS MROUND ROUND ROUNDDOWN
+    ROUNDUP SMALL SUM TRUNC UMINUS
 """
 _COUNTING, _KEEPING_FORMAT = set(_NAMES_COUNTING.split()), set(_NAMES_KEEPING_FORMAT.split())
 _FORMATS = dict.fromkeys(("FV", "IPMT", "NPV", "PMT", "PPMT", "PV"), "CURRENCY") | {"TIME": "TIME"}
 _FORMATS |= dict.fromkeys(("WORKDAY", "WORKDAY.INTL"), "DATE") | dict.fromkeys(("IRR", "MIRR", "RATE"), "PERCENT")
+_TO_MULTIPLES = {"INT", "ISO.CEILING", *(it + end for it in ("CEILING", "FLOOR") for end in ("", ".MATH", ".PRECISE"))}
 _MOMENTS = "DATE", "DATE_TIME"
 
 
@@ -123,8 +130,10 @@ def _call(name: str, is_number: bool, run: Evaluation, *arguments: Argument) -> 
         _count(name, run, arguments)
     if name in ("COUNT", "COUNTA"):  # the library passes on an error that is not in an array
         arguments = tuple(Array([[it]]) if isinstance(it, Error) else it for it in arguments)
-    if name.endswith("IFS") and len({(it.height, it.width) for it in arguments if isinstance(it, Array)}) > 1:
-        raise failure("VALUE", f"Array arguments to {name} are of different size.")
+    if name.startswith(("NETWORKDAYS", "WORKDAY")):  # holidays may be text
+        arguments = tuple(it.mapped(run.convert.as_typed) if isinstance(it, Array) else it for it in arguments)
+    if name in _TO_MULTIPLES:
+        arguments = _snapped(arguments)
     operands = [run.engine.operand(it) for it in arguments]
     code = run.engine.code(name, operands, _LAYOUTS.get(name, ""))
     if name in ("DIVIDE", "MOD", "QUOTIENT"):
@@ -132,6 +141,18 @@ def _call(name: str, is_number: bool, run: Evaluation, *arguments: Argument) -> 
         code = code._replace(errors={by_zero.type: by_zero, **code.errors})
     number_format = run.convert.number_format(_FORMATS[name]) if name in _FORMATS else _inferred(name, operands, run)
     return code._replace(is_number=is_number, format=number_format)
+
+
+def _snapped(arguments: tuple[Argument, ...]) -> tuple[Argument, ...]:
+    """A number that is a multiple to 15 digits needs no rounding. The library finds that FLOOR(0.3, 0.1) is 0.2."""
+    number, factor = (*arguments, 1.0)[:2]
+    if not (isinstance(number, float) and isinstance(factor, float) and number and factor > 0):
+        return arguments
+    times = rounded(number / factor)
+    if not (isinstance(times, float) and times and times.is_integer()):
+        return arguments
+    exact = float(f"{number:.15g}")
+    return (with_format(exact, format_of(number)), abs(exact), *arguments[2:])[: len(arguments)]
 
 
 def _count(name: str, run: Evaluation, arguments: tuple[Argument, ...]) -> None:
@@ -157,12 +178,14 @@ def _inferred(name: str, operands: list[Code], run: Evaluation) -> Json | None:
         return None
     if name == "ADD" and set(kinds) == {"DATE", "TIME"}:
         return run.convert.number_format("DATE_TIME")
-    return operands[0].format if name.endswith("IFS") else formats[0]
+    return formats[0]
 
 
 def _register(name: str, signature: str, is_number: bool) -> None:
     body = partial(_call, name, is_number)
-    FUNCTIONS[name] = Function(name, signature, body, takes_code=name not in {*_COUNTING, "COUNT", "COUNTA"})
+    FUNCTIONS[name] = Function(
+        name, signature, body, takes_code=name not in {*_COUNTING, *_TO_MULTIPLES, "COUNT", "COUNTA"}
+    )
 
 
 for _table in _GIVING_NUMBERS, _OTHERS:

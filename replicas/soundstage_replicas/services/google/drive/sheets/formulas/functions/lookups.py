@@ -8,7 +8,14 @@ from soundstage_replicas.services.google.drive.sheets.formulas.cells import Rang
 from soundstage_replicas.services.google.drive.sheets.formulas.evaluation import Evaluation, Term
 from soundstage_replicas.services.google.drive.sheets.formulas.functions.signatures import function
 from soundstage_replicas.services.google.drive.sheets.formulas.references import parse_reference
-from soundstage_replicas.services.google.drive.sheets.formulas.values import Array, Error, Scalar, failure, plain_text
+from soundstage_replicas.services.google.drive.sheets.formulas.values import (
+    Array,
+    Error,
+    Scalar,
+    comparable,
+    failure,
+    plain_text,
+)
 
 _FARTHEST = 2**15  # column that OFFSET reaches
 
@@ -151,6 +158,7 @@ def _xlookup(run: Evaluation, key: Scalar, among: Array, results: Array, *option
     if not (is_column or (among.height == 1 and among.width == results.width)):
         raise failure("VALUE", "Array arguments to XLOOKUP are of different size.")
     missing, match, search = (*options, None, None, None)[:3]
+    run.engine.expect_pattern(key, among)
     found = run.engine.call("XMATCH", key, among, match or 0.0, search or 1.0)
     if not isinstance(found, float):
         return _not_found("XLOOKUP", key) if missing is None else missing
@@ -169,10 +177,27 @@ def _check_index(name: str, index: int, most: int) -> None:
 def _position(run: Evaluation, name: str, key: Scalar, among: Array, *modes: float) -> int:
     if min(among.height, among.width) > 1:
         raise failure("N_A", f"{name} range must be a single row or a single column.")
+    run.engine.expect_pattern(key, among)
     found = None if key is None else run.engine.call("XMATCH" if name == "XMATCH" else "MATCH", key, among, *modes)
+    if isinstance(found, Error) and modes == (1.0,):
+        found = _by_halving(run, key, among)
     if not isinstance(found, float):
         raise failure("N_A", _not_found(name, key).message)
     return int(found) - 1
+
+
+def _by_halving(run: Evaluation, key: Scalar, among: Array) -> float | None:
+    """The library finds nothing in a range that is not sorted. Google searches it as if it were."""
+    run.budget.make_array(among.size)
+    kind = float if isinstance(key, float) else type(key)
+    alike: list[tuple[Scalar, int]] = [(it, at) for at, it in enumerate(among.values(), 1) if isinstance(it, kind)]
+    low, high, sought = 0, len(alike) - 1, comparable(key)
+    while low <= high:
+        middle = (low + high) // 2
+        if (value := comparable(alike[middle][0])) == sought:
+            return float(alike[middle][1])
+        low, high = (middle + 1, high) if value < sought else (low, middle - 1)  # type: ignore[operator]
+    return float(alike[high][1]) if high >= 0 else None
 
 
 def _not_found(name: str, key: Scalar) -> Error:

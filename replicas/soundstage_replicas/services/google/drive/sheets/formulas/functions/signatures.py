@@ -3,8 +3,9 @@
 A signature has a letter for each parameter. Those after `|` are optional, and those after `*` repeat.
 
     One value: n a number, i a whole number, b a boolean, t text as it is shown, s text without its format,
-        c a criterion, v any but an error, e any, q any to 15 digits.
-    Many: r a range, an array or one value, g the same but always as an array, a as g and within ARRAYFORMULA.
+        c a criterion, v any but an error, e any, q any as it is compared.
+    Many: r a range, an array or one value, g the same but always as an array, a as g and within ARRAYFORMULA,
+        m as r but one value becomes a number, l as r but it becomes a boolean.
     Other: x whatever it is, and _ not yet evaluated.
 """
 

@@ -8,7 +8,7 @@ from soundstage_replicas.services.google.common.cpu_limit import check_time_left
 from soundstage_replicas.services.google.common.errors import GoogleError
 from soundstage_replicas.services.google.common.patterns import MAX_CHARACTERS, compiled
 from soundstage_replicas.services.google.drive.sheets.formats.display import shown
-from soundstage_replicas.services.google.drive.sheets.formulas.budget import CHARACTERS_A_STEP
+from soundstage_replicas.services.google.drive.sheets.formulas.budget import CHARACTERS_A_STEP, SCANNED_A_STEP
 from soundstage_replicas.services.google.drive.sheets.formulas.evaluation import Evaluation, Term
 from soundstage_replicas.services.google.drive.sheets.formulas.functions.signatures import FUNCTIONS, function
 from soundstage_replicas.services.google.drive.sheets.formulas.values import (
@@ -101,6 +101,24 @@ def _lower(run: Evaluation, text: str) -> str:
 @function("UPPER", "t")
 def _upper(run: Evaluation, text: str) -> str:
     return _joined(run, "", [text.upper()])
+
+
+@function("TRIM", "t")
+def _trim(run: Evaluation, text: str) -> str:
+    """The library's takes non-breaking spaces too."""
+    return _joined(run, " ", [it for it in text.strip(" \t\r\n").split(" ") if it])
+
+
+@function("SEARCH", "tt|n")
+def _search(run: Evaluation, sought: str, text: str, start: float = 1.0) -> Term:
+    run.budget.spend(len(sought) * len(text) / SCANNED_A_STEP)
+    # İ is the one letter whose small form is longer.
+    found = run.engine.call("SEARCH", *(it.replace("İ", "i").lower() for it in (sought, text)), start)
+    return (
+        Error("VALUE", f"In SEARCH evaluation, cannot find '{sought[:100]}' within '{text[:100]}'.")
+        if isinstance(found, Error)
+        else found
+    )
 
 
 @function("CODE", "t")
