@@ -16,6 +16,7 @@ from soundstage_replicas.services.google.drive.sheets.formulas.recalculation imp
 from soundstage_replicas.services.google.drive.sheets.grid import Cell
 from soundstage_replicas.services.google.drive.sheets.styles import Styles
 from soundstage_replicas.services.google.drive.sheets.workbook import Workbook, grid_range
+from tests.replicas.services.google.drive.sheets.ledger import grid, rows
 
 NOW = datetime(2026, 3, 2, 5, 30, tzinfo=UTC)
 DATA = [
@@ -65,8 +66,8 @@ class Spreadsheet:
 
     def shown(self, a1):
         area, cells = parse_area(a1), self.cells(a1)
-        rows = ([cells.get(cell_name((y, x))) for x in range(area.left, area.right)] for y in range(*area.span(ROWS)))
-        return ";".join("|".join(map(_shown, it)).rstrip("|") for it in rows).rstrip(";")
+        lines = ([cells.get(cell_name((y, x))) for x in range(area.left, area.right)] for y in range(*area.span(ROWS)))
+        return ";".join("|".join(map(_shown, it)).rstrip("|") for it in lines).rstrip(";")
 
 
 def _shown(cell):
@@ -191,6 +192,35 @@ def test_what_is_volatile_follows_the_clock_and_the_seed_at_each_write():
     assert first.values()["A2"] != before["A2"]
 
 
+def test_formulas_follow_formats_filters_and_hidden_rows(book):
+    book.batch(addSheet={"properties": {"sheetId": 77, "title": "New"}})
+    totals = "=SUBTOTAL(9,A2:A6)", "=SUBTOTAL(109,A2:A6)", "=SUM(A2:A4)", "=LEFT(A2,2)"
+    book.put("New!A1", ["Amount", *totals], [1], [2], [4], ["=SUBTOTAL(9,A2:A4)"])
+    assert book.get("New!B1:E1") == [["7", "7", "7", "1"]]
+
+    rule = {"columnIndex": 0, "filterCriteria": {"hiddenValues": ["2"]}}
+    book.batch(setBasicFilter={"filter": {"range": grid("A1:A4", 77), "filterSpecs": [rule]}})
+    hidden = {"range": rows(3, 4, sheet=77), "properties": {"hiddenByUser": True}, "fields": "hiddenByUser"}
+    book.batch(updateDimensionProperties=hidden)
+    assert book.get("New!B1:E1") == [["5", "1", "7", "1"]]
+
+    book.batch(clearBasicFilter={"sheetId": 77})
+    money = {"userEnteredFormat": {"numberFormat": {"type": "CURRENCY", "pattern": "$0"}}}
+    book.batch(repeatCell={"range": grid("A2:A4", 77), "cell": money, "fields": "userEnteredFormat"})
+    assert book.get("New!B1:E1") == [["$7", "$3", "$7", "$1"]]
+
+
+def test_a_spilled_array_moves_with_its_rows(book):
+    book.batch(addSheet={"properties": {"sheetId": 77, "title": "New"}})
+    book.put("New!A1", [1, "=ARRAYFORMULA(A1:A3*2)"], [2], [3])
+
+    book.batch(insertDimension={"range": rows(1, 2, sheet=77)})
+    assert book.get("New") == [["1", "2"], ["", "0"], ["2", "4"], ["3", "6"]]
+
+    book.batch(deleteDimension={"range": rows(0, 1, sheet=77)})
+    assert book.get("New") == [[], ["2"], ["3"]]
+
+
 def test_a_write_costs_the_same_however_many_other_formulas_there_are():
     def cost(rows):
         it = Spreadsheet(rows)
@@ -253,13 +283,15 @@ def test_recalculating_what_changed_equals_calculating_everything(seed):
 @pytest.mark.parametrize(
     ("formula", "limit"),
     [
-        ("=SEQUENCE(1e9)", "2000000 cells"),
-        ("=MAKEARRAY(1e5,1e5,LAMBDA(r,c,1))", "2000000 cells"),
-        ("=SUMPRODUCT(A:A*TRANSPOSE(A:A))", "2000000 cells"),
-        ("=SUM(SEQUENCE(1e4)*1,WRAPROWS(1,1e9))", "2000000 cells"),
-        ("=FACT(1e9)", "2000000 steps"),
-        ("=WORKDAY(1,1e12)", "2000000 steps"),
-        ("=LET(f,LAMBDA(f,f(f)),f(f))", "100 deep"),
+        ("=SEQUENCE(1e9)", "1000000 cells"),
+        ("=MAKEARRAY(1e5,1e5,LAMBDA(r,c,1))", "1000000 cells"),
+        ("=SUMPRODUCT(A:A*TRANSPOSE(A:A))", "1000000 cells"),
+        ("=SUM(SEQUENCE(1e4)*1,WRAPROWS(1,1e9))", "1000000 cells"),
+        ('=SORT(IF(SEQUENCE(2000),REPT("é",30000)))', "1000000 steps"),
+        ("=SEQUENCE(20001,10)", "200000 cells"),
+        ("=FACT(1e9)", "1000000 steps"),
+        ("=WORKDAY(1,1e12)", "1000000 steps"),
+        ("=LET(f,LAMBDA(f,f(f)),f(f))", "72 deep"),
         ("=" + "(" * 5000 + "1" + ")" * 5000, "72 levels"),
         ("=" + "1+" * 5000 + "1", "256 of operators"),
     ],
@@ -271,6 +303,12 @@ def test_a_formula_past_a_limit_is_refused(formula, limit):
 
     assert refused.value.reply.status == 400
     assert limit.encode() in refused.value.reply.body
+
+
+def test_the_deepest_formula_is_refused_within_pythons_stack(book):
+    formula = "=LET(f,LAMBDA(f," + "MAP(1,LAMBDA(x," * 30 + "f(f)" + "))" * 30 + "),f(f))"
+
+    assert "72 deep" in book.refusal("PUT", "/values/Z1", {"values": [[formula]]}, valueInputOption="USER_ENTERED")
 
 
 @pytest.mark.slow

@@ -4,9 +4,9 @@ from soundstage_replicas.plugin import give_way
 from soundstage_replicas.services.google.common.errors import GoogleError, invalid_argument
 
 MAX_FORMULAS = 50_000  # recalculated at once
-MAX_STEPS = 2_000_000
-MAX_ARRAY_CELLS = 2_000_000
-MAX_DEPTH = 100  # of calls, those of a LAMBDA included
+MAX_STEPS = 1_000_000
+MAX_ARRAY_CELLS = 1_000_000
+MAX_DEPTH = 72  # of calls, those of a LAMBDA included. The library parses as many, and Python's stack holds them
 MAX_ROUNDS = 100  # of arrays that read what others have spilled
 
 # A step is one part of a formula, or one element of an array that it computes. These cost as much:

@@ -7,7 +7,7 @@ from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.drive.sheets.areas import Area, cell_name
 from soundstage_replicas.services.google.drive.sheets.formats.entry import whole_if_possible
 from soundstage_replicas.services.google.drive.sheets.formulas import precedents
-from soundstage_replicas.services.google.drive.sheets.formulas.budget import Budget
+from soundstage_replicas.services.google.drive.sheets.formulas.budget import Budget, over_limit
 from soundstage_replicas.services.google.drive.sheets.formulas.cells import Cells, InCycle, NotReady, Places
 from soundstage_replicas.services.google.drive.sheets.formulas.engine import Engine
 from soundstage_replicas.services.google.drive.sheets.formulas.precedents import Kind, Place, Precedent, Search
@@ -21,6 +21,7 @@ from soundstage_replicas.services.google.drive.sheets.formulas.values import (
     format_of,
 )
 from soundstage_replicas.services.google.drive.sheets.grid import Cell
+from soundstage_replicas.services.google.drive.sheets.limits import MAX_FILLED_CELLS
 from soundstage_replicas.services.google.drive.sheets.workbook import Workbook
 
 _SPILLED = (
@@ -85,6 +86,7 @@ class Calculation:
             yield from self._settle(place, result, read.pop(place))
 
     def _result(self, place: Place, engine: Engine, read: dict[Place, set[Precedent]]) -> Scalar | Array:
+        self._budget.spend(3)
         self._cells.precedents = read[place] = set()
         try:
             return evaluate(self._formula(place), place, self._cells, engine)
@@ -99,6 +101,8 @@ class Calculation:
     def _settle(self, place: Place, result: Scalar | Array, read: set[Precedent]) -> list[Place]:
         spilled: dict[Place, Cell] = {}
         if isinstance(result, Array):
+            if sum(it is not None for it in result.values()) > MAX_FILLED_CELLS:
+                raise over_limit(f"an array can fill {MAX_FILLED_CELLS} cells")
             area = Area.at(*place[1:], result.height, result.width)
             error = self._obstacle(place, area, read)
             read.add(Precedent(Kind.BLOCKED if error else Kind.SPILLED, place[0], area))

@@ -3,7 +3,6 @@
 from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from soundstage_replicas.services.google.drive.sheets.areas import Area, Position
@@ -17,6 +16,7 @@ from soundstage_replicas.services.google.drive.sheets.formulas.values import (
     Rows,
     Scalar,
     View,
+    characters,
     with_format,
 )
 from soundstage_replicas.services.google.drive.sheets.grid import Cell, Sheet
@@ -78,14 +78,17 @@ class Cells:
         self.conversions = Conversions(book.record["locale"], self.now.date())
         self.pending, self._circular = Places(), Places()
         self.precedents: set[Precedent] = set()
+        self._names: dict[str, tuple[Sheet, Area]] | None = None
         self._stored: dict[Place, Cell] = {}
         self._changed: dict[Place, Cell | None] = {}
         self._blocks: dict[Place, Styles] = {}
         self._loaded: set[tuple[int, Area]] = set()
 
-    @cached_property
+    @property
     def names(self) -> dict[str, tuple[Sheet, Area]]:
-        return self.book.named_ranges()
+        if self._names is None:  # Python 3.11's cached_property would hold a lock while a request gives way
+            self._names = self.book.named_ranges()
+        return self._names
 
     def range(self, sheet: Sheet, area: Area) -> "Range":
         """As much of it as the sheet has, and at least one cell."""
@@ -161,22 +164,25 @@ class Range(Array):
 
     def __init__(self, cells: Cells, sheet: Sheet, area: Area, view: View | None = None) -> None:
         self.cells, self.sheet, self.area, self.view = cells, sheet, area, view
-        self.height, self.width = area.height, area.width
+        self._rows, self.height, self.width = (), area.height, area.width
 
     def mapped(self, view: View) -> "Range":
         """Only to be given to the library, whose copy of it then serves other formulas too."""
         return Range(self.cells, self.sheet, self.area, view)
 
-    @cached_property
+    @property
     def rows(self) -> Rows:
-        self.cells.budget.make_array(self.size)
-        self.cells.read(self.sheet.key, self.area)
-        return self.rows_from(0)
+        if not self._rows:
+            self.cells.budget.make_array(self.size)
+            self.cells.read(self.sheet.key, self.area)
+            self._rows = self.rows_from(0)
+        return self._rows
 
     def rows_from(self, start: int) -> Rows:
         """Of one that has been read."""
         key, (top, left, bottom, right), value = self.sheet.key, self.area, self.cells.value
         rows = [[value((key, row, column)) for column in range(left, right)] for row in range(top + start, bottom)]
+        self.cells.budget.spend(characters(rows) / CHARACTERS_A_STEP)
         return [list(map(self.view, it)) for it in rows] if self.view else rows
 
     def at(self, row: int, column: int) -> Scalar:

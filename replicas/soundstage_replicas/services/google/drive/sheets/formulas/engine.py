@@ -171,6 +171,7 @@ class Engine:
         self._budget.expect_array(cells.size)
         cells.cells.read(cells.sheet.key, cells.area)
         if cells.height > copy.height:
+            self._budget.make_array((cells.height - copy.height) * cells.width)
             self._extend(copy, cells.rows_from(copy.height))
         return copy
 
@@ -194,10 +195,12 @@ class Engine:
                     copy.format = copy.format or (row, format_of(it))
                 elif isinstance(it, Error):
                     copy.errors.setdefault(it.type, (row, it))
-        self._budget.make_array(len(rows) * len(rows[0]))
-        self._budget.spend(_STEPS_A_CALL + len(rows[0]) + characters / CHARACTERS_A_STEP)
         data = [[_for_library(it) for it in row] for row in rows]
-        self._book.set_values_batch(copy.sheet, copy.top + copy.height + 1, 1, data)
+        while data and copy.sheet != "scratch" and all(it is None for it in data[-1]):  # it has never held any
+            data.pop()
+        self._budget.spend(_STEPS_A_CALL + (1 + len(data) / 3) * len(rows[0]) + characters / CHARACTERS_A_STEP)
+        if data:
+            self._book.set_values_batch(copy.sheet, copy.top + copy.height + 1, 1, data)
         copy.height += len(rows)
         copy.characters += characters
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from random import Random
 from typing import Any, NamedTuple
 
+from soundstage_replicas.services.google.drive.sheets.formulas.budget import CHARACTERS_A_STEP
 from soundstage_replicas.services.google.drive.sheets.formulas.cells import Cells, Range
 from soundstage_replicas.services.google.drive.sheets.formulas.engine import Code, Engine
 from soundstage_replicas.services.google.drive.sheets.formulas.functions.signatures import OF_ONE_VALUE, Function
@@ -80,6 +81,37 @@ class Evaluation:
         many = [at for at, it in enumerate(arguments) if parameters[at] in OF_ONE_VALUE and self.is_many(it)]
         if not many:
             return self._call(function, parameters, arguments)
+        if function.is_operator:
+            return self._operate(function, parameters, [self.array(it) for it in arguments])
+        return self._apply_to_each(function, parameters, arguments, many)
+
+    def _operate(self, function: Function, parameters: str, arrays: list[Array]) -> Term:
+        """The library does it for all of their values at once."""
+        height, width = max(it.height for it in arrays), max(it.width for it in arrays)
+        self.budget.expect_array(height * width)
+        self.budget.expect(height * width)
+        operands: list[Scalar | Array] = []
+        for number, (kind, array) in enumerate(zip(parameters, arrays, strict=True), 1):
+            self.budget.make_array(height * width)
+            where = f"Function {function.name} parameter {number}"
+            rows = [[self._or_error(kind, it, where) for it in row] for row in array.rows]
+            if array.size == 1 and isinstance(rows[0][0], float):
+                operands.append(rows[0][0])
+            else:
+                is_whole = array.size == height * width
+                operands.append(
+                    Array(rows if is_whole else [[_at(rows, y, x) for x in range(width)] for y in range(height)])
+                )
+        return self.engine.result(function.body(self, *operands))
+
+    def _or_error(self, kind: str, value: Scalar, where: str) -> Scalar:
+        try:
+            return self._of_kind(kind, value, where)
+        except Failure as failed:
+            return failed.error
+
+    def _apply_to_each(self, function: Function, parameters: str, arguments: Sequence[Any], many: list[int]) -> Array:
+        """`many` has the places of the arguments that are arrays, though one value is due."""
         given = [
             self.one(it)
             if kind in OF_ONE_VALUE and at not in many
@@ -138,11 +170,14 @@ class Evaluation:
             term = self.settled(term)
             return term if kind == "r" or isinstance(term, Array) else self.array(checked(term))
         value = self.one(term)
+        return int(self.convert.number(rounded(value), where)) if kind == "i" else self._of_kind(kind, value, where)
+
+    def _of_kind(self, kind: str, value: Scalar, where: str) -> Scalar:
+        if isinstance(value, str):
+            self.budget.spend(len(value) / CHARACTERS_A_STEP)
         match kind:
             case "n":
                 return self.convert.number(value, where)
-            case "i":
-                return int(self.convert.number(rounded(value), where))
             case "b":
                 return self.convert.boolean(value, where)
             case "t":

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from soundstage_replicas.services.google.drive.sheets.areas import Area
-from soundstage_replicas.services.google.drive.sheets.formulas.budget import MAX_DEPTH, over_limit
+from soundstage_replicas.services.google.drive.sheets.formulas.budget import CHARACTERS_A_STEP, MAX_DEPTH, over_limit
 from soundstage_replicas.services.google.drive.sheets.formulas.cells import Cells, Range
 from soundstage_replicas.services.google.drive.sheets.formulas.engine import Engine
 from soundstage_replicas.services.google.drive.sheets.formulas.evaluation import Evaluation, Lambda, Term
@@ -35,6 +35,7 @@ from soundstage_replicas.services.google.drive.sheets.formulas.values import (
     Error,
     Failure,
     Scalar,
+    characters,
     failure,
 )
 
@@ -70,9 +71,14 @@ class _Translation:
             raise over_limit(f"calls can be nested {MAX_DEPTH} deep")
         self._depth, run.is_array = self._depth + 1, is_array or was_array
         try:
-            return self._term(node, names)
+            term = self._term(node, names)
+            if isinstance(term, Array) and not isinstance(term, Range):
+                # One long text in each cell costs nothing to make, but whatever takes the array may copy each.
+                run.budget.spend(term.size / 50 + characters(term.rows) / CHARACTERS_A_STEP)
         except Failure as failed:
             return failed.error
+        else:
+            return term
         finally:
             self._depth, run.is_array = self._depth - 1, was_array
 

@@ -1,10 +1,12 @@
 """What formulas compute with, and how Sheets turns one kind of value into another."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from typing import NamedTuple, Self
 
 from soundstage_replicas.plugin import Json
@@ -17,6 +19,8 @@ from soundstage_replicas.services.google.drive.sheets.limits import MAX_CELL_CHA
 # Each type of ErrorValue and its text, in the order of ERROR.TYPE.
 ERRORS = {"NULL_VALUE": "#NULL!", "DIVIDE_BY_ZERO": "#DIV/0!", "VALUE": "#VALUE!", "REF": "#REF!", "NAME": "#NAME?"}
 ERRORS |= {"NUM": "#NUM!", "N_A": "#N/A", "ERROR": "#ERROR!"}
+
+_ACCENT = re.compile(r"[\u0300-\u036f]")
 
 
 @dataclass(frozen=True)
@@ -81,16 +85,30 @@ class Array:
         return Array([row[area.left : area.right] for row in self._rows[area.top : area.bottom]])
 
     def mapped(self, view: View) -> "Array":
-        return Array([list(map(view, it)) for it in self._rows])
+        return self._once(view, lambda: Array([list(map(view, it)) for it in self._rows]))
 
     def row(self, index: int) -> "Array":
-        return self.part(Area.at(index, 0, 1, self.width))
+        return self._once(area := Area.at(index, 0, 1, self.width), lambda: self.part(area))
 
     def column(self, index: int) -> "Array":
-        return self.part(Area.at(0, index, self.height, 1))
+        return self._once(area := Area.at(0, index, self.height, 1), lambda: self.part(area))
 
     def transposed(self) -> "Array":
         return Array(list(zip(*self.rows, strict=True)))
+
+    def _once(self, key: object, make: Callable[[], "Array"]) -> "Array":
+        """So that the library's copy of it serves each value that is looked up in it."""
+        if key not in self._derived:
+            self._derived[key] = make()
+        return self._derived[key]
+
+    @cached_property
+    def _derived(self) -> dict[object, "Array"]:
+        return {}
+
+
+def characters(rows: Rows) -> int:
+    return sum(len(it) for row in rows for it in row if isinstance(it, str))
 
 
 def column_of(values: Iterable[Scalar]) -> Array:
@@ -128,7 +146,7 @@ def comparable(value: Scalar) -> Scalar:
     if (text := value.casefold()).isascii():
         return text
     text = unicodedata.normalize("NFD", text)
-    return "".join(it for it in text if not unicodedata.combining(it)) + "\1" + text
+    return f"{_ACCENT.sub('', text)}\1{text}"
 
 
 def plain_text(value: Scalar) -> str:

@@ -1,5 +1,6 @@
 """The operators, and the functions that the library has as Google does once their arguments are converted."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from soundstage_replicas.plugin import Json
@@ -10,9 +11,6 @@ from soundstage_replicas.services.google.drive.sheets.formulas.values import (
     Array,
     Error,
     Scalar,
-    format_of,
-    rounded,
-    with_format,
 )
 
 Argument = Scalar | Array | Code
@@ -21,10 +19,9 @@ Argument = Scalar | Array | Code
 _GIVING_NUMBERS = {
     "": "PI",
     "n": """ABS ACOS ACOSH ACOT ACOTH ASIN ASINH ATAN ATANH COS COSH COT COTH CSC CSCH DEGREES ERF.PRECISE ERFC
-        ERFC.PRECISE EVEN EXP FACT FACTDOUBLE FISHER FISHERINV GAMMA GAMMALN GAMMALN.PRECISE GAUSS INT LN LOG10
+        ERFC.PRECISE EVEN EXP FACT FACTDOUBLE FISHER FISHERINV GAMMA GAMMALN GAMMALN.PRECISE GAUSS LN LOG10
         NORM.S.INV NORMSDIST NORMSINV ODD PHI RADIANS SEC SECH SIGN SIN SINH SQRT SQRTPI TAN TANH HOUR MINUTE SECOND""",
-    "n|n": "CEILING CEILING.PRECISE DELTA ERF FLOOR FLOOR.PRECISE GESTEP ISO.CEILING LOG ROUND ROUNDDOWN ROUNDUP TRUNC",
-    "n|nn": "CEILING.MATH FLOOR.MATH",
+    "n|n": "DELTA ERF GESTEP LOG ROUND ROUNDDOWN ROUNDUP TRUNC",
     "nn": """ATAN2 BITAND BITLSHIFT BITOR BITRSHIFT BITXOR CHIDIST CHIINV CHISQ.DIST.RT CHISQ.INV CHISQ.INV.RT COMBIN
         COMBINA DAYS DOLLARDE DOLLARFR EFFECT MOD MROUND NOMINAL PERMUT POWER QUOTIENT T.DIST.2T T.DIST.RT T.INV
         T.INV.2T TINV""",
@@ -41,15 +38,13 @@ _GIVING_NUMBERS = {
     "nnnn": "HYPGEOMDIST ISPMT SYD",
     "nnnn|b": "HYPGEOM.DIST",
     "nnnn|n": "ACCRINTM DB DDB",
-    "nnnn|nn": "IPMT PPMT",
     "nnnnnn": "CUMIPMT CUMPRINC",
     "nnnnnn|n": "PRICE YIELD",
     "nnng": "SERIESSUM",
     "nn|m": "NETWORKDAYS WORKDAY",
     "nn|vm": "NETWORKDAYS.INTL WORKDAY.INTL",
-    "nss": "CONVERT",
     "r*r": "COUNT COUNTA",
-    "m*m": """AVEDEV AVERAGE AVERAGEA DEVSQ GCD GEOMEAN HARMEAN KURT LCM MAX MAXA MEDIAN MIN MINA
+    "m*m": """AVEDEV AVERAGE AVERAGEA DEVSQ GEOMEAN HARMEAN KURT MAX MAXA MEDIAN MIN MINA
         MULTINOMIAL PRODUCT SKEW SKEW.P STDEV STDEV.P STDEV.S STDEVA STDEVP STDEVPA SUM SUMSQ VAR VAR.P VAR.S
         VARA VARP VARPA""",
     "nm*m": "NPV",
@@ -102,39 +97,30 @@ _LAYOUTS = _ARITHMETIC | _COMPARISONS | {"CONCAT": "{}&{}"}
 
 # The last argument, where Google does without one that the library needs.
 _DEFAULTS: dict[tuple[str, int], Scalar] = {(it, 1): 0.0 for it in ("ROUND", "ROUNDDOWN", "ROUNDUP")}
-_DEFAULTS |= {("CEILING", 1): 1.0, ("FLOOR", 1): 1.0, ("NORM.S.DIST", 1): True, ("LOGNORM.DIST", 3): True}
+_DEFAULTS |= {("NORM.S.DIST", 1): True, ("LOGNORM.DIST", 3): True}
 _DEFAULTS |= {("NEGBINOM.DIST", 3): False, ("HYPGEOM.DIST", 4): False}
 
 # The library counts up to one of their numbers.
 _NAMES_COUNTING = """
     BASE BINOM.DIST BINOM.INV BINOMDIST COMBIN COMBINA CRITBINOM CUMIPMT CUMPRINC DB DDB FACT FACTDOUBLE HYPGEOM.DIST
-    HYPGEOMDIST IPMT NEGBINOM.DIST NEGBINOMDIST NETWORKDAYS NETWORKDAYS.INTL PERMUT POISSON POISSON.DIST PPMT WORKDAY
+    HYPGEOMDIST NEGBINOM.DIST NEGBINOMDIST NETWORKDAYS NETWORKDAYS.INTL PERMUT POISSON POISSON.DIST WORKDAY
     WORKDAY.INTL PRICE YIELD
 """
 
 _NAMES_KEEPING_FORMAT = """
-    ABS ADD AVERAGE CEILING FLOOR INT LARGE MAX MEDIAN MIN MINUS MROUND ROUND ROUNDDOWN
+    ABS ADD AVERAGE LARGE MAX MEDIAN MIN MINUS MROUND ROUND ROUNDDOWN
     ROUNDUP SMALL SUM TRUNC UMINUS
 """
 _COUNTING, _KEEPING_FORMAT = set(_NAMES_COUNTING.split()), set(_NAMES_KEEPING_FORMAT.split())
-_FORMATS = dict.fromkeys(("FV", "IPMT", "NPV", "PMT", "PPMT", "PV"), "CURRENCY") | {"TIME": "TIME"}
+_FORMATS = dict.fromkeys(("FV", "NPV", "PMT", "PV"), "CURRENCY") | {"TIME": "TIME"}
 _FORMATS |= dict.fromkeys(("WORKDAY", "WORKDAY.INTL"), "DATE") | dict.fromkeys(("IRR", "MIRR", "RATE"), "PERCENT")
-_TO_MULTIPLES = {"INT", "ISO.CEILING", *(it + end for it in ("CEILING", "FLOOR") for end in ("", ".MATH", ".PRECISE"))}
 _MOMENTS = "DATE", "DATE_TIME"
 
 
 def _call(name: str, is_number: bool, run: Evaluation, *arguments: Argument) -> Code:
-    if (name, len(arguments)) in _DEFAULTS:
-        arguments = (*arguments, _DEFAULTS[name, len(arguments)])
     if name in _COUNTING:
         _count(name, run, arguments)
-    if name in ("COUNT", "COUNTA"):  # the library passes on an error that is not in an array
-        arguments = tuple(Array([[it]]) if isinstance(it, Error) else it for it in arguments)
-    if name.startswith(("NETWORKDAYS", "WORKDAY")):  # holidays may be text
-        arguments = tuple(it.mapped(run.convert.as_typed) if isinstance(it, Array) else it for it in arguments)
-    if name in _TO_MULTIPLES:
-        arguments = _snapped(arguments)
-    operands = [run.engine.operand(it) for it in arguments]
+    operands = [run.engine.operand(it) for it in _prepared(name, run, arguments)]
     code = run.engine.code(name, operands, _LAYOUTS.get(name, ""))
     if name in ("DIVIDE", "MOD", "QUOTIENT"):
         by_zero = Error("DIVIDE_BY_ZERO", f"Function {name} parameter 2 cannot be zero.")
@@ -143,23 +129,27 @@ def _call(name: str, is_number: bool, run: Evaluation, *arguments: Argument) -> 
     return code._replace(is_number=is_number, format=number_format)
 
 
-def _snapped(arguments: tuple[Argument, ...]) -> tuple[Argument, ...]:
-    """A number that is a multiple to 15 digits needs no rounding. The library finds that FLOOR(0.3, 0.1) is 0.2."""
-    number, factor = (*arguments, 1.0)[:2]
-    if not (isinstance(number, float) and isinstance(factor, float) and number and factor > 0):
-        return arguments
-    times = rounded(number / factor)
-    if not (isinstance(times, float) and times and times.is_integer()):
-        return arguments
-    exact = float(f"{number:.15g}")
-    return (with_format(exact, format_of(number)), abs(exact), *arguments[2:])[: len(arguments)]
+def _prepared(name: str, run: Evaluation, arguments: tuple[Argument, ...]) -> Iterable[Argument]:
+    if (name, len(arguments)) in _DEFAULTS:
+        return *arguments, _DEFAULTS[name, len(arguments)]
+    if name in ("COUNT", "COUNTA"):  # the library passes on an error that is not in an array
+        return (Array([[it]]) if isinstance(it, Error) else it for it in arguments)
+    if name.startswith(("NETWORKDAYS", "WORKDAY")):  # holidays may be text
+        return (it.mapped(run.convert.as_typed) if isinstance(it, Array) else it for it in arguments)
+    if name in ("IMPRODUCT", "IMSUM", "MULTINOMIAL"):  # the library's take no ranges
+        arrays = [run.array(it) for it in arguments]
+        run.budget.spend(sum(it.size for it in arrays))
+        values = [value for it in arrays for value in it.values() if value is not None]
+        run.budget.spend(sum(abs(it) for it in values if isinstance(it, float)) / 20 if name == "MULTINOMIAL" else 0)
+        return values or [0.0]
+    return arguments
 
 
 def _count(name: str, run: Evaluation, arguments: tuple[Argument, ...]) -> None:
     numbers = [abs(it) for it in arguments if isinstance(it, float)]
     if name.startswith("NETWORKDAYS"):
         numbers = [numbers[0] - numbers[1]]
-    elif name.startswith("WORKDAY") or name in ("CUMIPMT", "CUMPRINC", "IPMT", "PPMT"):
+    elif name.startswith("WORKDAY") or name in ("CUMIPMT", "CUMPRINC"):
         numbers = numbers[1:2]
     elif name in ("DB", "DDB"):
         numbers = numbers[3:4]
@@ -183,9 +173,7 @@ def _inferred(name: str, operands: list[Code], run: Evaluation) -> Json | None:
 
 def _register(name: str, signature: str, is_number: bool) -> None:
     body = partial(_call, name, is_number)
-    FUNCTIONS[name] = Function(
-        name, signature, body, takes_code=name not in {*_COUNTING, *_TO_MULTIPLES, "COUNT", "COUNTA"}
-    )
+    FUNCTIONS[name] = Function(name, signature, body, takes_code=name not in {*_COUNTING, "COUNT", "COUNTA"})
 
 
 for _table in _GIVING_NUMBERS, _OTHERS:
@@ -195,3 +183,4 @@ for _table in _GIVING_NUMBERS, _OTHERS:
 for _name, _layout in _LAYOUTS.items():
     _letter = "n" if _name in _ARITHMETIC else "q" if _name in _COMPARISONS else "s"
     _register(_name, _letter * _layout.count("{}"), _name in _ARITHMETIC)
+    FUNCTIONS[_name].is_operator = True

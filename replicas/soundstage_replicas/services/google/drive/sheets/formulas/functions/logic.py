@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from soundstage_replicas.services.google.drive.sheets.formulas.cells import Range
 from soundstage_replicas.services.google.drive.sheets.formulas.evaluation import Deferred, Evaluation, Lambda, Term
-from soundstage_replicas.services.google.drive.sheets.formulas.functions.signatures import FUNCTIONS, function
+from soundstage_replicas.services.google.drive.sheets.formulas.functions.signatures import FUNCTIONS, Function, function
 from soundstage_replicas.services.google.drive.sheets.formulas.values import (
     ERRORS,
     Array,
@@ -81,11 +81,10 @@ def _switch(run: Evaluation, value: Scalar, *cases: Scalar) -> Scalar:
 @function("CHOOSE", "x_*_")
 def _choose(run: Evaluation, index: Term, *choices: Deferred) -> Term:
     if run.is_many(index):
-        return run.apply(FUNCTIONS["CHOOSE ONE"], [index, *(it() for it in choices)])
+        return run.apply(Function("CHOOSE", "ie*e", _chosen), [index, *(it() for it in choices)])
     return _chosen(run, int(run.convert.number(run.one(index), "Function CHOOSE parameter 1")), *choices)()
 
 
-@function("CHOOSE ONE", "ie*e")  # no formula can name it
 def _chosen(run: Evaluation, index: int, *choices: Choice) -> Choice:
     if not 1 <= index <= len(choices):
         valid = f"Valid values are between 1 and {len(choices)} inclusive."

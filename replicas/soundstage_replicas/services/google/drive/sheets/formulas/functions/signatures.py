@@ -24,13 +24,14 @@ class Function:
     """Its `body` takes the Evaluation and then its arguments.
 
     Where it `widens`, each cell of a column gives a row. Where it `takes_code`, an argument that needs no conversion
-    stays an expression, so that the library gets an ordinary formula whole.
+    stays an expression, so that the library gets an ordinary formula whole. An operator takes whole arrays.
     """
 
     def __init__(
         self, name: str, signature: str, body: Callable[..., Any], *, widens: bool = False, takes_code: bool = False
     ) -> None:
         self.name, self.body, self.widens, self.takes_code = name, body, widens, takes_code
+        self.is_operator = False
         fixed, _, self._repeated = signature.partition("*")
         self._least, self._fixed = len(fixed.partition("|")[0]), fixed.replace("|", "")
 
