@@ -249,7 +249,7 @@ def _random_entry(chance):
         return f"{chance.choice('ABCD')}{chance.randint(1, 24)}"
 
     column, number = chance.choice("ABCD"), chance.randint(1, 3)
-    entries = "", number, number, "text", f"={cell()}+{cell()}", f"=SUM({column}{number}:{column})"
+    entries = "", number, number, "text", "$5", "3/2/2026", f"={cell()}+{cell()}", f"=SUM({column}{number}:{column})"
     entries += f"=IF({cell()}>1,{cell()},{cell()})", f"=IFERROR(1/{cell()},0)", f"=COUNT({cell()}:{cell()})"
     entries += f'=INDIRECT("{column}"&{cell()})', f"=VLOOKUP({number},{column}:E,2,0)", f"=SUM(F{number}:F)"
     return chance.choice(entries)

@@ -86,7 +86,7 @@ class Cells:
 
     @property
     def names(self) -> dict[str, tuple[Sheet, Area]]:
-        if self._names is None:  # Python 3.11's cached_property would hold a lock while a request gives way
+        if self._names is None:  # Python 3.11's cached_property has one lock for all threads
             self._names = self.book.named_ranges()
         return self._names
 
