@@ -65,7 +65,7 @@ def _api_url(request: Request) -> str:
     if request.method not in ("GET", "HEAD") or not (export or _DOWNLOAD.fullmatch(url.path)):
         raise Lacking("The website of Drive, Sheets and Docs, apart from its links to export and to download,")
     file_id = (export and export["id"]) or quote(query.get("id") or query.get("key") or "-", safe="")
-    kept = {name: query[name] for name in ("access_token", "gid") if name in query}
+    kept: dict[str, str] = {name: query[name] for name in ("access_token", "gid") if name in query}
     if not export:
         return f"{BASE_URL}/files/{file_id}?{urlencode({'alt': 'media', **kept})}"
     if unknown := sorted(query.keys() - _EXPORT_PARAMETERS):
