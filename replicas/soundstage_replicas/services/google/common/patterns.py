@@ -5,7 +5,7 @@ from typing import Any
 
 from soundstage_replicas.services.google.common.errors import invalid_argument
 
-MAX_CHARACTERS = 5000
+MAX_CHARACTERS = 1000
 
 
 @lru_cache(maxsize=32)
@@ -16,7 +16,7 @@ def compiled(pattern: str, *, ignore_case: bool = False) -> Any:
     if len(pattern) > MAX_CHARACTERS:
         raise invalid_argument(f"A regular expression can have at most {MAX_CHARACTERS} characters.")
     options = re2.Options()
-    options.case_sensitive, options.log_errors, options.max_mem = not ignore_case, False, 1 << 20
+    options.case_sensitive, options.log_errors, options.max_mem = not ignore_case, False, 2**18
     try:
         return re2.compile(pattern, options)
     except re2.error:

@@ -9,6 +9,7 @@ from soundstage_replicas.services.google.drive.docs.replica import DOCS
 from soundstage_replicas.services.google.drive.files import audit, events, links
 from soundstage_replicas.services.google.drive.files.replica import DRIVE, DRIVE_2
 from soundstage_replicas.services.google.drive.schema import Call
+from soundstage_replicas.services.google.drive.sheets import audit as sheets_audit
 from soundstage_replicas.services.google.drive.sheets.replica import SHEETS
 
 _APIS = ApiGroup(DRIVE, DRIVE_2, SHEETS, DOCS)
@@ -20,7 +21,7 @@ def _handle(call: Call) -> Reply:
 
 
 def _variations(rows: Rows, table: str, row: Json) -> Iterator[Variation]:
-    for part in audit, docs_audit:
+    for part in audit, sheets_audit, docs_audit:
         yield from part.variations(rows, table, row)
 
 

@@ -83,6 +83,7 @@ _DELETED = Flaw("gone", "it is deleted", lambda rows, it: it["is_deleted"], ("is
 SEMANTICS = {
     "drive_files": Semantics(
         text=("name", "description"),
+        surroundings=lambda rows, it: _text(rows, it) if it["mime_type"] == DOCUMENT else "",
         derived={
             "text": Derived(("content", "revision"), _text),
             "folder": Derived(("parent_id",), _folder),

@@ -64,10 +64,11 @@ def _is_looks_alone(rows: Rows, row: Json) -> bool:
 
 
 def _cell_name(rows: Rows, cell: Json) -> str:
-    return f"{_sheet_title(rows, cell)}!{_a1(rows, cell)}"
+    return f"{_sheet_title(rows, cell)}!{_a1(rows, cell)} ({_header(rows, cell)})"
 
 
 _a1, _shown = _at(cell_name), _on_sheet(SheetAsRead.shown)
+_header = _on_sheet(lambda sheet, it: sheet.header(it["column_key"]))
 _FILE = {"file": Derived(("file_id",), file_name, is_in_diff=True)}
 _PLACE = {**_FILE, "sheet": Derived((), _sheet_title, is_in_diff=True)}
 _IN_FILE = [("file_id", "drive_files")]
@@ -95,7 +96,7 @@ SEMANTICS = {
         derived={
             **_PLACE,
             "a1": Derived((), _a1, is_in_diff=True),
-            "header": Derived((), _on_sheet(lambda sheet, it: sheet.header(it["column_key"])), is_in_diff=True),
+            "header": Derived((), _header, is_in_diff=True),
             "value": Derived(("value",), _on_sheet(SheetAsRead.value), is_in_diff=True),
             "shown": Derived(("value",), _shown, is_in_diff=True),
             "row_number": Derived((), _at(lambda it: it[0] + 1)),
@@ -124,7 +125,7 @@ SEMANTICS = {
 }
 
 _IN = {"file_id": Label.place("file", "in {}", "drive_files")}
-_ON = {**_IN, "sheet": Label("sheet", "on the sheet {}")}
+_ON = {**_IN, "sheet": Label.place("sheet", "on the sheet {}")}
 _ALIASES = {"file": "file_id"}
 
 DISPLAYS = {
@@ -144,8 +145,8 @@ DISPLAYS = {
         name=_cell_name,
         labels={
             **_ON,
-            "a1": Label("address", "at {}"),
-            "header": Label("column", "under {}"),
+            "a1": Label.place("address", "at {}"),
+            "header": Label.place("column", "under {}"),
             "value": Label("value"),
             "formula": Label("formula"),
         },

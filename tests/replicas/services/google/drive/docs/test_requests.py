@@ -45,7 +45,7 @@ def test_a_refused_batch_names_its_request_and_changes_nothing(doc):
         "Links must include at least one type": styled(1, 2, link={}),
         "dimension unit: UNIT_UNSPECIFIED": paragraph_style(1, 2, borderTop={"width": {"magnitude": 1, "unit": "PT"}}),
         "between 0.0 and 1.0": styled(1, 2, foregroundColor={"color": {"rgbColor": {"red": 255}}}),
-        "not a valid regular expression": replace("(", "", searchByRegex=True),
+        "Invalid regular expression": replace("(", "", searchByRegex=True),
         "at most 1,020,000 characters": replace("[a-z]", "x" * 400_000, searchByRegex=True),
         "at most 100 columns": {"insertTable": {"rows": 2**30, "columns": 2**30, **AT_END}},
         "table start location is invalid": {"deleteTableRow": cell(1)},

@@ -9,6 +9,7 @@ from itertools import accumulate
 from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.common.cpu_limit import check_time_left
 from soundstage_replicas.services.google.common.errors import invalid_argument
+from soundstage_replicas.services.google.common.patterns import compiled
 from soundstage_replicas.services.google.drive.docs.defaults import LINK_STYLE
 from soundstage_replicas.services.google.drive.docs.model import (
     OBJECT,
@@ -24,8 +25,6 @@ from soundstage_replicas.services.google.drive.docs.model import (
     to_units,
 )
 from soundstage_replicas.services.google.drive.docs.requests.editing import Editing, Handler, splits_pair
-
-MAX_PATTERN_CHARACTERS = 1000
 
 _STRUCTURE = re.compile(f"[{STRUCTURE}]")
 _STRETCH = re.compile(f"[^\n{STRUCTURE}{OBJECT}]+")
@@ -170,22 +169,13 @@ def _folded(text: str) -> str:
 
 def _regex_finder(pattern: str, match_case: bool) -> Callable[[str], Matches]:
     """RE2 is what Google's editors use, and no pattern can make it backtrack. A match lies within one paragraph."""
-    import re2
-
-    if len(pattern) > MAX_PATTERN_CHARACTERS:
-        raise invalid_argument(f"A regular expression can have at most {MAX_PATTERN_CHARACTERS:,} characters.")
-    options = re2.Options()
-    options.case_sensitive, options.log_errors, options.never_capture, options.max_mem = match_case, False, True, 2**18
-    try:
-        compiled = re2.compile(pattern, options)
-    except re2.error:
-        raise invalid_argument("The search text is not a valid regular expression.") from None
+    regex = compiled(pattern, ignore_case=not match_case)
 
     def find(units: str) -> Matches:
         for stretch in _STRETCH.finditer(units):
             text, seen, end = from_units(stretch[0]), 0, stretch.start()
             check_time_left()
-            for found in compiled.finditer(text):
+            for found in regex.finditer(text):
                 check_time_left()
                 start = end + len(to_units(text[seen : found.start()]))
                 end, seen = start + len(to_units(found.group())), found.end()
