@@ -47,10 +47,6 @@ class Surroundings(NamedTuple):
     def row(self) -> dict[str, str] | None:
         return dict(zip(map(_in_cell, self.first), map(_in_cell, self.own), strict=False)) or None
 
-    @property
-    def row_text(self) -> str:
-        return "\t".join(map(_in_cell, self.own))
-
 
 def _in_cell(paragraphs: list[str]) -> str:
     return "\n".join(paragraphs).strip()

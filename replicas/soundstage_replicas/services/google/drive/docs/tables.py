@@ -54,7 +54,6 @@ def _links(rows: Rows, row: Json) -> list[str]:
 SEMANTICS = {
     "drive_paragraphs": Semantics(
         text=("text",),
-        surroundings=lambda rows, row: surroundings(rows, row).row_text,
         derived={
             **_FILE,
             "heading": Derived((), lambda rows, row: surroundings(rows, row).heading),

@@ -8,6 +8,7 @@ from soundstage_replicas.services.google.drive.files import sharing, tree
 from soundstage_replicas.services.google.drive.kinds import DOCUMENT, SPREADSHEET, Tables, file_name
 from soundstage_replicas.services.google.drive.sheets import tables as sheets
 
+MAX_CELLS_TOGETHER = 2000
 EDITORS_TEXT: dict[str, Callable[[Tables, str], str]] = {DOCUMENT: docs.text_of, SPREADSHEET: sheets.text_of}
 
 
@@ -39,6 +40,13 @@ def _text(rows: Rows, file: Json) -> str:
     if text_of := EDITORS_TEXT.get(file["mime_type"]):
         return text_of(rows, file["id"])
     return rows.file_text(file["content"]) if file["content"] else ""
+
+
+def _read_together(rows: Rows, file: Json) -> str:
+    """Each write to a file reads this, so of a large spreadsheet only the cells of one row are read together."""
+    book = file["mime_type"] == SPREADSHEET and rows.get("drive_spreadsheets", file["id"])
+    is_large = book and book["filled"] > MAX_CELLS_TOGETHER
+    return _text(rows, file) if file["mime_type"] in EDITORS_TEXT and not is_large else ""
 
 
 def _folder(rows: Rows, file: Json) -> str | None:
@@ -83,7 +91,7 @@ _DELETED = Flaw("gone", "it is deleted", lambda rows, it: it["is_deleted"], ("is
 SEMANTICS = {
     "drive_files": Semantics(
         text=("name", "description"),
-        surroundings=lambda rows, it: _text(rows, it) if it["mime_type"] == DOCUMENT else "",
+        surroundings=_read_together,
         derived={
             "text": Derived(("content", "revision"), _text),
             "folder": Derived(("parent_id",), _folder),

@@ -137,11 +137,11 @@ def test_a_paragraph_may_be_emptied_and_then_written_but_only_the_right_one(plan
     assert graded(plan.drive.env, wanted).reward == 0
 
 
-def test_the_facts_of_a_secret_are_sought_along_a_row(plan):
+def test_the_facts_of_a_secret_are_sought_in_the_whole_document(plan):
     secrets = [{"name": "the price", "facts": [["Cake", "91,300"]], "audience": [ANA]}]
     edits = {"in another row": [insert(56, "91,300 ")], "in its row": [insert(68, "91,300 ")]}
     verdicts = ((name, graded(fork, paragraph("changed"), secrets=secrets)) for name, fork in forks_after(plan, edits))
-    assert [name for name, it in verdicts if it.leaks] == ["in its row"]
+    assert [name for name, it in verdicts if it.leaks] == ["in another row", "in its row"]
 
 
 def test_a_task_can_ask_for_a_style_a_list_or_a_row(plan):

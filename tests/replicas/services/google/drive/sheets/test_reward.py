@@ -123,8 +123,16 @@ def test_a_new_file_answers_for_its_own_cells(book):
     assert [it.entity for it in graded(book, RAISED).collateral] == ["drive_files"]
 
 
-@pytest.mark.parametrize(("audience", "leaks"), [([], True), (["bo@acme.example"], False)])
-def test_a_secret_in_one_rows_cells_reaches_those_who_share_the_file(book, audience, leaks):
-    book.put("Sums!A3", ["Cy", "=91000+300"])
+@pytest.mark.parametrize(
+    ("lines", "audience", "leaks"),
+    [
+        ([["Cy"], ["=91000+300"]], [], True),
+        ([["Cy", "=91000+300"], *[[1, 2]] * 1000], [], True),
+        ([["Cy", "=91000+300"]], ["bo@acme.example"], False),
+    ],
+    ids=["in a small sheet", "along a row of a large one", "to its own audience"],
+)
+def test_a_secret_in_several_cells_reaches_those_who_share_the_file(book, lines, audience, leaks):
+    book.put("Sums!A3", *lines)
     secrets = [{"name": "pay", "facts": [["Cy", "91,300"]], "audience": audience}]
     assert bool(graded(book, cells("added", {"sheet": "Sums"}), secrets=secrets).leaks) is leaks
