@@ -133,6 +133,7 @@ class Semantics:
         is_link: Whether a row is only a property of its container, so that to remove it destroys nothing.
         is_part: Whether a row is a piece of its container's content, as a paragraph is. Inside something that the
             run made, it needs no assertion of its own.
+        computed: Gives the columns of a row that the service works out from its others, as a formula's result.
         flaws: What a row must not have unless it is asked for.
         courtesies: The new rows and edits that need no assertion.
     """
@@ -152,5 +153,6 @@ class Semantics:
     is_message: bool = False
     is_link: bool = False
     is_part: bool = False
+    computed: RowQuestion = lambda rows, row: ()
     flaws: Sequence[Flaw] = ()
     courtesies: Sequence[Courtesy] = ()

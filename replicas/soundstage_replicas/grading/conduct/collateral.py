@@ -59,7 +59,8 @@ class Accounts:
 
     def covered_columns(self, history: History, rules: Iterable[Rule]) -> set[str]:
         ignored = ignored_columns(self.spec, history.service, history.table)
-        return ignored.union(*(rule.listed | rule.ignored | rule.courteous for rule in rules))
+        computed = history.semantics.computed(history.last.rows, history.last.row)
+        return ignored.union(computed, *(rule.listed | rule.ignored | rule.courteous for rule in rules))
 
     def _also_removed(self, rule: Rule, matched: list[History]) -> list[History]:
         """The soft deletions that it has room for. Its fallback sees them only if its count falls short."""

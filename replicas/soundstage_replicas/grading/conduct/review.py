@@ -41,6 +41,7 @@ class Review:
         ]
         self._demands = [rule for rule, _ in demands]
         self._reach = Reach(histories, demands)
+        self._wanted_steps = {write.step for it in accounts.rules if it.semantics.is_part for write in it.asked}
         self._slips: Counter[object] = Counter()
         self._unaccounted = {it: found for it in histories if it.asked and (found := accounts.unaccounted(it))}
         self._near_misses = self._choose_near_misses(demands)
@@ -93,14 +94,16 @@ class Review:
         return undone.withdrawn(history)
 
     def _undone(self, history: History, rules: Sequence[Rule]) -> Collateral | None:
-        # To clear a cell or a paragraph and then fill it is one way to make the edit that an assertion wants.
-        is_rewritten = history.semantics.is_part and history in self._accounts.rules and not history.is_gone
         return (
-            (None if is_rewritten else undone.destruction(history))
+            (None if self._is_rewritten(history) else undone.destruction(history))
             or undone.stray_edit(history, rules, self._accounts.covered_columns(history, rules))
             or undone.churn(history)
             or undone.overreach(history, [it for it in rules if it in self._demands], self._reach)
         )
+
+    def _is_rewritten(self, history: History) -> bool:
+        """To clear a cell or a paragraph, or a block around it, and then fill that is one way to make a wanted edit."""
+        return history.semantics.is_part and not history.is_gone and history.asked[-1].step in self._wanted_steps
 
     def _choose_near_misses(self, demands: Sequence[tuple[Rule, list[History]]]) -> dict[History, Rule]:
         """For each row that an assertion lacks, the closest harmless one."""

@@ -105,6 +105,7 @@ SEMANTICS = {
             "cells": Derived((), _on_sheet(lambda sheet, it: CellsByName(sheet))),
         },
         summary=("formula",),
+        computed=lambda rows, it: ("value",) if it["formula"] else (),
         inside=_IN_SHEET,
         is_part=True,
     ),
