@@ -78,6 +78,7 @@ class Mail:
         self.labels: dict[tuple[Person, str], str] = {}  # their ids, by owner and name
         self.contacts: dict[str, Outsider] = {}  # by the name of their firm
         self.copy_count = 0
+        self._ids: set[int] = set()
 
     def mailing_list(self, name: str, members: Iterable[Person]) -> MailingList:
         """A new list of those `members`, whose address comes from its `name`."""
@@ -136,11 +137,18 @@ class Mail:
         self.copy_count += len(email.copies)
         return email
 
+    def _copy_id(self, email: Email) -> str:
+        """As in Gmail, it starts with the time, which all the copies of a mail to a long list share."""
+        number = int(email.at.timestamp() * 1000) << 20 | self._chance.getrandbits(20)
+        while number in self._ids:
+            number += 1
+        self._ids.add(number)
+        return f"{number:016x}"
+
     def _copy(self, email: Email, owner: Person) -> Copy:
         """The older it is, the likelier that its owner has read it and put it away."""
         chance, age = self._chance, (self._timeline.now - email.at) / DAY
-        # As in Gmail, an id starts with the time.
-        own_id = f"{int(email.at.timestamp() * 1000) << 20 | chance.getrandbits(20):016x}"
+        own_id = self._copy_id(email)
         earlier = next((it.copies[owner] for it in email.thread()[:-1] if owner in it.copies), None)
         copy = Copy(own_id, earlier.thread_id if earlier else own_id)
         if owner is not email.sender:
