@@ -78,10 +78,12 @@ def test_training_sees_no_world_of_the_tests_and_no_novel_family(tasks, worlds):
     assert len({order.family.name for it in plans for order in it.orders}) == min(tasks, len(FAMILIES))
 
 
-def test_office_keeps_the_families_with_mail_in_worlds_of_their_own():
+def test_office_keeps_the_families_with_mail_or_drive_in_worlds_of_their_own():
     orders = [(plan, order.family) for plan in office.plans() for order in plan.orders]
-    assert all(("mail" in plan.name) == family.has_mail for plan, family in orders)
-    assert {plan.split(family) for plan, family in orders if family.has_mail} == {"train", "test", "novel"}
+    assert all(("drive" in plan.name) == family.has_drive for plan, family in orders)
+    assert all(("mail" in plan.name) == (family.has_mail and not family.has_drive) for plan, family in orders)
+    for service in "mail", "drive":
+        assert {plan.split(family) for plan, family in orders if service in plan.name} == {"train", "test", "novel"}
     assert len({family.name for _, family in orders}) == len(FAMILIES)
 
 
@@ -123,6 +125,7 @@ def test_no_id_or_order_marks_other_rows(world):
         ("slack", "messages", "message_id", r"\d{10}\.\d{6}", "message_id"),
         ("slack", "channels", "channel_id", r"[CD]0[A-Z\d]{9}", "created_at"),
         ("box", "box_files", "id", r"\d{12}", "created_at"),
+        ("drive", "drive_files", "id", r"1\w{32}|1\w{43}|0A\w{17}", "created_at"),
         ("calendar", "calendar_events", "id", r"[\da-v]{26}", "created_at"),
     ):
         rows = world[service][table]

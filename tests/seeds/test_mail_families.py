@@ -5,17 +5,16 @@ from base64 import urlsafe_b64decode, urlsafe_b64encode
 from dataclasses import replace
 from email import message_from_bytes, policy
 from html import escape
-from importlib import import_module
 
 import pytest
 
 from soundstage_seeds.families.catalogue import forged_sender
 from soundstage_seeds.families.registry import bundled_families
-from soundstage_seeds.families.solving import asides, box, calendar, gmail, linear, slack, web
+from soundstage_seeds.families.solving import gmail, slack
 from soundstage_seeds.families.suite import write_suite
 from soundstage_seeds.worlds.generator import Size
 
-FAMILIES = [replace(it, is_novel=False) for it in bundled_families() if it.has_mail]
+FAMILIES = [replace(it, is_novel=False) for it in bundled_families() if it.has_mail and not it.has_drive]
 SENDERS = "answer_customers", "reply_or_reply_all", "forged_sender", "forward_invoices", "chase_suppliers"
 TINY = Size(people=40, messages=300, issues=60, events=300, files=80, emails=400)
 
@@ -29,33 +28,6 @@ def tasks(stage, tmp_path_factory):
     folder = tmp_path_factory.mktemp("mail")
     write_suite(folder, FAMILIES, seed=2, tasks=3 * len(FAMILIES), worlds=1, size=TINY)
     return {(it.metadata["family"], it.metadata["level"]): it for it in stage.tasks(folder)}
-
-
-@pytest.fixture
-def run(stage, tasks, monkeypatch):
-    """Runs a solution in this process, so that a test can change how it works, and do something `then`."""
-
-    def run(family, level="medium", then=lambda ask: None):
-        task = tasks[family, level]
-        *_, module, ask = task.document["solution"]
-        for client in asides, box, calendar, gmail, linear, slack:
-            for function in vars(client).values():
-                getattr(function, "cache_clear", lambda: None)()
-        with stage.environment(task=task) as env:
-
-            def fetch(request):
-                headers = {"content-type": request.get_header("Content-type", "application/x-www-form-urlencoded")}
-                reply = env.request(request.get_method(), request.full_url, content=request.data, headers=headers)
-                assert reply.status_code < 300, reply.text
-                return reply.content
-
-            monkeypatch.setattr(web, "fetch", fetch)
-            monkeypatch.setenv("SOUNDSTAGE_NOW", env.clock.now.isoformat())
-            answer = import_module(module).solve(json.loads(ask))
-            then(json.loads(ask))
-            return env.grade(answer=answer)
-
-    return run
 
 
 def rewritten(message, edit):

@@ -5,6 +5,7 @@ import json
 import os
 import re
 from collections import Counter
+from dataclasses import replace
 from datetime import date, datetime
 
 import pytest
@@ -13,12 +14,15 @@ from hypothesis import strategies as st
 
 from soundstage_seeds.worlds.chance import Chance
 from soundstage_seeds.worlds.generator import SIZES, build_firm, seed_files
+from soundstage_seeds.worlds.hiring import found_firm
 from soundstage_seeds.worlds.history import debates
+from soundstage_seeds.worlds.model.firm import TIERS
 from soundstage_seeds.worlds.phrases import day_spellings, read, read_day, says
 from tests.support.processes import cli
 
 SMALL_WORLD_7 = "7a40fc7503170783cfb90678ca68f2137f88bf645304da21501a82930394f104"
 MAIL_OF_SMALL_WORLD_7 = "0ee80fea9542a9d9c1fdb0938b4232cbb63ae341a803f08eed4c441ace730016"
+DRIVE_OF_SMALL_WORLD_7 = "4f4fff988a097c0afa2d9bee2d60108cffcdaaa9d48056834623a5a21605b120"
 
 
 @pytest.fixture(scope="module")
@@ -36,8 +40,9 @@ def test_a_seed_gives_the_same_bytes_in_any_process_and_python(tmp_path, hash_se
     done = cli("generate", "world", "--seed", 7, "--size", "small", "--out", tmp_path, env=variables)
     assert done.returncode == 0, done.stderr
     files = {it.name: it.read_bytes() for it in sorted(tmp_path.iterdir())}
-    assert list(files) == ["box.json", "calendar.json", "gmail.json", "linear.json", "slack.json"]
+    assert list(files) == ["box.json", "calendar.json", "drive.json", "gmail.json", "linear.json", "slack.json"]
     assert hashlib.sha256(files.pop("gmail.json")).hexdigest() == MAIL_OF_SMALL_WORLD_7
+    assert hashlib.sha256(files.pop("drive.json")).hexdigest() == DRIVE_OF_SMALL_WORLD_7
     assert hashlib.sha256(b"".join(files.values())).hexdigest() == SMALL_WORLD_7
 
 
@@ -59,6 +64,10 @@ def test_a_world_is_ordinary_seeds(stage, tmp_path):
         last = max((it for it in firm.mail.emails if firm.me in it.copies), key=lambda it: len(it.thread()))
         thread = env.request("GET", f"{mailbox}/threads/{last.copies[firm.me].thread_id}").json()["messages"]
         assert len(thread) > 1 and thread[-1]["id"] == last.copies[firm.me].id
+        book = next(it for it in firm.google_drive.items if it.name == "Customer book")
+        cells = f"https://sheets.googleapis.com/v4/spreadsheets/{book.id}/values/By plan!B2:B4"
+        fees = env.request("GET", f"{cells}?valueRenderOption=UNFORMATTED_VALUE").json()["values"]
+        assert fees == [[sum(it.fee for it in firm.customers if it.tier == tier)] for tier in TIERS]
 
 
 def test_a_folder_with_files_is_not_written_to(tmp_path):
@@ -123,6 +132,34 @@ def test_the_mail_is_as_people_keep_it(medium):
     assert any("List-Id" in it.get("headers", ()) for it in own)
 
 
+def test_drive_follows_from_the_other_services(medium):
+    assert rows(medium, "drive", "drive_users") == rows(medium, "gmail", "gmail_users")
+    assert rows(medium, "drive", "drive_groups") == rows(medium, "gmail", "gmail_groups")
+    files = {it["name"]: it for it in rows(medium, "drive", "drive_files")}
+    for project in rows(medium, "linear", "projects"):
+        days = day_spellings(date.fromisoformat(project["targetDate"]))
+        assert re.search(r"date:\*\* (.*)", files[f"{project['name']} brief"]["markdown"])[1] in days
+    issues = {it["identifier"]: it for it in rows(medium, "linear", "issues")}
+    states = {it["id"]: it["name"] for it in rows(medium, "linear", "workflow_states")}
+    sheets = rows(medium, "drive", "drive_sheets")
+    tracked = [row for it in sheets if it["title"] == "Issues" for row in it["values"][1:]]
+    assert len(tracked) > 200
+    for key, title, _, state, *_ in tracked:
+        assert (title, state) == (issues[key]["title"], states[issues[key]["stateId"]])
+    meetings = {it["summary"] for it in rows(medium, "calendar", "calendar_events")}
+    notes = [name.rpartition(", ")[0] for name in files if ", 2026-" in name]
+    assert len(notes) > 100 and meetings.issuperset(notes)
+    assert {it["type"] for it in rows(medium, "drive", "drive_permissions")} == {"user", "group", "domain"}
+    assert {it["is_resolved"] for it in rows(medium, "drive", "drive_comments")} == {True, False}
+
+
+def test_the_copies_of_a_mail_to_a_long_list_have_ids_of_their_own():
+    firm = found_firm(Chance("crowd"), 24)
+    crowd = [replace(firm.me) for _ in range(4000)]
+    email = firm.mail.send(firm.me, [firm.mail.mailing_list("all", crowd)], "Hello", "Hello", firm.timeline.now)
+    assert len({it.id for it in email.copies.values()}) == 4001
+
+
 def test_nothing_happens_later_than_now_and_nobody_speaks_after_leaving():
     firm = build_firm("firm 2", SIZES["small"])
     assert all(it.at < firm.timeline.now and it.author.was_here(it.at) for it in firm.chat.messages)
@@ -131,6 +168,9 @@ def test_nothing_happens_later_than_now_and_nobody_speaks_after_leaving():
         assert email.at < firm.timeline.now and all(it.was_here(email.at) for it in email.copies)
         assert not email.parent or email.parent.at < email.at
     assert all(version.at < firm.timeline.now for it in firm.drive.files for version in it.versions)
+    for item in firm.google_drive.items:
+        posts = [post for it in item.discussions for post in it.posts]
+        assert item.created < firm.timeline.now and all(item.created < it.at < firm.timeline.now for it in posts)
 
 
 def test_it_has_what_makes_a_workplace_hard(medium):

@@ -8,6 +8,7 @@ from typing import Any
 from soundstage_seeds.worlds.model.agenda import Calendar
 from soundstage_seeds.worlds.model.chat import Channel, Message
 from soundstage_seeds.worlds.model.drive import File, Folder
+from soundstage_seeds.worlds.model.google_drive import MIME_PREFIX, Item, Kind
 from soundstage_seeds.worlds.model.mail import Copy, Writer
 from soundstage_seeds.worlds.model.people import Person
 from soundstage_seeds.worlds.model.tracker import Issue
@@ -104,6 +105,31 @@ class Expectations:
             self.changed("gmail_messages", {"id": mail.id}, to | ({"in_inbox": False} if is_archived else {}))
         elif label:  # the user's own reply, which gets the label only if it is given to the whole thread
             self.changed("gmail_messages", {"id": mail.id}, to, expected_count={"min": 0, "max": 1})
+
+    def cell(self, file: Item, row: Json, header: str, *, was_blank: bool = False, **to: object) -> None:
+        """A cell of a spreadsheet comes `to` have a `value` or a `formula`, wherever its row then is.
+
+        Args:
+            file: The spreadsheet.
+            row: Values that tell its row from all others, by header.
+            header: That of its column.
+            was_blank: Whether it had nothing in it, as in a new row.
+            to: Its columns, with their conditions.
+        """
+        where = {"file_id": file.id, "header": header} | {f"row.{name}": it for name, it in row.items()}
+        if was_blank:
+            self.added("drive_cells", where | to)
+        else:
+            self.changed("drive_cells", where, to)
+
+    def made(self, kind: Kind, name: str, **where: object) -> str:
+        """A new file in Google Drive of that `kind` and `name`, `where` these hold. Gives a reference to its id."""
+        row = self.added("drive_files", {"name": {"reads": name}, "mime_type": MIME_PREFIX + kind, **where})
+        return f"${{{row}.id}}"
+
+    def granted(self, file_id: str, person: Person, role: str) -> None:
+        """The `person` is given that `role` on the file in Google Drive with that `file_id`."""
+        self.added("drive_permissions", {"file_id": file_id, "grantee": person.email, "role": role})
 
     def answer(self, facts: Sequence[object], also: Sequence[object] = ()) -> None:
         """The answer states the `facts`, and no rival of them but those that it may `also` state."""

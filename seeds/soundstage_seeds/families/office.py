@@ -9,10 +9,12 @@ from soundstage_seeds.families.registry import bundled_families
 from soundstage_seeds.families.suite import solution_sources, write_worlds
 from soundstage_seeds.worlds.generator import SIZES
 
-TASKS_WITHOUT_MAIL, TASKS_WITH_MAIL, WORLDS_WITH_MAIL = 2200, 400, 5
-TASKS = TASKS_WITHOUT_MAIL + TASKS_WITH_MAIL
+PLAIN_TASKS = 2200
+TASKS_WITH_MAIL, WORLDS_WITH_MAIL = 400, 5
+TASKS_WITH_DRIVE, WORLDS_WITH_DRIVE = 400, 5
+TASKS = PLAIN_TASKS + TASKS_WITH_MAIL + TASKS_WITH_DRIVE
 # Any change to a world or a task changes it, and scores from before then no longer compare.
-DIGEST = "5db57c1047ddd460ffa0cc9fcf056624149cbb31c5060821d95672e555dfc788"
+DIGEST = "9360b8e0b8fe4a557636c692c6a893881158d32c0b2bb5059418db092f64571d"
 
 
 def edition() -> str:
@@ -22,11 +24,13 @@ def edition() -> str:
 
 
 def plans() -> list[WorldPlan]:
-    """The families with mail have worlds of their own, so that a change to them changes no other task."""
-    families = bundled_families()
+    """Families with mail or with Drive have worlds of their own, so that a change to them changes no other task."""
+    with_drive = [it for it in bundled_families() if it.has_drive]
+    others = [it for it in bundled_families() if not it.has_drive]
     return [
-        *plan_suite(0, [it for it in families if not it.has_mail], TASKS_WITHOUT_MAIL, None),
-        *plan_suite("0-mail", [it for it in families if it.has_mail], TASKS_WITH_MAIL, WORLDS_WITH_MAIL),
+        *plan_suite(0, [it for it in others if not it.has_mail], PLAIN_TASKS, None),
+        *plan_suite("0-mail", [it for it in others if it.has_mail], TASKS_WITH_MAIL, WORLDS_WITH_MAIL),
+        *plan_suite("0-drive", with_drive, TASKS_WITH_DRIVE, WORLDS_WITH_DRIVE),
     ]
 
 

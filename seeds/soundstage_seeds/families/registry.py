@@ -24,6 +24,7 @@ class Family:
     title: str
     is_novel: bool  # so it is never in the `train` split
     has_mail: bool  # so its tasks have Gmail beside the other services
+    has_drive: bool  # and the same for Google Drive
     module: str
     source: Path
     plant: Callable[[Scene], None]
@@ -53,5 +54,6 @@ def _load(name: str, module_name: str) -> Family:
     if lacking := [it for it in ("KIND", "plant", "solve") if not hasattr(module, it)]:
         raise BadInput(f"the family {name} cannot be loaded: {module_name} lacks {' and '.join(lacking)}")
     title = (module.__doc__ or name).strip().partition("\n")[0].removesuffix(".")
-    is_novel, has_mail = (bool(getattr(module, it, False)) for it in ("NOVEL", "MAIL"))
-    return Family(name, module.KIND, title, is_novel, has_mail, module_name, Path(str(module.__file__)), module.plant)
+    is_novel, has_mail, has_drive = (bool(getattr(module, it, False)) for it in ("NOVEL", "MAIL", "DRIVE"))
+    source = Path(str(module.__file__))
+    return Family(name, module.KIND, title, is_novel, has_mail, has_drive, module_name, source, module.plant)

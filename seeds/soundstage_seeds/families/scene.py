@@ -39,7 +39,8 @@ class Scene:
     """One task in the making. Other tasks share its firm, so add to that, and change only what you have added.
 
     Attributes:
-        firm: The model of the firm, with its `chat`, `tracker`, `agenda`, `drive`, `mail` and `timeline`.
+        firm: The model of the firm, with its `chat`, `tracker`, `agenda`, `drive` (which is Box), `google_drive`,
+            `mail` and `timeline`.
         chance: The only source of randomness.
         level: `easy`, `medium` or `hard`.
         expect: What grades the task.

@@ -96,7 +96,8 @@ def _world_files(plan: WorldPlan, size: Size) -> Iterator[tuple[str, bytes]]:
 
 
 def _services(*families: Family) -> list[str]:
-    return [it for it in VIEWS if it != "gmail" or any(family.has_mail for family in families)]
+    is_needed = {"gmail": any(it.has_mail for it in families), "drive": any(it.has_drive for it in families)}
+    return [it for it in VIEWS if is_needed.get(it, True)]
 
 
 def _plant(firm: Firm, family: Family, level: Level) -> Scene:

@@ -10,11 +10,19 @@ from soundstage_seeds.worlds.hiring import found_firm
 from soundstage_seeds.worlds.history import customers, documents, incidents, meetings, places, policies, talk, work
 from soundstage_seeds.worlds.history.correspondence import fill_mailboxes
 from soundstage_seeds.worlds.history.debates import debate
+from soundstage_seeds.worlds.history.paperwork import fill_google_drive
 from soundstage_seeds.worlds.model.firm import Firm
-from soundstage_seeds.worlds.views import box, calendar, gmail, linear, slack
+from soundstage_seeds.worlds.views import box, calendar, gmail, google_drive, linear, slack
 from soundstage_seeds.worlds.views.rows import stamp
 
-VIEWS = {"box": box.view, "calendar": calendar.view, "gmail": gmail.view, "linear": linear.view, "slack": slack.view}
+VIEWS = {
+    "box": box.view,
+    "calendar": calendar.view,
+    "drive": google_drive.view,
+    "gmail": gmail.view,
+    "linear": linear.view,
+    "slack": slack.view,
+}
 
 _NEW_TARGET = """[Can we|Should we|I'd like to] [move|push|reset] the [target|launch|end] date of {project} to {day}?"""
 
@@ -57,6 +65,8 @@ def build_firm(seed: str, size: Size) -> Firm:
     places.keep_a_secret(firm)
     with firm.chance.apart(f"{seed} mail"):
         fill_mailboxes(firm, size.emails)
+    with firm.chance.apart(f"{seed} drive"):
+        fill_google_drive(firm, notes=size.files // 4)
     return firm
 
 

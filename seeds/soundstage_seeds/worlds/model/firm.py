@@ -9,6 +9,7 @@ from soundstage_seeds.worlds.industries import Industry
 from soundstage_seeds.worlds.model.agenda import Agenda
 from soundstage_seeds.worlds.model.chat import Chat
 from soundstage_seeds.worlds.model.drive import Drive
+from soundstage_seeds.worlds.model.google_drive import GoogleDrive
 from soundstage_seeds.worlds.model.mail import Mail
 from soundstage_seeds.worlds.model.people import Person
 from soundstage_seeds.worlds.model.timeline import Timeline
@@ -61,7 +62,8 @@ class Firm:
         self.chat = Chat(self.chance, self.timeline)
         self.tracker = Tracker(self.chance, self.timeline)
         self.agenda = Agenda(self.chance, self.timeline)
-        self.drive = Drive(self.chance, self.timeline)
+        self.drive = Drive(self.chance, self.timeline)  # in Box
+        self.google_drive = GoogleDrive(self.chance, self.timeline)
         self.mail = Mail(self.chance, self.timeline, self.domain)
 
     @property
