@@ -159,10 +159,10 @@ class _Translation:
         parameters = [_name(it, "LAMBDA") for it in nodes[:-1]]
 
         def call(*arguments: Term) -> Term:
+            self._run.budget.spend(1 + (len(names) + len(parameters)) / 10)
             if len(arguments) != len(parameters):
                 counts = f"Expected {len(parameters)} arguments, but received {len(arguments)} arguments."
                 return Error("N_A", f"Wrong number of arguments to call following LAMBDA function. {counts}")
-            self._run.budget.spend((len(names) + len(parameters)) / 10)
             return self.term(nodes[-1], {**names, **dict(zip(parameters, map(self._bound, arguments), strict=True))})
 
         return Lambda(call)

@@ -131,7 +131,8 @@ def _munit(run: Evaluation, size: int) -> Array:
 def _check_size(run: Evaluation, name: str, height: int, width: int) -> None:
     if min(height, width) < 1:
         raise failure("NUM", f"The size of {name} should be greater than or equal to 1.")
-    run.budget.make_array(height * width)
+    run.budget.expect_array(height * width)
+    run.budget.spend(height * width / 4)
 
 
 @function("FILTER", "aa*a")

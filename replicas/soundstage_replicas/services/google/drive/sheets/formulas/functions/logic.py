@@ -150,6 +150,7 @@ def _makearray(run: Evaluation, height: int, width: int, called: Term) -> Array:
     if min(height, width) < 1:
         raise failure("NUM", "Function MAKEARRAY needs at least one row and one column.")
     run.budget.expect_array(height * width)
+    run.budget.expect(height * width * 2)
     call = _lambda(called).call
     return _joined(run, [[call(row + 1.0, column + 1.0) for column in range(width)] for row in range(height)])
 
