@@ -98,6 +98,7 @@ nav:
           - People, time and faults: world.md
           - Stubs: stubs.md
           - Tasks on mail: mail.md
+          - Tasks on sheets and documents: files.md
           - The judge: judge.md
           - Generated worlds and tasks: generating.md
       - Guard in CI:
@@ -139,6 +140,7 @@ nav:
           - Slack documents: slack-documents.md
           - Linear: linear.md
           - Gmail, contacts and tasks: gmail.md
+          - Drive, Sheets and Docs: drive.md
           - Google Calendar: calendar.md
           - Google sign-in: google-sign-in.md
           - Box: box.md
