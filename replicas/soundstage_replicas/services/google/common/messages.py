@@ -39,6 +39,8 @@ class Types:
         """The value in its plain form, with names in camel case and without nulls, or else Google's 400."""
         if kind[0] == "[":
             items = value if isinstance(value, list) else [value]  # Google takes a lone item for a list of one
+            if kind not in ("[any]", "[row]"):
+                items = _flattened(items)
             given = ((index, it) for index, it in enumerate(items) if it is not None or kind == "[any]")
             return [self.read(kind[1:-1], it, f"{place}[{index}]") for index, it in given]
         if kind == "row" and not isinstance(value, list):
@@ -136,6 +138,17 @@ def refuse_others(given: Json, honoured: Collection[str], what: str) -> None:
     """A field that is set and that we do not act on is a gap. `what` names its place, such as `repeatCell.cell`."""
     for name in (name for name, value in given.items() if name not in honoured and value not in (False, "", [], {})):
         raise Lacking(f"{what}.{name}")
+
+
+def _flattened(items: list[Any]) -> list[Any]:
+    """Google reads a list inside a list as its items, on which workspace-mcp relies."""
+    flat, pending = [], items[::-1]
+    while pending:
+        if isinstance(item := pending.pop(), list):
+            pending += reversed(item)
+        else:
+            flat.append(item)
+    return flat
 
 
 def _read_scalar(kind: str, value: Any, place: str) -> Any:

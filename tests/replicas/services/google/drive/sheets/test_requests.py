@@ -26,6 +26,12 @@ def test_the_types_are_those_that_google_publishes(api):
     assert [it for it in shared if ours[it[0]][it[1]] != theirs[it[0]][it[1]] and "|" not in ours[it[0]][it[1]]] == []
 
 
+def test_a_list_inside_a_list_counts_as_its_items(book):
+    added = [{"addSheet": {"properties": {"title": it}}} for it in "ABC"]
+    replies = book.call("POST", ":batchUpdate", {"requests": [[added[0], [added[1]]], [], added[2]]})["replies"]
+    assert [it["addSheet"]["properties"]["title"] for it in replies] == ["A", "B", "C"]
+
+
 def test_what_google_has_and_we_lack_is_a_gap(book):
     assert len(HANDLERS) >= 35
     for kind in TYPES.fields["Request"].keys() - HANDLERS.keys():
