@@ -27,9 +27,17 @@ add-on is a gap.
 | `@tacticlaunch/mcp-linear` 1.4.3 | 198 | 190 | 2: the audit log | 6 |
 | `langchain-google-community` 5.1.1, its Gmail toolkit | 5 | 5 | 0 | 0 |
 | `workspace-mcp` 2.2.1, its tools for mail, contacts and tasks | 28 | 28 | 0 | 0 |
+| `workspace-mcp` 2.2.1, its tools for Drive, Sheets and Docs | 51 | 49 | 0 | 2 |
 
 Of those six, two break the server's own output schemas and two look for custom fields, which Linear does not have. One
-creates a cycle, which Linear refuses too, and one ends a browser's session, of which a world has none."""
+creates a cycle, which Linear refuses too, and one ends a browser's session, of which a world has none.
+
+The two of `workspace-mcp` import to Slides and append to a sheet's table. Converting to Slides and making such a table
+are both gaps, as are two options of tools that otherwise work: smart chips in a cell, and a comment on one cell.
+
+CI also calls every public method of `gspread`'s client, spreadsheet and worksheet. `transfer_ownership` is a gap. As at
+Google, `copy(copy_permissions=True)` is refused when it reaches the owner's permission. Google's clients for Python and
+Node upload in all three ways, download ranges, export, and edit sheets and documents."""
 _NOTES = """\
 - Linear has no official Python SDK, so `gql` stands in for one.
 - Java is tested with the two clients of the JDK, and not with the vendors' SDKs. In [your own sandbox](own-sandbox.md)
@@ -42,6 +50,11 @@ _NOTES = """\
   `T0TILLHAVN1`.
 - [Google sign-in](google-sign-in.md#credentials-files) says how LangChain's Gmail toolkit and `workspace-mcp` sign in.
   With a service account, `workspace-mcp` asks for too few scopes to draft a reply, so use its consent.
+- rclone needs no configuration. In an environment with Drive, a command's variables define the remote `drive:`, so
+  `soundstage run --template company -- rclone lsf drive:` lists the user's files. Any other remote of that type signs
+  in with the same key, and `drive,team_drive=ID:` is a shared drive. rclone runs on the real clock, so it notes that
+  the time may be set wrong.
+- `gspread.service_account()` and `gspread.oauth()` [find their files](google-sign-in.md#credentials-files) in the seal.
 - With variables only, a client that is not listed may ignore them and reach the real vendor. The seal prevents that."""
 
 

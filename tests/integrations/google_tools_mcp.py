@@ -8,6 +8,7 @@ import re
 import sys
 from pathlib import Path
 
+from google_tools_files import docs, drive, sheets
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
@@ -102,7 +103,7 @@ async def tasks(call):
     await call("manage_task_list", action="delete", task_list_id=spare)
 
 
-PRODUCTS = {"gmail": gmail, "contacts": contacts, "tasks": tasks}
+PRODUCTS = {"gmail": gmail, "contacts": contacts, "tasks": tasks, "drive": drive, "sheets": sheets, "docs": docs}
 
 
 async def sign_in(session, product):
@@ -119,11 +120,11 @@ async def main(products):
         await session.initialize()
         offered, called = {it.name for it in (await session.list_tools()).tools} - {"start_google_auth"}, set()
 
-        async def call(tool, /, **arguments):
+        async def call(tool, /, *, fails=False, **arguments):
             called.add(tool)
             result = await session.call_tool(tool, {"user_google_email": SAM, **arguments})
             text = "\n".join(it.text for it in result.content)
-            assert not result.is_error, (tool, text)
+            assert result.is_error == fails, (tool, text)
             return text
 
         if "WORKSPACE_MCP_CREDENTIALS_DIR" not in os.environ:
