@@ -41,7 +41,7 @@ from soundstage_replicas.services.google.common.errors import (
 from soundstage_replicas.services.google.common.field_masks import EVERYTHING, parse_fields, select
 from soundstage_replicas.services.google.common.messages import Types
 from soundstage_replicas.services.google.common.resources import merge_patch, names_etag
-from soundstage_replicas.services.google.common.scopes import Scopes, in_full
+from soundstage_replicas.services.google.common.scopes import Scopes, as_listed
 from soundstage_replicas.services.google.common.sign_in import endpoints
 from soundstage_replicas.services.google.common.sign_in.grants import Authority
 from soundstage_replicas.services.google.common.uploads import Media, Upload
@@ -225,7 +225,7 @@ class Dispatcher:
         if call.grant.scopes is None:
             return
         needed = self._authority.scopes.of(call.operation)
-        if set(needed).isdisjoint(in_full(call.grant.scopes)) and not call.tolerates(
+        if as_listed(call.grant.scopes).isdisjoint(needed) and not call.tolerates(
             f"Google refuses {call.operation} to a token with none of its scopes"
         ):
             method = ".".join(it[:1].upper() + it[1:] for it in call.operation.split("."))

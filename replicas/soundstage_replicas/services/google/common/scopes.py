@@ -10,10 +10,22 @@ PREFIX = "https://www.googleapis.com/auth/"
 OPENID, EMAIL, PROFILE = IDENTITY = "openid", f"{PREFIX}userinfo.email", f"{PREFIX}userinfo.profile"
 
 _SHORT_NAMES = {"email": EMAIL, "profile": PROFILE}
+# Google still takes these, and many programs still ask for them.
+OLDER_NAMES = {
+    "https://docs.google.com/feeds": f"{PREFIX}drive",
+    "https://spreadsheets.google.com/feeds": f"{PREFIX}spreadsheets",
+    f"{PREFIX}drive.appfolder": f"{PREFIX}drive.appdata",
+    f"{PREFIX}drive.readonly.metadata": f"{PREFIX}drive.metadata.readonly",
+}
 
 
 def in_full(scopes: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(_SHORT_NAMES.get(it, it) for it in scopes))
+
+
+def as_listed(scopes: Iterable[str]) -> set[str]:
+    """By the names that discovery documents give them."""
+    return {OLDER_NAMES.get(it.rstrip("/"), it) for it in in_full(scopes)}
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from soundstage_replicas.plugin import Call
-from soundstage_replicas.services.google.common.scopes import PREFIX, Scopes
+from soundstage_replicas.services.google.common.scopes import OLDER_NAMES, PREFIX, Scopes, as_listed
 
 FULL, SHEETS, DOCS = f"{PREFIX}drive", f"{PREFIX}spreadsheets", f"{PREFIX}documents"
 OWN_FILES, READ_ONLY = f"{FULL}.file", f"{FULL}.readonly"
@@ -51,12 +51,14 @@ OF_SHEETS = _of_editor(
     spreadsheets.values.batchClearByDataFilter""",
 )
 _ALL = Scopes("drive", OF_DRIVE | OF_SHEETS | OF_DOCS)
+# They are for what we lack, but a program that asks for one must still be able to sign in.
+_OPENING_NOTHING = "activity activity.readonly admin.labels admin.labels.readonly install labels labels.readonly"
 
 
 def known() -> list[str]:
-    return _ALL.known()
+    return [*_ALL.known(), *OLDER_NAMES, *(f"{FULL}.{it}" for it in _OPENING_NOTHING.split())]
 
 
 def held(call: Call[Any]) -> set[str] | None:
     """Those of the token that open the method which is being called. None if it was issued with no limit."""
-    return None if call.grant.scopes is None else set(_ALL.of(call.operation)).intersection(call.grant.scopes)
+    return None if call.grant.scopes is None else as_listed(call.grant.scopes).intersection(_ALL.of(call.operation))

@@ -62,6 +62,16 @@ def test_scopes_hold_through_each_way_of_signing_in(use):
     assert use(sys.executable, HERE / "scoped_user.py")[1] == []
 
 
+def test_older_names_of_scopes_open_the_same(drive):
+    feeds = drive.env.token("drive", "ana", scopes=["https://spreadsheets.google.com/feeds"])
+    urls = "sheets.googleapis.com/v4/spreadsheets/budget", "www.googleapis.com/drive/v3/files/budget"
+    replies = [drive.env.request("GET", f"https://{it}", params={"access_token": feeds}) for it in urls]
+    assert [it.status_code for it in replies] == [200, 403]
+    app = drive.as_user("ana", "drive.appfolder", "drive.install", "drive.activity.readonly")
+    assert [app.create("State", parent="appDataFolder")] == app.ids(spaces="appDataFolder")
+    assert app.refusal("files.get", fileId="pay")[0] == 404
+
+
 def methods_of(resource):
     own = {it["id"]: it for it in resource.get("methods", {}).values()}
     return own | {
