@@ -7,6 +7,7 @@ import re
 
 import gspread
 import openpyxl
+import pypdfium2
 import pytest
 from gspread.exceptions import APIError, SpreadsheetNotFound
 from gspread.utils import Dimension, ExportFormat, PasteType, ValidationConditionType
@@ -226,6 +227,7 @@ def converting(client):
     client.import_csv(book.id, 'Name,Sum\n"Zoë, Jr",=1+2\n')
     assert book.export(ExportFormat.CSV) == 'Name,Sum\r\n"Zoë, Jr",3'.encode()
     assert openpyxl.load_workbook(io.BytesIO(client.export(book.id, ExportFormat.EXCEL))).active["B2"].value == "=1+2"
+    assert "Name | Sum\r\nZoë, Jr | 3" in pypdfium2.PdfDocument(book.export())[0].get_textpage().get_text_range()
     assert client.open_by_url(book.url).sheet1.get() == [["Name", "Sum"], ["Zoë, Jr", "3"]]
     book.update_drive_metadata()
     assert book.get_lastUpdateTime() == client.get_file_drive_metadata(book.id)["modifiedTime"] > book.creationTime

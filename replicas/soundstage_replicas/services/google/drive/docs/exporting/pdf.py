@@ -1,84 +1,31 @@
-"""PDF: the text and its headings, in a font that every viewer has."""
+"""PDF: the text and its headings."""
 
-import textwrap
 from collections.abc import Iterator
-from io import BytesIO
-from typing import NamedTuple
 
-import pydyf
-
-from soundstage_replicas.services.google.common.cpu_limit import check_time_left
-from soundstage_replicas.services.google.common.errors import Lacking
+from soundstage_replicas.services.google.drive import text_pdf
 from soundstage_replicas.services.google.drive.docs.blocks import Block, Paragraph, Table
 from soundstage_replicas.services.google.drive.docs.defaults import NAMED_STYLES
 from soundstage_replicas.services.google.drive.docs.exporting.common import parts_of
 from soundstage_replicas.services.google.drive.docs.exporting.text import TextWriter
 from soundstage_replicas.services.google.drive.docs.model import LINE_BREAK, Document
-
-_WIDTH, _HEIGHT, _MARGIN = 612, 792, 72
-_LETTER_WIDTH, _LINE_HEIGHT = 0.55, 1.35  # for each point of the font's size
-
-
-class _Line(NamedTuple):
-    text: str
-    size: int = 11
+from soundstage_replicas.services.google.drive.text_pdf import Line
 
 
 def write(document: Document, title: str) -> bytes:
-    pdf = pydyf.PDF()
-    font = pydyf.Dictionary(
-        {"Type": "/Font", "Subtype": "/Type1", "BaseFont": "/Helvetica", "Encoding": "/WinAnsiEncoding"}
-    )
-    pdf.add_object(font)
-    pdf.info["Title"] = pydyf.String(title)
-    shared = {"Type": "/Page", "Parent": pdf.pages.reference, "MediaBox": pydyf.Array([0, 0, _WIDTH, _HEIGHT])}
-    shared["Resources"] = pydyf.Dictionary({"Font": pydyf.Dictionary({"F1": font.reference})})
-    for page in _pages(document):
-        pdf.add_object(page)
-        pdf.add_page(pydyf.Dictionary({**shared, "Contents": page.reference}))
-    pdf.write(result := BytesIO())
-    return result.getvalue()
+    return text_pdf.write((Line(text.replace(LINE_BREAK, "\n"), size) for text, size in _lines(document)), title)
 
 
-def _pages(document: Document) -> list[pydyf.Stream]:
-    pages, y = [], 0.0
-    for text, size in _lines(document):
-        check_time_left()
-        width = int((_WIDTH - 2 * _MARGIN) / (size * _LETTER_WIDTH))
-        for line in (it for part in text.replace(LINE_BREAK, "\n").split("\n") for it in _wrapped(part, width)):
-            if (y := y - size * _LINE_HEIGHT) < _MARGIN:
-                pages.append(pydyf.Stream())
-                y = _HEIGHT - _MARGIN - size
-            pages[-1].begin_text()
-            pages[-1].set_font_size("F1", size)
-            pages[-1].move_text_to(_MARGIN, y)
-            pages[-1].show_text(f"<{_encoded(line).hex()}>")
-            pages[-1].end_text()
-    return pages
-
-
-def _wrapped(text: str, width: int) -> list[str]:
-    return textwrap.wrap(text, width, break_on_hyphens=False) or [""]
-
-
-def _encoded(text: str) -> bytes:
-    try:
-        return text.encode("cp1252")
-    except UnicodeEncodeError:
-        raise Lacking("A PDF of a document with characters outside Windows-1252") from None
-
-
-def _lines(document: Document) -> Iterator[_Line]:
+def _lines(document: Document) -> Iterator[Line]:
     for part in parts_of(document):
         writer = TextWriter(part)
         yield from _lines_of(writer, [*part.header, *part.body, *part.footer])
         for number, blocks in part.footnotes.values():
-            yield _Line(f"[{number}]" + "\n".join(writer.lines(blocks)))
+            yield Line(f"[{number}]" + "\n".join(writer.lines(blocks)))
 
 
-def _lines_of(writer: TextWriter, blocks: list[Block]) -> Iterator[_Line]:
+def _lines_of(writer: TextWriter, blocks: list[Block]) -> Iterator[Line]:
     for block in blocks:
         if isinstance(block, Paragraph):
-            yield _Line(next(writer.lines([block])), NAMED_STYLES[block.style]["textStyle"]["fontSize"]["magnitude"])
+            yield Line(next(writer.lines([block])), NAMED_STYLES[block.style]["textStyle"]["fontSize"]["magnitude"])
         elif isinstance(block, Table):
-            yield from (_Line(" | ".join(" ".join(writer.lines(it.blocks)) for it in row.cells)) for row in block.rows)
+            yield from (Line(" | ".join(" ".join(writer.lines(it.blocks)) for it in row.cells)) for row in block.rows)

@@ -9,14 +9,14 @@ from io import BytesIO
 from soundstage_replicas.services.google.common.cpu_limit import check_time_left
 from soundstage_replicas.services.google.drive.sheets.interchange.model import CSV, TSV, XLSX, Page
 
-_ZIPPED_HTML = "application/zip"
+_ZIPPED_HTML, _PDF = "application/zip", "application/pdf"
+_TITLE_SIZE = 16
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 _BREAKS = re.compile(r"\r\n|[\t\r\n]")
 
-WRITTEN = (CSV, TSV, XLSX, _ZIPPED_HTML)
+WRITTEN = (CSV, TSV, XLSX, _ZIPPED_HTML, _PDF)
 EXPORTS = (
     *WRITTEN,
-    "application/pdf",
     "application/vnd.oasis.opendocument.spreadsheet",
     "application/x-vnd.oasis.opendocument.spreadsheet",
 )
@@ -30,6 +30,7 @@ def write(pages: list[Page], media_type: str) -> bytes:
         media_type: One of WRITTEN.
 
     Raises:
+        Lacking: A PDF would need a character that its font lacks.
         ValueError: It is another type, or a cell is beyond the last row or column of XLSX.
     """
     if media_type == CSV:
@@ -44,6 +45,8 @@ def write(pages: list[Page], media_type: str) -> bytes:
         return write_workbook(pages)
     if media_type == _ZIPPED_HTML:
         return _zipped_html(pages)
+    if media_type == _PDF:
+        return _pdf(pages)
     raise ValueError(f"A spreadsheet cannot be written as {media_type}.")
 
 
@@ -65,6 +68,17 @@ def _rows(page: Page, spelt: Callable[[str], str]) -> Iterator[list[str]]:
 def _csv_field(text: str) -> str:
     """Unlike `csv.writer`, this leaves the blank row of a single column empty."""
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _pdf(pages: list[Page]) -> bytes:
+    """Each sheet that is not hidden, as its title and a line for each row."""
+    from soundstage_replicas.services.google.drive import text_pdf  # pydyf is needed only here
+
+    lines = []
+    for page in [it for it in pages if not it.is_hidden] or pages:
+        lines.append(text_pdf.Line(page.title, _TITLE_SIZE))
+        lines += (text_pdf.Line(" | ".join(it)) for it in _rows(page, str) if any(it))
+    return text_pdf.write(lines, pages[0].title)
 
 
 def _zipped_html(pages: list[Page]) -> bytes:
