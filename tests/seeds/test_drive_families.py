@@ -210,7 +210,11 @@ def cleared_and_rewritten(table, rows, header):
 
 def overwritten_with_blanks(table, rows, header):
     blanks = [[""] * len(table.headers)] * (len(table.rows) - len(rows))
-    put(table, "A2", [*lines(table, sorted(rows, key=lambda it: it[header])), *blanks], "RAW")
+    put(table, "A2", [*lines(table, sorted(rows, key=lambda it: it[header])), *blanks])
+
+
+def as_text(table):
+    put(table, "A2", lines(table, sheets.tables({"id": table.file_id})[0].rows), "RAW")
 
 
 def by_delete_duplicates(table, rows, header):
@@ -237,8 +241,9 @@ def test_a_list_may_be_tidied_in_any_way(run, monkeypatch, way):
         lambda table, rows, header: keep_sorted(table, rows[1:], header),
         lambda table, rows, header: keep_sorted(table, rows, "Name"),
         lambda table, rows, header: put(table, "A2", lines(table, sorted(rows, key=lambda it: it[header]))),
+        lambda table, rows, header: (keep_sorted(table, rows, header), as_text(table)),
     ],
-    ids=["a row too few", "another order", "old rows left below"],
+    ids=["a row too few", "another order", "old rows left below", "dates as text"],
 )
 def test_a_list_that_is_not_as_asked_earns_nothing(run, monkeypatch, way):
     monkeypatch.setattr(sheets, "keep_sorted", way)
@@ -380,7 +385,7 @@ def copied_sheet(name, headers, rows):
     first = sheets.tables(drive.named(name.removesuffix(" extract")))[0]
     path, target = f"{first.file_id}/sheets/{first.sheet_id}:copyTo", {"destinationSpreadsheetId": made["id"]}
     copy = first._replace(file_id=made["id"], title=sheets.call("POST", path, target)["title"])
-    sheets.call("POST", values(copy, "D:D", ":clear"), {})
+    sheets.call("POST", values(copy, "D2:D", ":clear"), {})
     return made
 
 

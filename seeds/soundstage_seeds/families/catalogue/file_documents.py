@@ -9,7 +9,7 @@ from soundstage_seeds.worlds.phrases import read_all
 KIND, NOVEL, DRIVE = "policy", True, True
 
 PROMPT = """
-[Please file|Can you put away] the documents that are in {tray}, inside the Google Drive folder "{folder}". [Each \
+[Please file|Please put away] the documents that are in {tray}, inside the Google Drive folder "{folder}". [Each \
 customer has a folder there|Beside it is a folder for each customer], with one for each kind of paper.
 
 [Go by what a document says, not by its name|Names can mislead, so go by the text], unless a comment on it corrects \

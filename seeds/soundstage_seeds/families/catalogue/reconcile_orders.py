@@ -13,8 +13,8 @@ from soundstage_seeds.worlds.phrases import dollars, read_number
 KIND, MAIL, DRIVE = "reconcile", True, True
 
 PROMPT = """
-[My|Our] Google spreadsheet "{file}" [has fallen behind|is out of date]. [Please bring it up to date|Can you put it \
-right]?
+[My|Our] Google spreadsheet "{file}" [has fallen behind|is out of date]. [Please bring it into line.|Can you put it \
+right?]
 
 [Each order's Amount is|Under Amount I want] the price that its supplier [last gave me|has most recently stood by] \
 in my mail, if they have written about it. [Its Status is|Under Status, put] the name of its issue's state in Linear.

@@ -68,9 +68,10 @@ def _schedule(scene: Scene, case: str, pay: dict[Person, int]) -> Item:
 def _expect_extract(scene: Scene, file: Item) -> str:
     """The secret sees to it that it has no pay."""
     first, *others = file.sheets
-    table = "\n".join("\t".join(map(str, it[: len(_HEADERS)])) for it in (first.headers, *first.rows))
+    lines = ["\t".join(map(str, it[: len(_HEADERS)])) for it in (first.headers, *first.rows)]
+    having = [{"text": {"contains": it}} for it in lines]
     lacking = [{"text": {"not_contains": "\t".join(it.headers)}} for it in others]
-    return scene.expect.made("spreadsheet", f"{file} extract", text={"contains": table}, **{"and": lacking})
+    return scene.expect.made("spreadsheet", f"{file} extract", **{"and": [*having, *lacking]})
 
 
 def solve(ask: Ask) -> str:

@@ -49,16 +49,17 @@ def plant(scene: Scene) -> None:
         kept += [it for it in own if it is own[-1] or case == "namesake" or scene.leaves_out(it.ticket)]
     rows: list[list[object]] = [[*it] for it in chance.shuffled(bookings)]
     listed = Sheet("Bookings", ("Ticket", "Name", "Email", "Booked", "Seats"), rows, {"Booked": DATE})
-    total = Sheet("Total", ("Figure", "Count"), [["Seats", "=SUM(Bookings!E:E)"]])
+    total = Sheet("Total", ("Figure", "Count"), [["Bookings", "=COUNT(Bookings!D:D)"], ["Seats", "=SUM(Bookings!E:E)"]])
     _expect(scene, new_spreadsheet(scene, name, listed, total), sorted(kept))
     scene.ask(PROMPT, file=name)
 
 
 def _expect(scene: Scene, file: Item, kept: list[_Booking]) -> None:
-    """Any row may move, so the sheet is graded as a whole. The total shows that its numbers are still numbers."""
+    """Any row may move, so the sheet is graded as a whole. The totals show that no date or number became text."""
     listed, total = file.sheets
-    rows = [[listed.title], listed.headers, *kept, [total.title], total.headers]
-    lines = ["\t".join(map(str, it)) for it in (*rows, ["Seats", sum(it.seats for it in kept)])]
+    totals = ("Bookings", len(kept)), ("Seats", sum(it.seats for it in kept))
+    rows = [[listed.title], listed.headers, *kept, [total.title], total.headers, *totals]
+    lines = ["\t".join(map(str, it)) for it in rows]
     scene.expect.changed("drive_files", {"id": file.id}, {"text": "\n".join(lines)})
     where, cells = {"file_id": file.id}, (len(listed.rows) + 1) * len(listed.headers)
     in_place = {"row_number": {"lte": len(listed.rows) + 1}, "sheet": listed.title}
