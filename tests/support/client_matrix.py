@@ -155,7 +155,7 @@ _DRIVE_NODE = f"""
 const signedIn = new auth.GoogleAuth({{ scopes: ["https://www.googleapis.com/auth/drive"] }});
 const file = {{ requestBody: {{ name: {TEXT!r} }}, media: {{ mimeType: "text/plain", body: "content" }} }};
 console.log((await drive({{ version: "v3", auth: signedIn }}).files.create(file)).data.name);"""
-_RCLONE = f"echo content | rclone rcat 'drive:{TEXT}' && rclone lsf drive:"
+_RCLONE = f"export RCLONE_CONFIG=/dev/null; echo content | rclone rcat 'drive:{TEXT}' && rclone lsf drive:"
 _BOX_PYTHON = f"""
 import io
 import box_sdk_gen as box

@@ -53,7 +53,7 @@ _NOTES = """\
 - rclone needs no configuration. In an environment with Drive, a command's variables define the remote `drive:`, so
   `soundstage run --template company -- rclone lsf drive:` lists the user's files. Any other remote of that type signs
   in with the same key, and `drive,team_drive=ID:` is a shared drive. rclone runs on the real clock, so it notes that
-  the time may be set wrong.
+  the time may be set wrong. It can also drop a spare connection as it exits, and Soundstage then warns of failed TLS.
 - `gspread.service_account()` and `gspread.oauth()` [find their files](google-sign-in.md#credentials-files) in the seal.
 - With variables only, a client that is not listed may ignore them and reach the real vendor. The seal prevents that."""
 
