@@ -82,6 +82,32 @@ def test_search_queries(env, query):
     check_answered(env.request("GET", f"{BOX}/search", params={"query": query, "limit": 1}))
 
 
+FILE_QUERY_WORDS = (
+    "name fullText mimeType modifiedTime trashed properties parents owners contains in has and or not true = != < "
+    "( ) { } key value 'a' 'me' 'root' '9999-12-31T23:59:59-23:00' '0001-01-01' '\\'' '\"a'"
+)
+FORMULA_WORDS = "SUM( IF( INDIRECT( TEXT( LAMBDA( REPT( A1 B:B 1:1 $ : ! Sheet1 ( ) { } , ; + ^ & = # 1e999 TRUE"
+
+
+@fuzzing
+@given(query=phrases(FILE_QUERY_WORDS.split()))
+def test_queries_for_files(env, query):
+    check_answered(env.request("GET", "https://www.googleapis.com/drive/v3/files", params={"q": query}))
+
+
+@pytest.fixture(scope="module")
+def values(env):
+    url = "https://sheets.googleapis.com/v4/spreadsheets"
+    return f"{url}/{env.request('POST', url, json={}).json()['spreadsheetId']}/values"
+
+
+@fuzzing
+@given(text=phrases(FORMULA_WORDS.split(), [""]))
+def test_formulas_and_ranges(env, values, text):
+    check_answered(env.request("PUT", f"{values}/A1?valueInputOption=USER_ENTERED", json={"values": [[f"={text}"]]}))
+    check_answered(env.request("GET", f"{values}:batchGet", params={"ranges": text}))
+
+
 @fuzzing
 @given(phrase=phrases(TIMES.split()))
 def test_phrases_for_times(env, phrase):

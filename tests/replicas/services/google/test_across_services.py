@@ -7,10 +7,15 @@ import pytest
 
 from tests.replicas.services.google.signing_in import CALENDAR, EMAIL, OAUTH, PRIYA, SAM, WWW, App, refreshing
 
-MAIL = "https://mail.google.com/"
+MAIL, DRIVE = "https://mail.google.com/", f"{WWW}/auth/drive"
 PROFILES = [f"{host}/gmail/v1/users/me/profile" for host in ("https://gmail.googleapis.com", WWW)]
 BOTH = ("company/calendar", "company/gmail")
-WORLDS = {"calendar first": BOTH, "gmail first": BOTH[::-1], "only gmail": BOTH[1:]}
+WORLDS = {
+    "calendar first": BOTH,
+    "gmail first": BOTH[::-1],
+    "only gmail": BOTH[1:],
+    "drive first": ("company/drive", *BOTH),
+}
 
 
 @pytest.fixture
@@ -35,15 +40,23 @@ def mailbox(app, token, url=PROFILES[0]):
     return reply.json()["emailAddress"] if reply.ok else reply.status_code
 
 
+def drive_owner(app, token):
+    reply = app.get(f"{WWW}/drive/v3/about?fields=user", token)
+    return reply.json()["user"]["emailAddress"] if reply.ok else reply.status_code
+
+
+OTHERS = {"calendar": App.who, "drive": drive_owner}
+
+
 def everywhere(app, token):
     found = {mailbox(app, token, it) for it in PROFILES}
-    return found | {app.who(token)} if "calendar" in app.env.info.users else found
+    return found | {ask(app, token) for name, ask in OTHERS.items() if name in app.env.info.users}
 
 
 @pytest.mark.parametrize("strict_auth", [False, True])
 @pytest.mark.parametrize("templates", WORLDS.values(), ids=WORLDS)
 def test_each_way_of_signing_in_opens_every_service(opened, templates, strict_auth):
-    app, scopes = opened(*templates, strict_auth=strict_auth), [MAIL, CALENDAR, EMAIL, "openid"]
+    app, scopes = opened(*templates, strict_auth=strict_auth), [MAIL, CALENDAR, DRIVE, EMAIL, "openid"]
     tokens = [
         app.variables["GOOGLE_ACCESS_TOKEN"],
         app.env.token("gmail", "sam"),
@@ -62,16 +75,16 @@ def test_each_way_of_signing_in_opens_every_service(opened, templates, strict_au
     assert [it.gap for it in app.env.steps() if it.gap] == []
 
 
-@pytest.mark.parametrize("templates", [BOTH, BOTH[::-1]])
+@pytest.mark.parametrize("templates", [BOTH, BOTH[::-1], WORLDS["drive first"]])
 def test_a_revoked_token_ends_everywhere_also_in_a_fork(opened, templates):
     app = opened(*templates)
-    granted = app.consent([MAIL, CALENDAR], access_type="offline")
+    granted = app.consent([MAIL, CALENDAR, DRIVE], access_type="offline")
     assert app.revoke(granted.refresh_token).ok
     assert everywhere(app, granted.token) == {401}
     with app.env.fork() as fork:
         headers = {"authorization": f"Bearer {granted.token}"}
         assert [fork.request("GET", it, headers=headers).status_code for it in PROFILES] == [401, 401]
-    assert everywhere(app, app.consent([MAIL, CALENDAR]).token) == {SAM}
+    assert everywhere(app, app.consent([MAIL, CALENDAR, DRIVE]).token) == {SAM}
 
 
 @pytest.mark.parametrize("templates", WORLDS.values(), ids=WORLDS)
@@ -93,7 +106,7 @@ def test_scopes_are_those_of_both(opened):
 @pytest.mark.parametrize("templates", WORLDS.values(), ids=WORLDS)
 def test_a_subject_is_the_same_person_everywhere(opened, templates):
     app = opened(*templates, impersonation=True)
-    assert everywhere(app, app.refreshed(app.robot(PRIYA, [MAIL, CALENDAR]))) == {PRIYA}
+    assert everywhere(app, app.refreshed(app.robot(PRIYA, [MAIL, CALENDAR, DRIVE]))) == {PRIYA}
     app = opened(*templates)
     assert app.refusal(app.robot(PRIYA, [MAIL])) == "unauthorized_client"
 
