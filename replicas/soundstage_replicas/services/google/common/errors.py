@@ -63,6 +63,14 @@ def invalid_argument(message: str) -> GoogleError:
     return GoogleError(400, "invalidArgument", message)
 
 
+def bad_field(field: str, description: str, message: str = "") -> GoogleError:
+    """What the newer APIs answer to a request that they cannot read. The `message` is by default the description."""
+    error, place = invalid_argument(message or description), {"field": field} if field else {}
+    violations = [{**place, "description": description}]
+    error._error["details"] = [{"@type": "type.googleapis.com/google.rpc.BadRequest", "fieldViolations": violations}]
+    return error
+
+
 def failed_precondition(message: str) -> GoogleError:
     return GoogleError(400, "failedPrecondition", message)
 

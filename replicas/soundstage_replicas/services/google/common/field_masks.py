@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel
 
-from soundstage_replicas.services.google.common.errors import GoogleError
+from soundstage_replicas.services.google.common.errors import GoogleError, bad_field
 
 MAX_CHARACTERS = 4000
 MAX_DEPTH = 20
@@ -45,7 +45,9 @@ def _known(path: FieldPath, model: type[BaseModel] | None) -> FieldPath:
     if known_path := getattr(model, "known_path", None):
         if found := known_path(path):
             return tuple(found)
-        raise _invalid(".".join(path))
+        written = ".".join(path)[:100]
+        problem = f"Error expanding 'fields' parameter. Cannot find matching fields for path '{written}'."
+        raise bad_field(written, problem, "Request contains an invalid argument.")
     for end in (it + 1 for it in range(len(path)) if not _exists(path[: it + 1], model)):
         raise _invalid(path[end - 1])
     return path

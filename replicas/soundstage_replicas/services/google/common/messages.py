@@ -17,7 +17,7 @@ from typing import Any, ClassVar
 from pydantic import model_validator
 
 from soundstage_replicas.plugin import Json
-from soundstage_replicas.services.google.common.errors import GoogleError, Lacking, invalid_argument
+from soundstage_replicas.services.google.common.errors import GoogleError, Lacking, bad_field, invalid_argument
 from soundstage_replicas.services.google.common.field_masks import FieldPath, camel, paths_in
 from soundstage_replicas.services.google.common.resources import Resource
 
@@ -37,12 +37,16 @@ class Types:
 
     def read(self, kind: str, value: Any, place: str = "") -> Any:
         """The value in its plain form, with names in camel case and without nulls, or else Google's 400."""
+        if kind == "[row]" and not isinstance(value, list):
+            return [self.read("row", value, place)]
         if kind[0] == "[":
             items = value if isinstance(value, list) else [value]  # Google takes a lone item for a list of one
             if kind not in ("[any]", "[row]"):
                 items = _flattened(items)
             given = ((index, it) for index, it in enumerate(items) if it is not None or kind == "[any]")
             return [self.read(kind[1:-1], it, f"{place}[{index}]") for index, it in given]
+        if kind == "row" and value and isinstance(value, dict):
+            raise _unknown(place, next(iter(value)))
         if kind == "row" and not isinstance(value, list):
             raise _invalid(place, "type.googleapis.com/google.protobuf.ListValue", value)
         if kind in ("any", "row"):
@@ -59,10 +63,7 @@ class Types:
         fields, found = self.fields[kind], {}
         for key, it in value.items():
             if (name := key if key in fields else camel(key)) not in fields:
-                at = f" at '{_snake(place)}'" if place else ""
-                raise invalid_argument(
-                    f'Invalid JSON payload received. Unknown name "{key[:100]}"{at}: Cannot find field.'
-                )
+                raise _unknown(place, key)
             if it is not None:
                 found[name] = self.read(fields[name], it, f"{place}.{name}" if place else name)
         return found
@@ -72,7 +73,7 @@ class Types:
         if type(value) is int and 0 <= value < len(choices):
             return choices[value]
         if not isinstance(value, str) or value.upper() not in choices:
-            raise _invalid(place, "TYPE_ENUM", value)
+            raise _invalid(place, f"type.googleapis.com/{self._package}.{_enum_name(choices[0], place)}", value)
         return value.upper()
 
     def has_path(self, kind: str, path: Sequence[str]) -> bool:
@@ -103,11 +104,12 @@ class Message(Resource):
     """A body or a reply, whose class has the name of its type among the `types`."""
 
     types: ClassVar[Types]
+    place: ClassVar[str] = ""  # where Google has it in the whole request, as its errors say
 
     @model_validator(mode="before")
     @classmethod
     def _read(cls, value: Any) -> Any:
-        return cls.types.read(cls.__name__, value)
+        return cls.types.read(cls.__name__, value, cls.place)
 
     @classmethod
     def known_path(cls, path: FieldPath) -> FieldPath | None:
@@ -167,9 +169,22 @@ def _read_scalar(kind: str, value: Any, place: str) -> Any:
 
 
 def _invalid(place: str, kind: str, value: Any) -> GoogleError:
-    return invalid_argument(
-        f"Invalid value at '{_snake(place)}' ({kind}), {json.dumps(value, ensure_ascii=False)[:200]}"
+    field = _snake(place)
+    return bad_field(field, f"Invalid value at '{field}' ({kind}), {json.dumps(value, ensure_ascii=False)[:200]}")
+
+
+def _unknown(place: str, name: str) -> GoogleError:
+    at = f" at '{_snake(place)}'" if place else ""
+    return bad_field(
+        _snake(place), f'Invalid JSON payload received. Unknown name "{name[:100]}"{at}: Cannot find field.'
     )
+
+
+def _enum_name(first_choice: str, place: str) -> str:
+    """Google does not publish it. Most are named as their choice for none is, and the others as their field."""
+    field = _snake(place).rpartition(".")[2].removeprefix("response_")
+    is_by_choice = first_choice.endswith("_UNSPECIFIED") and not field.endswith("_option")
+    return (first_choice.removesuffix("_UNSPECIFIED") if is_by_choice else field).title().replace("_", "")
 
 
 def _snake(name: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import model_validator
 
 from soundstage_replicas.plugin import Json, Router
-from soundstage_replicas.services.google.common.errors import GoogleError, Lacking, invalid_argument
+from soundstage_replicas.services.google.common.errors import GoogleError, Lacking, bad_field, invalid_argument
 from soundstage_replicas.services.google.common.field_masks import camel
 from soundstage_replicas.services.google.common.messages import Message
 from soundstage_replicas.services.google.common.resources import Resource
@@ -40,9 +40,10 @@ class Args(Resource):
     def _known(cls, given: Json) -> Any:
         known = {*_OF_EVERY_METHOD.split(), *(it.alias for it in cls.model_fields.values())}
         for name in (it[:100] for it in given if camel(it) not in known):
-            raise invalid_argument(
+            raise bad_field(
+                "",
                 f'Invalid JSON payload received. Unknown name "{name}": Cannot bind query parameter. '
-                f"Field '{name}' could not be found in request message."
+                f"Field '{name}' could not be found in request message.",
             )
         return {camel(name): it for name, it in given.items()}
 

@@ -70,8 +70,12 @@ def cell_at(book: Workbook, coordinate: Json | None) -> Range:
     if coordinate is None:
         raise invalid_argument("A coordinate is required")
     row, column = coordinate.get("rowIndex", 0), coordinate.get("columnIndex", 0)
+    sheet = book.sheet(coordinate.get("sheetId", 0))
+    for noun, index, size in ("row", row, len(sheet.rows)), ("column", column, len(sheet.columns)):
+        if index >= size:
+            raise invalid_argument(f"GridCoordinate.{noun}Index[{index}] is after last {noun} in grid[{size - 1}]")
     sides = {"startRowIndex": row, "endRowIndex": row + 1, "startColumnIndex": column, "endColumnIndex": column + 1}
-    return located(book, {"sheetId": coordinate.get("sheetId", 0), **sides})
+    return located(book, {"sheetId": sheet.id, **sides})
 
 
 class Band(NamedTuple):

@@ -49,11 +49,12 @@ class Workbook:
     def titled(self, title: str) -> Sheet | None:
         return next((it for it in self.sheets if it.title.casefold() == title.casefold()), None)
 
-    def sheet(self, sheet_id: int) -> Sheet:
+    def sheet(self, sheet_id: int, noun: str = "grid") -> Sheet:
+        """Google's error says `sheet` where the request is about a whole one."""
         for it in self.sheets:
             if it.id == sheet_id:
                 return it
-        raise invalid_argument(f"No grid with id: {sheet_id}")
+        raise invalid_argument(f"No {noun} with id: {sheet_id}")
 
     def add_sheet(self, title: str, rows: int, columns: int, sheet_id: int | None = None) -> Sheet:
         """After the others."""

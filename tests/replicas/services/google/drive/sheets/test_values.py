@@ -63,8 +63,8 @@ def test_what_google_refuses_is_refused_in_its_words(book):
     assert put("A0", one) == "Unable to parse range: A0"
     assert put("A1001", one) == "Range (Invoices!A1001) exceeds grid limits. Max rows: 1000, max columns: 26"
     assert put("A1:B1", {"values": [[1, 2, 3]]}).endswith("but tried writing to column [C]")
-    assert put("A1", {"values": ["x"]}).startswith("Invalid value at 'values[0]'")
-    assert put("A1", {"value": []}) == 'Invalid JSON payload received. Unknown name "value": Cannot find field.'
+    assert put("A1", {"values": ["x"]}).startswith("Invalid value at 'data.values[0]'")
+    assert put("A1", {"value": []}).endswith("""Unknown name "value" at 'data': Cannot find field.""")
     assert put("A1", one, valueInputOption="TYPED").startswith("Invalid value at 'value_input_option'")
     assert put("A1", one, colour="red").startswith('Invalid JSON payload received. Unknown name "colour"')
     assert "50000 characters" in put("A1", {"values": [["x" * 50_001]]})
@@ -130,3 +130,32 @@ def test_a_spreadsheet_is_made_with_its_contents_and_a_sheet_is_copied_to_it(boo
     assert new.call("GET", fields="sheets(properties.title)") == {
         "sheets": [{"properties": {"title": it}} for it in ("Own", "Copy of Invoices")]
     }
+
+
+def test_a_request_that_cannot_be_read_is_refused_with_its_field(book):
+    def violation(*request, **query):
+        error = book.send(*request, **query).json()["error"]
+        ((found,),) = (it["fieldViolations"] for it in error["details"])
+        return error["message"], found.get("field"), found["description"]
+
+    words = """Invalid value at 'data.values' (type.googleapis.com/google.protobuf.ListValue), "X\""""
+    assert violation("PUT", "/values/A1", {"values": "X"}, valueInputOption="RAW") == (words, "data.values", words)
+    by_name = violation("PUT", "/values/A1", {"values": [{"name": 1}]}, valueInputOption="RAW")
+    assert """Unknown name "name" at 'data.values[0]'""" in by_name[0]
+    assert "sheets.v4.ValueInputOption)" in violation("PUT", "/values/A1", {}, valueInputOption="TYPED")[0]
+    assert "sheets.v4.Dimension)" in violation("GET", "/values/A1", majorDimension="DOWN")[0]
+    assert violation("GET", fields="sheets.title")[:2] == ("Request contains an invalid argument.", "sheets.title")
+
+
+def test_a_nested_value_is_quoted_as_google_quotes_it(book):
+    def refusal(value):
+        return book.refusal("PUT", "/values/A1", {"values": [[value]]}, valueInputOption="RAW")
+
+    assert refusal({}) == "Invalid values[0][0]: struct_value {\n}\n"
+    assert refusal(["a"]) == 'Invalid values[0][0]: list_value {\n  values {\n    string_value: "a"\n  }\n}\n'
+
+
+def test_the_values_in_a_writes_reply_are_those_of_the_whole_range(book):
+    reply = book.call("PUT", "/values/A2:B3", {"values": [["x"]]}, valueInputOption="RAW", includeValuesInResponse=True)
+    assert reply["updatedRange"] == "Invoices!A2"
+    assert reply["updatedData"]["values"] == [["x", "Birch"], ["INV-2", "Alder"]]

@@ -1,6 +1,6 @@
 """The arguments, bodies and replies of the methods for values."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import Field, ValidationInfo, field_validator
 from pydantic.alias_generators import to_camel
@@ -52,6 +52,8 @@ class Append(Update):
 
 
 class ValueRange(Body):
+    place: ClassVar[str] = "data"
+
     range: str = ""
     major_dimension: str = "ROWS"
     values: list[list[Any]] = []

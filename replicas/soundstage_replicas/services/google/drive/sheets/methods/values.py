@@ -1,5 +1,6 @@
 """Reading and writing the values of ranges."""
 
+import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -26,6 +27,7 @@ class Written(NamedTuple):
     where: Range  # from the start of the range that was asked for
     positions: Sequence[Position]
     major_dimension: str
+    echoed: Range  # what `updatedData` gives
 
 
 @route("spreadsheets.values.get", f"GET {_VALUES}/{{range}}", m.ValueRange)
@@ -157,14 +159,29 @@ def _by_position(value_range: Json, start: Area) -> dict[Position, Any]:
     for line, values in enumerate(value_range.get("values", ())):
         for at, value in enumerate(values):
             if isinstance(value, list | dict):
-                raise invalid_argument(
-                    f"Invalid values[{line}][{at}]: {'list' if isinstance(value, list) else 'struct'}_value"
-                )
+                raise invalid_argument(f"Invalid values[{line}][{at}]: {_as_protobuf(value)}"[:2000])
             if value is not None:
                 found[(start.top + at, start.left + line) if is_by_column else (start.top + line, start.left + at)] = (
                     value
                 )
     return found
+
+
+def _as_protobuf(value: Any, depth: int = 0) -> str:
+    """A value as Google's errors quote it. A large one is cut short."""
+    pad = "  " * depth
+    if not isinstance(value, list | dict):
+        kind = {str: "string", bool: "bool", type(None): "null"}.get(type(value), "number")
+        return f"{pad}{kind}_value: {'NULL_VALUE' if value is None else json.dumps(value, ensure_ascii=False)}\n"
+    most = 20 if depth < 4 else 0
+    if isinstance(value, list):
+        items = (f"{pad}  values {{\n{_as_protobuf(it, depth + 2)}{pad}  }}\n" for it in value[:most])
+        return f"{pad}list_value {{\n{''.join(items)}{pad}}}\n"
+    items = (
+        f'{pad}  fields {{\n{pad}    key: "{key}"\n{pad}    value {{\n{_as_protobuf(it, depth + 3)}{pad}    }}\n{pad}  }}\n'
+        for key, it in list(value.items())[:most]
+    )
+    return f"{pad}struct_value {{\n{''.join(items)}{pad}}}\n"
 
 
 def _write(book: Workbook, where: Range, value_range: Json, options: Options) -> Written:
@@ -176,7 +193,8 @@ def _write(book: Workbook, where: Range, value_range: Json, options: Options) ->
         raise invalid_argument(f"Requested writing within range [{sheet.a1(area)}], but tried writing to {past}")
     put_values(book, sheet, given, is_typed=is_typed)
     reached = Area(*area[:2], *bounds(given)[2:]) if given else Area.at(*area[:2])
-    return Written(Range(sheet, reached), list(given), value_range.get("majorDimension", ROWS))
+    echoed = where if area.size > 1 else Range(sheet, reached)
+    return Written(Range(sheet, reached), list(given), value_range.get("majorDimension", ROWS), echoed)
 
 
 def _update_reply(book: Workbook, written: Written, options: Options) -> Json:
@@ -185,7 +203,7 @@ def _update_reply(book: Workbook, written: Written, options: Options) -> Json:
     reply: Json = {"updatedRange": written.where.sheet.a1(written.where.area), **(counts if rows else {})}
     if options.include_values_in_response:
         forms = options.response_value_render_option, options.response_date_time_render_option
-        reply["updatedData"] = Rendering(*forms, written.major_dimension).value_range(book, written.where)
+        reply["updatedData"] = Rendering(*forms, written.major_dimension).value_range(book, written.echoed)
     return reply
 
 

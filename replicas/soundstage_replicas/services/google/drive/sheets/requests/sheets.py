@@ -46,7 +46,7 @@ def add_sheet(book: Workbook, body: Json) -> Json:
 @request("updateSheetProperties")
 def update_sheet_properties(book: Workbook, body: Json) -> None:
     given, paths = needed(body, "properties"), TYPES.mask("SheetProperties", body.get("fields"))
-    sheet = book.sheet(given.get("sheetId", 0))
+    sheet = book.sheet(given.get("sheetId", 0), "sheet")
     check_editable(book, sheet, Area())
     _set_properties(book, sheet, masked("SheetProperties", views.sheet_properties(sheet), given, paths))
     if ("index",) in paths:
@@ -55,7 +55,7 @@ def update_sheet_properties(book: Workbook, body: Json) -> None:
 
 @request("deleteSheet")
 def delete_sheet(book: Workbook, body: Json) -> None:
-    sheet = book.sheet(body.get("sheetId", 0))
+    sheet = book.sheet(body.get("sheetId", 0), "sheet")
     check_editable(book, sheet, Area())
     if len(book.sheets) == 1:
         raise invalid_argument("You can't remove all the sheets in a document.")
