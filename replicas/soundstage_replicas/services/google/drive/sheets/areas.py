@@ -14,7 +14,8 @@ Position = tuple[int, int]  # its row and its column, from 0
 
 _CORNER = r"\$?([A-Za-z]{1,3})?\$?([0-9]{1,9})?"
 _A1 = re.compile(rf"{_CORNER}(?:(:){_CORNER})?")
-_R1C1 = re.compile(r"(?i)R([0-9]{1,9})C([0-9]{1,5})(?::R([0-9]{1,9})C([0-9]{1,5}))?")
+_INDEX = r"([0-9]{1,9}|\[[0-9]{1,9}\])"  # in brackets it is an offset, which is from A1
+_R1C1 = re.compile(rf"(?i)R{_INDEX}C{_INDEX}(?::R{_INDEX}C{_INDEX})?")
 
 
 class Area(NamedTuple):
@@ -99,7 +100,8 @@ def cell_name(position: Position) -> str:
 def parse_area(text: str) -> Area | None:
     """One in A1 or R1C1 notation, without the title of a sheet."""
     if found := _R1C1.fullmatch(text):
-        rows, columns = ([int(it) - 1 for it in found.groups()[start::2] if it] for start in (0, 1))
+        indexes = [int(it.strip("[]")) - it.isdigit() for it in found.groups() if it]
+        rows, columns = indexes[::2], indexes[1::2]
         return Area(min(rows), min(columns), max(rows) + 1, max(columns) + 1) if min(*rows, *columns) >= 0 else None
     if not (found := _A1.fullmatch(text)):
         return None

@@ -2,6 +2,7 @@
 
 from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.common.messages import refuse_others
+from soundstage_replicas.services.google.drive.sheets.areas import Area
 from soundstage_replicas.services.google.drive.sheets.grid import Sheet
 from soundstage_replicas.services.google.drive.sheets.requests import HANDLERS
 from soundstage_replicas.services.google.drive.sheets.shapes import PLACES, mapped
@@ -49,7 +50,9 @@ def _fill(book: Workbook, sheet: Sheet, given: Json) -> None:
 def _fill_grid(book: Workbook, sheet: Sheet, data: Json) -> None:
     top, left = data.get("startRow", 0), data.get("startColumn", 0)
     start = {"sheetId": sheet.id, "rowIndex": top, "columnIndex": left}
-    HANDLERS["updateCells"](book, {"start": start, "rows": data.get("rowData", []), "fields": "*"})
+    rows = data.get("rowData", [])
+    book.grow(sheet, Area.at(top, left, len(rows), max((len(it.get("values", ())) for it in rows), default=0)))
+    HANDLERS["updateCells"](book, {"start": start, "rows": rows, "fields": "*"})
     for dimension, name, first in (("ROWS", "rowMetadata", top), ("COLUMNS", "columnMetadata", left)):
         for at, it in enumerate(data.get(name, ()), first):
             span = {"sheetId": sheet.id, "dimension": dimension, "startIndex": at, "endIndex": at + 1}

@@ -1,6 +1,7 @@
 """Writing values into cells, as they are or as if they were typed."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +9,7 @@ from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.common.errors import invalid_argument
 from soundstage_replicas.services.google.drive.sheets.areas import Area, Position
 from soundstage_replicas.services.google.drive.sheets.formats.entry import parse_entry
+from soundstage_replicas.services.google.drive.sheets.formats.locales import LOCALES, check_locale
 from soundstage_replicas.services.google.drive.sheets.formulas.recalculation import recalculate
 from soundstage_replicas.services.google.drive.sheets.grid import Cell, Sheet
 from soundstage_replicas.services.google.drive.sheets.limits import MAX_FILLED_CELLS
@@ -17,6 +19,7 @@ from soundstage_replicas.services.google.drive.sheets.styles import Styles
 from soundstage_replicas.services.google.drive.sheets.workbook import Workbook
 
 _DATES = {"DATE", "TIME", "DATE_TIME"}
+_SAME_IN_EACH_LOCALE = re.compile(r"-?[0-9]+|\D*|['@].*|[^\W\d].*", re.DOTALL)  # if it is no date or truth value here
 
 
 def settle(book: Workbook) -> None:
@@ -24,6 +27,8 @@ def settle(book: Workbook) -> None:
     changed = book.changed
     if changed.cells or changed.is_reshaped:
         check_room(book, 0)
+        if (locale := book.record["locale"]) not in LOCALES and any(it.formulas() for it in book.sheets):
+            check_locale(locale, "A formula")
         recalculate(book)
     if changed.filled:
         check_room(book, 0)
@@ -75,6 +80,8 @@ def put_values(book: Workbook, sheet: Sheet, values: Mapping[Position, Any], *, 
             cells[position] = raw(value)
             continue
         entry = parse_entry(value, today, locale)
+        if entry.number_format or isinstance(entry.value, bool) or not _SAME_IN_EACH_LOCALE.fullmatch(value):
+            check_locale(locale, "Typing a number, a date or a truth value")
         cells[position] = Cell(formula=entry.formula) if entry.formula else raw(entry.value)
         if entry.number_format and _replaces(entry.number_format, current):
             implied[position] = entry.number_format

@@ -161,6 +161,7 @@ class Sheet:
 
     def _write(self, position: Position, stored: Row | None, cell: Cell | None) -> None:
         self.work.write(1)
+        self.work.text(len(cell.formula or "") + len(str(cell.value)) if cell else 0)
         self.changed.filled += bool(cell) - bool(stored)
         if cell and stored:
             self.db.update(stored, **cell._asdict())

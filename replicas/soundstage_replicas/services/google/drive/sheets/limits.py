@@ -15,13 +15,14 @@ MAX_REQUESTS = 10_000  # in a batch
 
 READS_A_WRITE = 10  # as many cost the same
 MAX_WRITES = 300_000
+MAX_CHARACTERS = 50_000_000  # that a request writes or gives, since a short one can name a long text many times
 
 
 class Work:
     """What one request has done so far."""
 
     def __init__(self) -> None:
-        self._reads = 0
+        self._reads = self._characters = 0
 
     def read(self, cells: int) -> None:
         self.expect(cells)
@@ -29,6 +30,11 @@ class Work:
 
     def write(self, cells: int) -> None:
         self.read(cells * READS_A_WRITE)
+
+    def text(self, characters: int) -> None:
+        self._characters += characters
+        if self._characters > MAX_CHARACTERS:
+            raise invalid_argument(f"The request is too large: one can write or read {MAX_CHARACTERS} characters.")
 
     def expect(self, reads: int = 0, *, writes: int = 0) -> None:
         """Refuse now what would be refused part of the way through."""

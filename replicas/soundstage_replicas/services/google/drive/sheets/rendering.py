@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.drive.sheets.areas import COLUMNS, ROWS
 from soundstage_replicas.services.google.drive.sheets.formats.display import shown
+from soundstage_replicas.services.google.drive.sheets.formats.locales import check_locale
 from soundstage_replicas.services.google.drive.sheets.grid import Cell, Value
 from soundstage_replicas.services.google.drive.sheets.ranges import Range
 from soundstage_replicas.services.google.drive.sheets.styles import Styles
@@ -20,7 +21,10 @@ def number_format(cell: Cell | None, style: Json) -> Json | None:
 def formatted(cell: Cell, style: Json, locale: str) -> str:
     if cell.value is None or (cell.result and "error" in cell.result):
         return str(cell.value or "")
-    return shown(cell.value, number_format(cell, style), locale)
+    pattern = number_format(cell, style)
+    if not (isinstance(cell.value, str) or (type(cell.value) is int and not pattern)):
+        check_locale(locale, "Showing a number or a truth value")
+    return shown(cell.value, pattern, locale)
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,10 @@ class Rendering:
         for position, cell in sorted(cells.items()):
             if (value := self._value(cell, styles.at(position), book.record["locale"])) != "":
                 line, at = (position[0] - area.top, position[1] - area.left)[:: 1 if dimension == ROWS else -1]
+                book.work.read(3 * max(line - len(lines), 0))
                 lines += ([] for _ in range(len(lines), line + 1))
+                book.work.read(at - len(lines[line]))
+                book.work.text(len(str(value)))
                 lines[line] += [*[""] * (at - len(lines[line])), value]
         return {"range": where.a1, "majorDimension": dimension, **({"values": lines} if lines else {})}
 

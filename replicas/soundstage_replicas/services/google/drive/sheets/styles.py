@@ -102,7 +102,7 @@ class Styles:
         styles = {column: it for column, it in styles.items() if it != shared.get(column, {})}
         if styles == self._of_row(key):
             return
-        sheet.work.write(1 + len(str(styles)) // 500)
+        sheet.work.write(1 + len(str(styles)) // 200)
         self._note_number_formats(key, shared | self._of_row(key), shared | styles)
         if record and styles:
             self._records[key] = sheet.db.update(record, styles=styles)

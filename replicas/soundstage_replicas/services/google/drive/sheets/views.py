@@ -116,9 +116,11 @@ def _row_data(book: Workbook, sheet: Sheet, area: Area, mask: frozenset[FieldPat
     view = _cell_viewer(book)
     for row, column in places:
         if data := select(view(cells.get((row, column)), styles.get((row, column), {})), mask):
-            book.work.read(max(row - area.top - len(rows), 0) + column // 10)
+            book.work.read(3 * max(row - area.top - len(rows), 0))
             rows += ({} for _ in range(len(rows), row - area.top + 1))
             values = rows[-1].setdefault("values", [])
+            book.work.read(column - area.left - len(values))
+            book.work.text(len(str(data)))
             values += [*[{}] * (column - area.left - len(values)), data]
     return rows
 
@@ -164,7 +166,7 @@ def _implied_format(cell: Cell, style: Json) -> Json:
 
 
 def _metadata(book: Workbook, sheet: Sheet, dimension: str, positions: range) -> list[Json]:
-    book.work.read(len(positions))
+    book.work.read(5 * len(positions))
     own, default = dimensions.read(book, sheet, dimension), {"pixelSize": dimensions.DEFAULT_PIXELS[dimension]}
     found: dict[int, Json] = {it: default | own.get(it, {}) for it in positions}
     for record in book.objects("developerMetadata", sheet):

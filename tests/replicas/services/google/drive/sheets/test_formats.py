@@ -3,9 +3,9 @@ from datetime import date
 
 import pytest
 
-from soundstage_replicas.services.google.drive.sheets.formats import LOCALES
 from soundstage_replicas.services.google.drive.sheets.formats.display import shown, type_of
 from soundstage_replicas.services.google.drive.sheets.formats.entry import Entry, parse_entry, typed_again
+from soundstage_replicas.services.google.drive.sheets.formats.locales import LOCALES
 
 TODAY = date(2026, 3, 2)
 MOMENT = 42465 + (16 * 3600 + 8 * 60 + 53.528) / 86400  # on Tuesday 5 April 2016

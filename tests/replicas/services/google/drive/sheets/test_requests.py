@@ -214,3 +214,18 @@ def test_limits_are_met_at_once_and_nothing_of_the_batch_stays(book):
     assert "too large" in book.refused(**first, copyPaste={"source": grid("A1"), "destination": {}})
     assert "all the rows" in book.refused(**first, deleteDimension={"range": {"dimension": "ROWS"}})
     assert len(book.call("GET")["sheets"]) == 2
+
+
+def test_update_cells_does_not_make_the_grid_grow(book):
+    two = {"rows": [{"values": [{"note": "a"}, {"note": "b"}]}], "fields": "note"}
+    for place in {"start": {"columnIndex": 25}}, {"range": grid("Z1:AA1")}:
+        assert book.refused(updateCells=two | place).endswith("column: 26, beyond the last requested column of: 25")
+    outside = book.refused(updateCells=two | {"start": {"rowIndex": 1000}})
+    assert outside.endswith("GridCoordinate.rowIndex[1000] is after last row in grid[999]")
+    assert book.refused(deleteSheet={"sheetId": 5}).endswith("No sheet with id: 5")
+
+
+def test_only_a_group_that_starts_the_sheet_moves_the_toggles(book):
+    book.batch(addDimensionGroup={"range": rows(1, 3, "COLUMNS")})
+    book.batch(addDimensionGroup={"range": rows(0, 2)})
+    assert [it for it in book.sheet()["properties"]["gridProperties"] if "Control" in it] == ["rowGroupControlAfter"]

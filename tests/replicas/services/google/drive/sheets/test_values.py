@@ -34,6 +34,7 @@ def test_googles_client_writes_and_reads_in_each_form(drive):
         ("'Sums'!b:b", "Sums!B1:B1000"),
         ("C3:A1", "Invoices!A1:C3"),
         ("R1C1:R2C3", "Invoices!A1:C2"),
+        ("Sums!R[3]C[1]", "Sums!B4"),
         ("$A$2:B", "Invoices!A2:B1000"),
         ("'Q1'!2:3", "'Q1'!A2:Z3"),
         ("'It''s!'", "'It''s!'!A1:Z1000"),
@@ -159,3 +160,25 @@ def test_the_values_in_a_writes_reply_are_those_of_the_whole_range(book):
     reply = book.call("PUT", "/values/A2:B3", {"values": [["x"]]}, valueInputOption="RAW", includeValuesInResponse=True)
     assert reply["updatedRange"] == "Invoices!A2"
     assert reply["updatedData"]["values"] == [["x", "Birch"], ["INV-2", "Alder"]]
+
+
+def test_another_locale_is_a_gap_only_where_it_would_matter(book):
+    french = Book(book.env, book.env.request("POST", URL, json={}).json()["spreadsheetId"])
+    french.batch(updateSpreadsheetProperties={"properties": {"locale": "fr_FR"}, "fields": "locale"})
+    assert french.call("GET")["properties"]["locale"] == "fr_FR"
+    french.put("A1", ["Facture 12", "42", 1.5])
+    assert (french.get("A1:B1"), french.get("C1", "UNFORMATTED_VALUE")) == ([["Facture 12", "42"]], [[1.5]])
+    assert "fr_FR" in french.refusal("GET", "/values/C1", is_gap=True)
+    for typed in "1,5", "1.5", "02/03/2026", "12 mars", "TRUE", "=A1":
+        french.refusal("PUT", "/values/A2", {"values": [[typed]]}, valueInputOption="USER_ENTERED", is_gap=True)
+
+
+def test_a_short_request_cannot_ask_for_a_huge_reply_or_write(book):
+    book.put("Sums!A1", ["x" * 50_000])
+    assert "too large" in book.refusal("GET", "/values:batchGet", ranges=["Sums!A1"] * 1100)
+    assert "too large" in book.refusal("GET", ranges=["Sums!A1"] * 400, includeGridData=True)
+    long = {"userEnteredValue": {"stringValue": "x" * 50_000}}
+    assert "too large" in book.refused(repeatCell={"range": grid("A1:Z200"), "cell": long, "fields": "*"})
+    book.batch(addSheet={"properties": {"title": "Wide", "gridProperties": {"rowCount": 100, "columnCount": 18_278}}})
+    book.put("Wide!ZZZ1", *[[1]] * 100)
+    assert "too large" in book.refusal("GET", "/values:batchGet", ranges=["Wide"] * 2)

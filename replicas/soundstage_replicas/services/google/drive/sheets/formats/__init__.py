@@ -4,8 +4,4 @@ No library does this job. formualizer's TEXT lacks conditions, fractions, scalin
 Excel's calendar and has had no release since 2020.
 """
 
-from soundstage_replicas.services.google.drive.sheets.formats.locales import LOCALES
-
-__all__ = ["LOCALES", "Value"]
-
 Value = bool | int | float | str

@@ -1,5 +1,7 @@
 """What a spreadsheet's locale decides: the order of day and month, and the pattern of each type of format."""
 
+from soundstage_replicas.services.google.common.errors import Lacking
+
 _US = {
     "TEXT": "@",
     "NUMBER": "#,##0.00",
@@ -20,6 +22,12 @@ _PATTERNS = {
 }
 
 LOCALES = frozenset(_PATTERNS)
+
+
+def check_locale(locale: str, what: str) -> None:
+    """A spreadsheet can have any locale, but `what` depends on it."""
+    if locale not in LOCALES:
+        raise Lacking(f"{what} in the locale {locale}")
 
 
 def default_pattern(kind: str | None, locale: str) -> str:

@@ -178,7 +178,8 @@ def _as_protobuf(value: Any, depth: int = 0) -> str:
         items = (f"{pad}  values {{\n{_as_protobuf(it, depth + 2)}{pad}  }}\n" for it in value[:most])
         return f"{pad}list_value {{\n{''.join(items)}{pad}}}\n"
     items = (
-        f'{pad}  fields {{\n{pad}    key: "{key}"\n{pad}    value {{\n{_as_protobuf(it, depth + 3)}{pad}    }}\n{pad}  }}\n'
+        f'{pad}  fields {{\n{pad}    key: "{key}"\n'
+        f"{pad}    value {{\n{_as_protobuf(it, depth + 3)}{pad}    }}\n{pad}  }}\n"
         for key, it in list(value.items())[:most]
     )
     return f"{pad}struct_value {{\n{''.join(items)}{pad}}}\n"

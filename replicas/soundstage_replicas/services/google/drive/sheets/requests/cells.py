@@ -27,18 +27,11 @@ def update_cells(book: Workbook, body: Json) -> None:
     paths = TYPES.mask("CellData", body.get("fields"))
     if "range" not in body:
         sheet, corner = ranges.cell_at(book, body.get("start"))
-        _update(book, sheet, _by_position(body, corner), paths)
+        _update(book, sheet, _within(body, sheet.area._replace(top=corner.top, left=corner.left)), paths)
         return
-    sheet, area = ranges.located(book, body["range"])
-    given = _by_position(body, area)
-    for row, column in (it for it in given if not area.has(it)):
-        place = f"row: {row}" if row >= area.bottom else f"column: {column}"
-        last = area.bottom - 1 if row >= area.bottom else area.right - 1
-        raise invalid_argument(
-            f"Attempting to write {place}, beyond the last requested {place.split(':')[0]} of: {last}"
-        )
+    sheet, area = editable(book, body["range"])
+    given = _within(body, area)
     # The rest of the range is cleared.
-    area = editable(book, body["range"]).area
     if _is_styled(paths) and area.size > len(given):
         styles = Styles(sheet, area)
         styles.put({it: _restyled(style, {}, paths) for it, style in styles.within(area).items() if it not in given})
@@ -103,6 +96,15 @@ def _set_border(sheet: Sheet, area: Area, side: str, border: Json) -> None:
 def _by_position(body: Json, start: Area) -> dict[Position, Json]:
     rows = enumerate(body.get("rows", ()), start.top)
     return {(row, column): it for row, line in rows for column, it in enumerate(line.get("values", ()), start.left)}
+
+
+def _within(body: Json, area: Area) -> dict[Position, Json]:
+    """Unlike a write of values, this one never makes the grid grow."""
+    given = _by_position(body, area)
+    for row, column in (it for it in given if not area.has(it)):
+        noun, at, end = ("row", row, area.bottom) if row >= area.bottom else ("column", column, area.right)
+        raise invalid_argument(f"Attempting to write {noun}: {at}, beyond the last requested {noun} of: {end - 1}")
+    return given
 
 
 def _update(book: Workbook, sheet: Sheet, given: Mapping[Position, Json], paths: Sequence[FieldPath]) -> None:

@@ -89,7 +89,8 @@ def _change(book: Workbook, band: Band, change: Callable[[int, Json], Json]) -> 
 def add_dimension_group(book: Workbook, body: Json) -> Json:
     band = ranges.band(book, body.get("range"))
     reply, settings = _regroup(book, band, 1), band.sheet.record["settings"]
-    grid = settings.get("gridProperties", {}) | ({"columnGroupControlAfter": True} if band.dimension == COLUMNS else {})
+    # A group that starts the sheet has no room for its toggle before it.
+    grid = settings.get("gridProperties", {}) | ({} if band.start else {f"{_GROUPS[band.dimension]}ControlAfter": True})
     with book.db.automatic():
         band.sheet.update(settings=settings | ({"gridProperties": grid} if grid else {}))
     return reply

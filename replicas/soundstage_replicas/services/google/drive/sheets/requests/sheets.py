@@ -1,5 +1,6 @@
 """Requests about whole sheets, and about the spreadsheet."""
 
+import re
 from functools import cache
 from itertools import count
 from zoneinfo import available_timezones
@@ -11,7 +12,6 @@ from soundstage_replicas.services.google.drive.sheets import reshaping, views
 from soundstage_replicas.services.google.drive.sheets.areas import COLUMNS, ROWS, Area
 from soundstage_replicas.services.google.drive.sheets.copying import copy_sheet, unused_title
 from soundstage_replicas.services.google.drive.sheets.following import follow, rewrite_formulas
-from soundstage_replicas.services.google.drive.sheets.formats import LOCALES
 from soundstage_replicas.services.google.drive.sheets.formulas.references import rewritten
 from soundstage_replicas.services.google.drive.sheets.grid import Sheet
 from soundstage_replicas.services.google.drive.sheets.objects import check_editable
@@ -86,8 +86,8 @@ def update_spreadsheet_properties(book: Workbook, body: Json) -> None:
     new = masked("SpreadsheetProperties", old, needed(body, "properties"), paths)
     refuse_others(new, new.keys() - {"iterativeCalculationSettings"}, "properties")
     title, locale, zone = (new.pop(it, None) or old[it] for it in ("title", "locale", "timeZone"))
-    if locale not in LOCALES:
-        raise Lacking(f"The locale {locale[:20]}")
+    if not re.fullmatch(r"[a-z]{2,3}(_[A-Z0-9]{2,3})?", locale):
+        raise invalid_argument(f"Invalid properties: Unsupported locale: {locale[:100]}")
     if zone != old["timeZone"] and zone not in _time_zones():
         raise invalid_argument(f"Invalid properties: Unsupported time zone: {zone[:100]}")
     settings = book.record["settings"] | {name: it for name, it in new.items() if it != old.get(name)}
