@@ -206,12 +206,16 @@ def check_path(path: str, columns: Mapping[str, Column]) -> None:
 
 
 def read_path(row: Json, path: str) -> Any:
-    """The value at `column.key.key`. What is missing reads as null."""
-    value: Any = row
-    for key in path.split("."):
+    """The value at `column.key.key`, where a key may have dots of its own. What is missing reads as null."""
+    column, *keys = path.split(".")
+    value: Any = row.get(column)
+    while keys:
         if isinstance(value, list):
             value = {str(index): item for index, item in enumerate(value)}
-        value = value.get(key) if isinstance(value, dict) else None
+        if not isinstance(value, dict):
+            return None
+        length = next((it for it in range(len(keys), 1, -1) if ".".join(keys[:it]) in value), 1)
+        value, keys = value.get(".".join(keys[:length])), keys[length:]
     return value
 
 
