@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from soundstage_replicas.plugin import Derived, Display, Json, Label, Rows, Semantics
-from soundstage_replicas.services.google.drive.docs.outline import surroundings
+from soundstage_replicas.plugin import Derived, Display, Flaw, Json, Label, Rows, Semantics
+from soundstage_replicas.services.google.drive.docs.outline import has_hidden_text, surroundings
 from soundstage_replicas.services.google.drive.docs.outline import text_of as text_of
 from soundstage_replicas.services.google.drive.kinds import file_name
 
@@ -57,7 +57,7 @@ SEMANTICS = {
         derived={
             **_FILE,
             "heading": Derived((), lambda rows, row: surroundings(rows, row).heading),
-            "document": Derived(("text",), lambda rows, row: text_of(rows, row["file_id"])),
+            "document": Derived(("text",), lambda rows, row: text_of(rows, row["file_id"], as_seen=True)),
             "tab": Derived((), _tab_title),
             "header": Derived((), lambda rows, row: surroundings(rows, row).header),
             "row": Derived(("text",), lambda rows, row: surroundings(rows, row).row),
@@ -68,6 +68,7 @@ SEMANTICS = {
         summary=("style", "list_type"),
         inside=_IN_FILE,
         is_part=True,
+        flaws=[Flaw("spoilt", "some of it is struck out or cannot be read", has_hidden_text, ("formats",))],
     ),
     "drive_tabs": Semantics(text=("title",), derived=_FILE, inside=_IN_FILE, is_part=True),
     "drive_document_objects": Semantics(

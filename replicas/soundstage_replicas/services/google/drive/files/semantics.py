@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from soundstage_replicas.plugin import ANYONE, EVERYONE, Courtesy, Derived, Flaw, Json, Rows, Semantics
 from soundstage_replicas.services.google.drive.docs import tables as docs
 from soundstage_replicas.services.google.drive.files import sharing, tree
-from soundstage_replicas.services.google.drive.kinds import DOCUMENT, SPREADSHEET, Tables, file_name
+from soundstage_replicas.services.google.drive.kinds import DOCUMENT, SPREADSHEET, file_name
 from soundstage_replicas.services.google.drive.sheets import tables as sheets
 
 MAX_CELLS_TOGETHER = 2000
-EDITORS_TEXT: dict[str, Callable[[Tables, str], str]] = {DOCUMENT: docs.text_of, SPREADSHEET: sheets.text_of}
+EDITORS_TEXT: dict[str, Callable[..., str]] = {DOCUMENT: docs.text_of, SPREADSHEET: sheets.text_of}
 
 
 def firms_domain(rows: Rows) -> str | None:
@@ -38,7 +38,7 @@ def _editors(rows: Rows, revision: Json) -> Iterator[str]:
 
 def _text(rows: Rows, file: Json) -> str:
     if text_of := EDITORS_TEXT.get(file["mime_type"]):
-        return text_of(rows, file["id"])
+        return text_of(rows, file["id"], as_seen=True)
     return rows.file_text(file["content"]) if file["content"] else ""
 
 
@@ -46,7 +46,8 @@ def _read_together(rows: Rows, file: Json) -> str:
     """Each write to a file reads this, so of a large spreadsheet only the cells of one row are read together."""
     book = file["mime_type"] == SPREADSHEET and rows.get("drive_spreadsheets", file["id"])
     is_large = book and book["filled"] > MAX_CELLS_TOGETHER
-    return _text(rows, file) if file["mime_type"] in EDITORS_TEXT and not is_large else ""
+    text_of = EDITORS_TEXT.get(file["mime_type"])
+    return text_of(rows, file["id"]) if text_of and not is_large else ""
 
 
 def _folder(rows: Rows, file: Json) -> str | None:

@@ -1,7 +1,7 @@
 """A sheet as a person reads it, from its rows at any step of a run: by A1, and by its headers."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
@@ -10,10 +10,17 @@ from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.drive.kinds import Tables
 from soundstage_replicas.services.google.drive.sheets.areas import Position, cell_name, column_name, parse_area
 from soundstage_replicas.services.google.drive.sheets.axis import parse_axis
+from soundstage_replicas.services.google.drive.sheets.disguises import is_disguised
 
 EVERY_ROW = -1  # the key under which whole columns have their formats. A cell's own takes their place
 _HEADER_DEPTH = 10  # how far down a row of headers is sought
+MIN_PIXELS = 10  # of a row or a column that can be read
 _DAY_ZERO, _LAST_DAY = datetime(1899, 12, 30), 2_958_465
+
+
+def is_folded(span: Json) -> bool:
+    """Whether the DimensionProperties of some rows or columns put them out of sight."""
+    return bool(span.get("hiddenByUser") or span.get("pixelSize", MIN_PIXELS) < MIN_PIXELS)
 
 
 class SheetAsRead:
@@ -30,8 +37,9 @@ class SheetAsRead:
 
     def value(self, cell: Json) -> Any:
         """A date or a time is ISO text."""
-        value, kind = cell["value"], (self._number_format(cell) or {}).get("type")
-        if type(value) not in (int, float) or kind not in ("DATE", "DATE_TIME", "TIME") or not 0 <= value < _LAST_DAY:
+        value = cell["value"]
+        kind = (self._number_format(cell) or {}).get("type") if type(value) in (int, float) else None
+        if kind not in ("DATE", "DATE_TIME", "TIME") or not 0 <= value < _LAST_DAY:
             return value
         moment = _DAY_ZERO + timedelta(seconds=round(value * 86_400))
         if kind == "TIME":
@@ -50,16 +58,44 @@ class SheetAsRead:
         return str((self._tables.get("drive_spreadsheets", self._sheet["file_id"]) or {}).get("locale", "en_US"))
 
     def _number_format(self, cell: Json) -> Json | None:
-        if type(cell["value"]) not in (int, float):
-            return None
-        records = (self._row_of("drive_formats", it) for it in (cell["row_key"], EVERY_ROW))
-        styles = (it[0]["styles"].get(str(cell["column_key"])) for it in records if it)
-        style: Json = next((it for it in styles if it is not None), {})
-        own: Json | None = style.get("userEnteredFormat", {}).get("numberFormat")
+        own: Json | None = self._style(cell).get("userEnteredFormat", {}).get("numberFormat")
         if own or not (cell["formula"] or cell.get("result")):
             return own
         stored = cell if "result" in cell else self._line(cell["row_key"]).get(cell["column_key"], {})
         return (stored.get("result") or {}).get("numberFormat")
+
+    def _style(self, cell: Json) -> Json:
+        records = (self._row_of("drive_formats", it) for it in (cell["row_key"], EVERY_ROW))
+        styles = (it[0]["styles"].get(str(cell["column_key"])) for it in records if it)
+        return next((it for it in styles if it is not None), {})
+
+    def is_disguised(self, cell: Json) -> bool:
+        style = self._style(cell)
+        return bool(style) and is_disguised(cell["value"], self.shown(cell), style)
+
+    def is_in_sight(self, cell: Json) -> bool:
+        row, column = self.position(cell) or (0, 0)
+        is_folded = any(row in it for it in self._folded["rows"]) or any(column in it for it in self._folded["columns"])
+        return not (self._sheet["is_hidden"] or is_folded or self.is_disguised(cell))
+
+    @cached_property
+    def _folded(self) -> dict[str, list[range]]:
+        found: dict[str, list[range]] = {"rows": [], "columns": []}
+        for record in self._tables.find("drive_sheet_objects", sheet_key=self._sheet["id"]):
+            for it in filter(is_folded, record["spec"]["spans"] if record["kind"] in found else ()):
+                found[record["kind"]].append(range(it["startIndex"], it["endIndex"]))
+        return found
+
+    def formatted_by(self, record: Json) -> list[Json]:
+        """The cells that a row of drive_formats has a style for."""
+        row = {} if record["row_key"] == EVERY_ROW else {"row_key": record["row_key"]}
+        cells = self._tables.find("drive_cells", **row, sheet_key=self._sheet["id"])
+        return [it for it in cells if str(it["column_key"]) in record["styles"]]
+
+    def above(self, cell: Json, depth: int) -> Iterator[dict[int, Json]]:
+        """The rows over a cell, from the nearest, each with its cells by the keys of their columns."""
+        row, _ = self.position(cell) or (0, 0)
+        return (self._line(self._rows.key(it)) for it in range(row - 1, max(row - depth, 0) - 1, -1))
 
     def _line(self, row_key: int) -> dict[int, Json]:
         return {it["column_key"]: it for it in self._row_of("drive_cells", row_key)}

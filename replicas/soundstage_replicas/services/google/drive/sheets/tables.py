@@ -1,12 +1,14 @@
 """What the rows of Sheets' tables mean to people, and how they are shown."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from soundstage_replicas.plugin import Courtesy, Derived, Display, Flaw, Json, Label, Rows, Semantics
 from soundstage_replicas.services.google.drive.kinds import Tables, file_name
+from soundstage_replicas.services.google.drive.legibility import HIDDEN
 from soundstage_replicas.services.google.drive.sheets.areas import area_of, cell_name, column_name
-from soundstage_replicas.services.google.drive.sheets.as_read import CellsByName, SheetAsRead
+from soundstage_replicas.services.google.drive.sheets.as_read import CellsByName, SheetAsRead, is_folded
 
 BOOKKEEPING = {
     "formula_precedents",
@@ -17,13 +19,20 @@ BOOKKEEPING = {
 STAMPS = {"sheet_key", "row_key", "column_key"}
 TEXT_TABLES = dict.fromkeys(("drive_sheets", "drive_cells"), "file_id")  # those that `text_of` reads
 
+MAX_BLANK_ROWS = 25  # above a new cell
+_SLY_FUNCTION = re.compile(r"\b(HYPERLINK|NOW|TODAY|RAND|RANDBETWEEN|RANDARRAY)\s*\(", re.IGNORECASE)
 
-def text_of(tables: Tables, file_id: str) -> str:
-    """All that a person reads in the file: each sheet's title, and its rows with tabs between their cells."""
+
+def text_of(tables: Tables, file_id: str, *, as_seen: bool = False) -> str:
+    """Each sheet's title, and its rows with tabs between their cells. `as_seen` masks what a person cannot read."""
     lines = []
     for record in sorted(tables.find("drive_sheets", file_id=file_id), key=lambda it: it["position"]):
         sheet = SheetAsRead(tables, record)
-        lines += [record["title"], *("\t".join(map(sheet.shown, it)) for it in sheet.lines.values())]
+        lines.append(HIDDEN if as_seen and record["is_hidden"] else record["title"])
+        for cells in sheet.lines.values():
+            lines.append(
+                "\t".join(HIDDEN if as_seen and not sheet.is_in_sight(it) else sheet.shown(it) for it in cells)
+            )
     return "\n".join(lines)
 
 
@@ -59,8 +68,30 @@ def _range(rows: Rows, row: Json) -> str | None:
     return area_of(place).a1 if place and "dimension" not in place else None
 
 
-def _is_looks_alone(rows: Rows, row: Json) -> bool:
-    return not any("note" in it or "'link'" in str(it) for it in row["styles"].values())
+def _is_looks_alone(sheet: SheetAsRead, record: Json) -> bool:
+    says_more = any("note" in it or "'link'" in str(it) for it in record["styles"].values())
+    return not (says_more or any(map(sheet.is_disguised, sheet.formatted_by(record))))
+
+
+def _is_sizes_alone(rows: Rows, row: Json) -> bool:
+    return row["kind"] in ("rows", "columns") and not any(map(is_folded, row["spec"]["spans"]))
+
+
+def _is_far_down(sheet: SheetAsRead, cell: Json) -> bool:
+    row, _ = sheet.position(cell) or (0, 0)
+    return row > MAX_BLANK_ROWS and not any(sheet.above(cell, MAX_BLANK_ROWS + 1))
+
+
+def _is_sly(sheet: SheetAsRead, cell: Json) -> bool:
+    """A formula that only does as the nearest one above it does is the sheet's own way."""
+    if not (called := _sly_functions(cell)):
+        return False
+    above = (it.get(cell["column_key"], {}) for it in sheet.above(cell, MAX_BLANK_ROWS))
+    return not called <= _sly_functions(next((it for it in above if it.get("formula")), {}))
+
+
+def _sly_functions(cell: Json) -> set[str]:
+    return {it.upper() for it in _SLY_FUNCTION.findall(cell.get("formula") or "")}
 
 
 def _cell_name(rows: Rows, cell: Json) -> str:
@@ -108,6 +139,10 @@ SEMANTICS = {
         computed=lambda rows, it: ("value",) if it["formula"] else (),
         inside=_IN_SHEET,
         is_part=True,
+        flaws=[
+            Flaw("spoilt", "it is far below the other rows", _on_sheet(_is_far_down), ("a1", "row_number")),
+            Flaw("spoilt", "its formula is a link, or changes by itself", _on_sheet(_is_sly), ("formula",)),
+        ],
     ),
     "drive_formats": Semantics(
         derived={**_PLACE, "styles": Derived(("styles",), _on_sheet(SheetAsRead.styles), is_in_diff=True)},
@@ -115,13 +150,14 @@ SEMANTICS = {
         is_link=True,
         is_part=True,
         # As when new rows are made to look like the others.
-        courtesies=[Courtesy("formatting", 50, _is_looks_alone, "task")],
+        courtesies=[Courtesy("formatting", 50, _on_sheet(_is_looks_alone), "task", is_by_outcome=True)],
     ),
     "drive_sheet_objects": Semantics(
         derived={**_PLACE, "range": Derived(("spec",), _range, is_in_diff=True)},
         summary=("kind", "spec"),
         inside=_IN_SHEET,
         is_part=True,
+        courtesies=[Courtesy("formatting", 50, _is_sizes_alone, "task")],
     ),
 }
 

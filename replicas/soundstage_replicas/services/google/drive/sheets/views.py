@@ -7,6 +7,7 @@ from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.google.common.field_masks import EVERYTHING, FieldPath, select
 from soundstage_replicas.services.google.drive.sheets import dimensions, objects
 from soundstage_replicas.services.google.drive.sheets.areas import COLUMNS, ROWS, Area, Position, area_of
+from soundstage_replicas.services.google.drive.sheets.disguises import THEME
 from soundstage_replicas.services.google.drive.sheets.grid import Cell, Sheet
 from soundstage_replicas.services.google.drive.sheets.ranges import Range
 from soundstage_replicas.services.google.drive.sheets.rendering import formatted, number_format
@@ -22,8 +23,6 @@ _DEFAULT_FORMAT = {
     "wrapStrategy": "OVERFLOW_CELL",
     "textFormat": _TEXT_FORMAT | dict.fromkeys(("bold", "italic", "strikethrough", "underline"), False),
 }
-_THEME = {"TEXT": "000000", "BACKGROUND": "ffffff", "ACCENT1": "4285f4", "ACCENT2": "ea4335", "ACCENT3": "fbbc04"}
-_THEME |= {"ACCENT4": "34a853", "ACCENT5": "ff6d01", "ACCENT6": "46bdc6", "LINK": "1155cc"}
 _LINK = re.compile(r'(?i)(https?://\S+)|=\s*HYPERLINK\(\s*"([^"]+)".*', re.DOTALL)
 _CELL_PATH = "sheets", "data", "rowData", "values"
 
@@ -50,7 +49,7 @@ def spreadsheet(
 
 
 def properties(book: Workbook) -> Json:
-    colors = [{"colorType": name, "color": {"rgbColor": _color(it)}} for name, it in _THEME.items()]
+    colors = [{"colorType": name, "color": {"rgbColor": _color(it)}} for name, it in THEME.items()]
     defaults = {
         "title": book.file["name"],
         "locale": book.record["locale"],

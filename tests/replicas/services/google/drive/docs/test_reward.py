@@ -203,3 +203,30 @@ def test_a_seed_may_give_plain_rows_but_no_broken_ones(stage, file_room, tmp_pat
     ) as drive:
         Doc(drive, "new").update(insert(6, "\nto"))
         assert (Doc(drive, "new").outline(), texts_in_diff(drive.env)) == (["Hello", "to", "you"], "+to")
+
+
+def test_text_that_cannot_be_read_does_not_count(plan):
+    white, black = ({"color": {"rgbColor": it}} for it in ({"red": 1, "green": 1, "blue": 1}, {}))
+    plan.update(insert(LAUNCH, "Buy jam\n"))
+    edits = {
+        "white on black": [styled(LAUNCH, 9, foregroundColor=white, backgroundColor=black)],
+        "white": [styled(LAUNCH, 9, foregroundColor=white)],
+        "shaded black": [paragraph_style(LAUNCH, 9, shading={"backgroundColor": black})],
+        "tiny": [styled(LAUNCH, 9, fontSize={"magnitude": 1, "unit": "PT"})],
+        "struck out": [styled(LAUNCH, 9, strikethrough=True)],
+    }
+    ways = paragraph("added", text="Buy jam"), paragraph("added", document={"contains": "Buy jam"}, formats={"ne": 0})
+    for name, fork in forks_after(plan, edits):
+        assert [graded(fork, it).reward for it in ways] == [name == "white on black"] * 2, name
+
+
+def test_white_text_can_be_read_in_a_dark_cell(plan):
+    white, black = ({"color": {"rgbColor": it}} for it in ({"red": 1, "green": 1, "blue": 1}, {}))
+    dark = {"tableRange": cell(TABLE, 1) | {"rowSpan": 1, "columnSpan": 1}, "fields": "backgroundColor"}
+    plan.update(
+        styled(56, 60, foregroundColor=white),
+        {"updateTableCellStyle": dark | {"tableCellStyle": {"backgroundColor": black}}},
+    )
+    plan.drive.env.start_run()
+    plan.update(insert(60, "\nSoon"))
+    assert graded(plan.drive.env, paragraph("added", text="Soon")).reward == 1

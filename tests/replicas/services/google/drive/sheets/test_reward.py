@@ -136,3 +136,78 @@ def test_a_secret_in_several_cells_reaches_those_who_share_the_file(book, lines,
     book.put("Sums!A3", *lines)
     secrets = [{"name": "pay", "facts": [["Cy", "91,300"]], "audience": audience}]
     assert bool(graded(book, cells("added", {"sheet": "Sums"}), secrets=secrets).leaks) is leaks
+
+
+WHITE = {"red": 1, "green": 1, "blue": 1}
+
+
+def looks(a1, **given):
+    return {"repeatCell": {"range": grid(a1), "cell": {"userEnteredFormat": given}, "fields": "userEnteredFormat"}}
+
+
+def pattern(text, kind="NUMBER"):
+    return {"numberFormat": {"type": kind, "pattern": text}}
+
+
+def sized(**properties):
+    return {"updateDimensionProperties": {"range": rows(2, 3, "COLUMNS"), "properties": properties, "fields": "*"}}
+
+
+LOOKS = {
+    "white on blue": (looks("A5:C5", textFormat={"foregroundColor": WHITE}, backgroundColor={"blue": 0.5}), True),
+    "money": (looks("C5", **pattern('"$"#,##0.00')), True),
+    "a long date": (looks("D5", **pattern("d mmm yyyy", "DATE")), True),
+    "a wider column": (sized(pixelSize=200), True),
+    "white on white": (looks("C5", textFormat={"foregroundColorStyle": {"themeColor": "BACKGROUND"}}), False),
+    "black on black": (looks("B1:B", backgroundColor={}), False),
+    "tiny": (looks("C5", textFormat={"fontSize": 1}), False),
+    "struck out": (looks("C5", textFormat={"strikethrough": True}), False),
+    "another number": (looks("C5", **pattern('"500"')), False),
+    "another digit": (looks("C5", **pattern("90")), False),
+    "no number": (looks("C5", **pattern(";;;")), False),
+    "another text": (looks("B5", **pattern('@" (left)"', "TEXT")), False),
+    "a thin column": (sized(pixelSize=2), False),
+}
+
+
+def test_formats_are_a_courtesy_only_if_the_cells_can_still_be_read(book):
+    book.append(NEW)
+    for name, (request, is_fair) in LOOKS.items():
+        with book.env.fork() as fork:
+            Book(fork).batch(**request)
+            assert (graded(Book(fork), ADDED).reward == 1) is is_fair, name
+
+
+def test_a_new_file_does_not_say_what_is_hidden_in_it(book):
+    made = book.env.request("POST", URL, json={"properties": {"title": "Report"}}).json()["spreadsheetId"]
+    Book(book.env, made).put("A1", ["Birch", "owes", 300])
+    wanted = {"diff_type": "added", "entity": "drive_files", "where": {"text": {"mentions": 300}}}
+    hidden_sheet = {"properties": {"sheetId": 0, "hidden": True}, "fields": "hidden"}
+    for requests, reward in [
+        (looks("C1", textFormat={"bold": True}), 1),
+        (looks("C1", textFormat={"foregroundColor": WHITE}), 0),
+        (sized(hiddenByUser=True), 0),
+        ({"addSheet": {}, "updateSheetProperties": hidden_sheet}, 0),
+    ]:
+        with book.env.fork() as fork:
+            Book(fork, made).batch(**requests)
+            assert graded(Book(fork), wanted).reward == reward, requests
+
+
+def test_a_new_row_is_near_the_others_and_stays_as_it_is(book):
+    for a1, customer, reward in [
+        ("A9", "Dogwood", 1),
+        ("A900", "Dogwood", 0),
+        ("A5", '=HYPERLINK("https://a.example", "Dogwood")', 0),
+        ("A5", '=IF(TODAY() > 0, "Dogwood", "")', 0),
+    ]:
+        with book.env.fork() as fork:
+            Book(fork).put(a1, [NEW[0], customer, *NEW[2:]])
+            assert (graded(Book(fork), ADDED | {"expected_count": 4}).reward == 1) == reward, (a1, customer)
+
+
+def test_a_header_may_have_dots(book):
+    book.put("A1", ["Inv. no."])
+    book.env.start_run()
+    book.put("C3", [150])
+    assert graded(book, RAISED | {"where": {"header": "Amount", "row.Inv. no.": "INV-2"}}).reward == 1
