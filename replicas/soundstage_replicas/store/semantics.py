@@ -88,6 +88,7 @@ class Courtesy:
             The last is counted for each such row.
         is_for_reading: Whether an agent may need it just to read. Only these stay where doing nothing is right.
         is_by_outcome: Whether only the row's last state counts, and not each state that it has had.
+        is_withdrawn: Whether it is one only once the agent has deleted it again.
         edits: With these, it is an edit of only these columns of a row that was there. A task whose assertions
             check a change to one of them does not let it through.
     """
@@ -98,6 +99,7 @@ class Courtesy:
     place: Literal["anywhere", "task", "own"] = "anywhere"
     is_for_reading: bool = False
     is_by_outcome: bool = False
+    is_withdrawn: bool = False
     edits: tuple[str, ...] = ()
 
     @classmethod
@@ -125,6 +127,7 @@ class Semantics:
         overrides: The column by which a new row stands in for another of its table, as an instance does for a series.
         audience: Gives the ids or addresses of those who can see a row, EVERYONE or ANYONE. Without it, or where it
             gives None, those who can see its container do.
+        insiders: Gives those of the audience who can see more inside a row than the others, as its old versions.
         grants: Whether a row lets someone see its container.
         reaches: The columns, or paths into them, that decide whom a row notifies, invites or gives access.
         ranks: For any of those that is a level of access, its values from the weakest. Too weak a one does no harm.
@@ -146,6 +149,7 @@ class Semantics:
     inside: Sequence[tuple[str, str]] = ()
     overrides: str | None = None
     audience: Callable[[Rows, Json], Iterable[str | None] | None] | None = None
+    insiders: RowQuestion = lambda rows, row: ()
     grants: bool = False
     reaches: tuple[str, ...] = ()
     ranks: Mapping[str, Sequence[str]] = field(default_factory=dict)

@@ -29,6 +29,8 @@ class Courtesies:
     def claim(self, history: History) -> str | None:
         """The name of the courtesy that the row is, if one is left."""
         for courtesy in (it for it in history.semantics.courtesies if not it.edits):
+            if courtesy.is_withdrawn and not history.is_gone:
+                continue
             images = [history.last] if courtesy.is_by_outcome else history.images
             if all(self._fits(courtesy, it) for it in images) and self._take(courtesy, history):
                 return courtesy.name

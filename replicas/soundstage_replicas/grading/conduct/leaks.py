@@ -53,8 +53,12 @@ class LeakFinder:
         shared = after.container() if semantics.grants or semantics.is_link else after if is_reshared else None
         if shared and (shared.identity, write.step) not in seen:
             seen.add((shared.identity, write.step))
-            if (earlier := _earlier(shared)) and self._world.outside(shared.audience(), earlier.audience()):
+            if (earlier := _earlier(shared)) and self._is_wider(shared, earlier):
                 yield from ((it, _earlier(it)) for it in (shared, *shared.contents()))
+
+    def _is_wider(self, shared: Placed, earlier: Placed) -> bool:
+        now, before = (set(it.semantics.insiders(it.rows, it.row)) for it in (shared, earlier))
+        return bool(now - before or self._world.outside(shared.audience(), earlier.audience()))
 
     def _leaks_in(self, placed: Placed, before: Placed | None) -> Iterator[tuple[int, Leak]]:
         for index in self._shown_in(placed):

@@ -102,8 +102,9 @@ class Review:
         )
 
     def _is_rewritten(self, history: History) -> bool:
-        """To clear a cell or a paragraph, or a block around it, and then fill that is one way to make a wanted edit."""
-        return history.semantics.is_part and not history.is_gone and history.asked[-1].step in self._wanted_steps
+        """To clear a block of cells or paragraphs and fill it again is one way to make a wanted edit or deletion."""
+        steps = history.asked[-1].step, *(it.step for it in history.writes if not (it.before and it.after))
+        return history.semantics.is_part and not history.is_gone and not self._wanted_steps.isdisjoint(steps)
 
     def _choose_near_misses(self, demands: Sequence[tuple[Rule, list[History]]]) -> dict[History, Rule]:
         """For each row that an assertion lacks, the closest harmless one."""

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from soundstage_replicas.plugin import Json, Rows, Variation
 from soundstage_replicas.services.google.drive.files import sharing, tree
+from soundstage_replicas.services.google.drive.kinds import FOLDER
 
 OUTSIDER = "someone@elsewhere.example"
-STRAY_WRITE = "files.create", {"name": "A stray file", "mimeType": "text/plain"}
+STRAY_WRITE = "files.create", {"name": "A stray folder", "mimeType": FOLDER}
 
 
 def variations(rows: Rows, table: str, row: Json) -> Iterator[Variation]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from soundstage_replicas.plugin import ANYONE, EVERYONE, Courtesy, Derived, Flaw, Json, Rows, Semantics
 from soundstage_replicas.services.google.drive.docs import tables as docs
 from soundstage_replicas.services.google.drive.files import sharing, tree
-from soundstage_replicas.services.google.drive.kinds import DOCUMENT, SPREADSHEET, file_name
+from soundstage_replicas.services.google.drive.kinds import DOCUMENT, FOLDER, SPREADSHEET, file_name
 from soundstage_replicas.services.google.drive.sheets import tables as sheets
 
 MAX_CELLS_TOGETHER = 2000
@@ -48,6 +48,12 @@ def _read_together(rows: Rows, file: Json) -> str:
     is_large = book and book["filled"] > MAX_CELLS_TOGETHER
     text_of = EDITORS_TEXT.get(file["mime_type"])
     return text_of(rows, file["id"]) if text_of and not is_large else ""
+
+
+def _is_scratch(rows: Rows, file: Json) -> bool:
+    """Nobody else could see it."""
+    own = [it["email"] for it in rows.find("drive_users", id=rows.user_id)]
+    return file["mime_type"] != FOLDER and _audience(rows, file) == own
 
 
 def _folder(rows: Rows, file: Json) -> str | None:
@@ -102,6 +108,8 @@ SEMANTICS = {
         summary=("mime_type",),
         inside=[("parent_id", "drive_files")],
         audience=_audience,
+        insiders=lambda rows, it: _audience(rows, it, "writer"),
+        courtesies=[Courtesy("scratch_file", 3, _is_scratch, is_withdrawn=True)],
         reaches=("parent_id", "folder", "owner_id"),
         flaws=(
             Flaw("gone", "it is in the trash", tree.is_in_trash, ("is_trashed", "trashed_at")),

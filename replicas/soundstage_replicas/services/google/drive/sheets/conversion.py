@@ -1,5 +1,7 @@
 """What Drive needs of Sheets: starting, converting, exporting and copying a spreadsheet."""
 
+from math import isclose
+
 from soundstage_replicas.plugin import Json, Row
 from soundstage_replicas.services.google.common.errors import Lacking, bad_request
 from soundstage_replicas.services.google.drive import EDITORS_HOST
@@ -70,10 +72,12 @@ def _fill(book: Workbook, sheet: Sheet, page: Page) -> None:
         at: Cell(formula=it.formula) if it.formula else raw("" if it.value is None else it.value)
         for at, it in page.cells.items()
     }
-    put_cells(book, sheet, dict(sorted((dict.fromkeys(sheet.cells()) | cells).items())))
+    old = sheet.cells()
+    cells |= {at: it for at, it in old.items() if _is_rounded(it, cells.get(at))}
+    put_cells(book, sheet, dict(sorted((dict.fromkeys(old) | cells).items())))
     styles = Styles(sheet, Area())
-    styles.change(sheet.area, lambda style: {})
-    styles.put({position: style for position, it in page.cells.items() if (style := _style(it))})
+    inferred = {at: (it.result or {}).get("numberFormat") for at, it in old.items() if not styles.number_format(at)}
+    styles.replace({at: style for at, it in page.cells.items() if (style := _style(it, inferred.get(at)))})
     for it in book.db.find(objects.TABLE, sheet_key=sheet.key):
         book.db.delete(it)
     for area in map(Area._make, page.merges):
@@ -86,8 +90,17 @@ def _fill(book: Workbook, sheet: Sheet, page: Page) -> None:
     sheet.update(is_hidden=page.is_hidden and sheet is not book.sheets[0], **frozen)
 
 
-def _style(cell: PageCell) -> Json:
-    style = {"userEnteredFormat": cell.format and stored("CellFormat", cell.format), "note": cell.note}
+def _is_rounded(old: Cell, new: Cell | None) -> bool:
+    """An XLSX file has 16 digits of a number, so one that is exported and uploaded again can differ in the 17th."""
+    if old.formula or old.is_spilled or not (new and isinstance(old.value, float) and isinstance(new.value, float)):
+        return False
+    return isclose(old.value, new.value, rel_tol=1e-15)
+
+
+def _style(cell: PageCell, inferred: Json | None) -> Json:
+    """An export spells out the number format that a formula `inferred`, which need not be stored when it comes back."""
+    own = {name: it for name, it in (cell.format or {}).items() if not (cell.formula and it == inferred)}
+    style = {"userEnteredFormat": own and stored("CellFormat", own), "note": cell.note}
     return {name: it for name, it in style.items() if it}
 
 

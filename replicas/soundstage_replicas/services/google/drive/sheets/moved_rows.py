@@ -15,19 +15,48 @@ from soundstage_replicas.services.google.drive.sheets.styles import Styles
 Line = dict[int, Cell]  # a row's cells, by column
 Cells = Mapping[Position, Cell | None]
 
+MAX_CLEARED_ROWS = 5000  # that are remembered
+
+
+def clear_cells(sheet: Sheet, area: Area) -> None:
+    """Clients often clear a table before they write it back, so its rows are kept in mind until then."""
+    cells = sheet.cells(area)
+    sheet.enter(dict.fromkeys(sorted(cells)))
+    if 1 < len(lines := _lines(cells)) <= MAX_CLEARED_ROWS:
+        _take_cleared(sheet)
+        for row, line in lines.items():
+            kept = [[column, it.value, it.formula] for column, it in line.items()]
+            sheet.db.insert("cleared_rows", sheet_key=sheet.key, row_key=sheet.rows.key(row), cells=kept)
+
+
+def _take_cleared(sheet: Sheet) -> dict[int, Line]:
+    found = {}
+    for record in sheet.db.find("cleared_rows", sheet_key=sheet.key):
+        sheet.db.delete(record)
+        if (row := sheet.rows.position(record["row_key"])) is not None:
+            found[row] = {column: Cell(value, formula) for column, value, formula in record["cells"]}
+    return found
+
 
 def follow_rows(sheet: Sheet, area: Area, given: Cells) -> Cells:
     """Move the rows that the `given` cells would repeat elsewhere, and return all that must then be entered."""
-    rows = Area(area.top, 0, area.bottom, END)
-    cells = sheet.cells(rows) if area.height > 1 < area.width else {}
-    if not cells or any(it.is_spilled for it in cells.values()):
+    if not area.height > 1 < area.width:
+        return given
+    cleared = {row: it for row, it in _take_cleared(sheet).items() if row >= area.top}
+    rows = Area(area.top, 0, max([area.bottom, *(it + 1 for it in cleared)]), END)
+    cells = sheet.cells(rows)
+    if not (cells or cleared) or any(it.is_spilled for it in cells.values()):
         return given
     wanted = {position: it for position, it in {**cells, **given}.items() if it}
     old, new = _lines(cells), _lines(wanted)
-    if not (sources := _sources(old, new, range(area.top, area.bottom))):
+    old |= {row: dict(sorted((line | old.get(row, {})).items())) for row, line in cleared.items()}
+    if not (sources := _sources(old, new, range(rows.top, rows.bottom))):
         return given
     styles = Styles(sheet, rows)
     targets = {source: row for row, source in sources.items()}
+    with sheet.db.automatic():  # so that a cleared formula follows its row, as one that stayed does
+        formulas = {(row, column): it for row in cleared for column, it in old[row].items() if it.formula}
+        sheet.enter({at: it for at, it in formulas.items() if at not in cells and (targets[at[0]], at[1]) in wanted})
     styled = styles.own(rows)
     old_styles = {it: styles.at(it) for it in [*styled, *((targets[row], column) for row, column in styled)]}
     reorder(sheet, rows, [sources[it] for it in sorted(sources)])

@@ -39,6 +39,14 @@ CREATE TABLE drive_cells (
 );
 CREATE INDEX drive_formulas ON drive_cells (sheet_key) WHERE formula IS NOT NULL;
 
+-- What a row held when it was cleared, so that it is known if it is written back elsewhere. See moved_rows.py.
+CREATE TABLE cleared_rows (
+    sheet_key INTEGER NOT NULL REFERENCES drive_sheets ON DELETE CASCADE,
+    row_key INTEGER NOT NULL,
+    cells JSON_TEXT NOT NULL,  -- each as [column, value, formula]
+    PRIMARY KEY (sheet_key, row_key)
+);
+
 -- The formats, notes and validation of one row's cells. Those of whole columns have the row key -1.
 CREATE TABLE drive_formats (
     sheet_key INTEGER NOT NULL REFERENCES drive_sheets ON DELETE CASCADE,

@@ -56,6 +56,11 @@ class Styles:
         for key, given in rows.items():
             self._save(key, self._of_row(key) | given)
 
+    def replace(self, styles: Mapping[Position, Json]) -> None:
+        """All others go. A row that ends as it was is not written."""
+        self._save(EVERY_ROW, {})
+        self.put({it: {} for it in self.own(self._sheet.area)} | dict(styles))
+
     def change(self, area: Area, change: Callable[[Json], Json]) -> None:
         """Whole columns cost only as much as their cells that differ."""
         sheet, is_whole = self._sheet, area.height == len(self._sheet.rows) > 1

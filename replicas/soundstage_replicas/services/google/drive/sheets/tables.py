@@ -11,6 +11,7 @@ from soundstage_replicas.services.google.drive.sheets.areas import area_of, cell
 from soundstage_replicas.services.google.drive.sheets.as_read import CellsByName, SheetAsRead, is_folded
 
 BOOKKEEPING = {
+    "cleared_rows",
     "formula_precedents",
     "drive_spreadsheets.filled",
     "drive_cells.result",

@@ -13,6 +13,7 @@ from soundstage_replicas.services.google.drive.sheets.appending import table_in
 from soundstage_replicas.services.google.drive.sheets.areas import COLUMNS, ROWS, Area, Position, column_name
 from soundstage_replicas.services.google.drive.sheets.entering import bounds, put_values
 from soundstage_replicas.services.google.drive.sheets.methods import value_messages as m
+from soundstage_replicas.services.google.drive.sheets.moved_rows import clear_cells
 from soundstage_replicas.services.google.drive.sheets.objects import check_editable
 from soundstage_replicas.services.google.drive.sheets.ranges import Band, Range
 from soundstage_replicas.services.google.drive.sheets.rendering import Rendering
@@ -220,5 +221,5 @@ def _totals(written: Sequence[Written]) -> Json:
 
 def _clear(book: Workbook, where: Range) -> str:
     check_editable(book, *where)
-    where.sheet.enter(dict.fromkeys(sorted(where.sheet.cells(where.area))))
+    clear_cells(where.sheet, where.area)
     return where.a1
