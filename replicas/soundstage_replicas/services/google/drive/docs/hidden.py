@@ -16,7 +16,8 @@ def _pieces(paragraph: Json, tab: Json, cell: Json) -> Iterator[tuple[str, bool]
     shades = [it.get("shading", {}) for it in (paragraph["paragraph_style"], named[0].get("paragraphStyle", {}))]
     page = tab["page_style"].get("background", {}).get("color", {})
     text, start = paragraph["text"], 0
-    for length, mark in [*paragraph["layout"].get("runs", ()), (len(text), {})]:
+    runs: list[tuple[int, Json]] = [*paragraph["layout"].get("runs", ()), (len(text), {})]
+    for length, mark in runs:
         styles = [mark.get("style", {}), *(it.get("textStyle", {}) for it in named)]
         ink = _first_color([it.get("foregroundColor", {}) for it in styles], BLACK)
         paper = _first_color([*(it.get("backgroundColor", {}) for it in (*styles, *shades, cell)), page], WHITE)

@@ -19,8 +19,8 @@ def is_disguised(value: Any, shown: str, style: Json) -> bool:
     """Whether the `style` of a cell, which is CellData, keeps a person from reading its value."""
     look = style.get("userEnteredFormat", {})
     paper, font = _rgb(look, "backgroundColor"), look.get("textFormat", {})
-    runs = [it.get("format", {}) for it in style.get("textFormatRuns", ())]
-    for it in ({}, *runs):
+    runs: list[Json] = [{}, *(it.get("format", {}) for it in style.get("textFormatRuns", ()))]
+    for it in runs:
         ink = next(
             (found for found in (_rgb(own, "foregroundColor") for own in (it, font)) if found is not None), BLACK
         )
