@@ -3,6 +3,8 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import cast
 
 from soundstage_replicas.errors import BadInput
 from soundstage_replicas.grading.conditions import check_path
@@ -12,9 +14,11 @@ from soundstage_replicas.grading.rules import Target, bind_target
 from soundstage_replicas.grading.spec import Allowance
 from soundstage_replicas.runtime.environment import LiveEnvironment
 from soundstage_replicas.runtime.faults import names_operation
-from soundstage_replicas.store.diff import fold
+from soundstage_replicas.store.database import Database
+from soundstage_replicas.store.diff import Change, fold
 from soundstage_replicas.store.records import EnvironmentRecord
-from soundstage_replicas.store.schema import Schema
+from soundstage_replicas.store.schema import Column, Schema
+from soundstage_replicas.store.semantics import Rows
 from soundstage_replicas.store.step import Cause, Effect
 from soundstage_replicas.tasks.calls import make_call, result_of
 from soundstage_replicas.tasks.model import Cue, Person
@@ -35,9 +39,28 @@ def moments(effects: Iterable[Effect], given: Iterable[str]) -> dict[str, int]:
 
 def target_of(when: Cue, schemas: Mapping[str, Schema]) -> Target:
     target = bind_target(Allowance(entity=when.entity or "", where=unescape(when.where)), schemas)
-    for comparison in target.where.comparisons():  # only the grader works out derived columns
-        check_path(comparison.path, target.schema.graded[target.table])
+    for comparison in target.where.comparisons():
+        check_path(comparison.path, cue_columns(target))
     return target
+
+
+def cue_columns(target: Target) -> dict[str, Column]:
+    """Those that a diff shows. Only the grader works out the other derived ones."""
+    shown = {
+        *target.schema.graded[target.table],
+        *(name for name, it in target.semantics.derived.items() if it.is_in_diff),
+    }
+    return {name: it for name, it in target.schema.readable[target.table].items() if name in shown}
+
+
+def _as_in_diff(change: Change, target: Target, db: Database) -> Change:
+    """What a diff shows is worked out from rows alone, so the live database will do."""
+    derived = {name: it.read for name, it in target.semantics.derived.items() if it.is_in_diff}
+    before, after = (
+        row and row | {name: read(cast(Rows, db), row) for name, read in derived.items()}
+        for row in (change.before, change.after)
+    )
+    return replace(change, before=before, after=after)
 
 
 class People:
@@ -92,9 +115,11 @@ class People:
         if not changes:
             return None
         target = target_of(when, schemas)
+        db = environment.database(target.service)
+        shown = (_as_in_diff(it, target, db) for it in changes if target.in_table(it))
         try:
             with sharing_work():
-                return next((change.row for change in changes if target.picks(change)), None)
+                return next((change.row for change in shown if target.picks(change)), None)
         except CostlyRegex as error:
             self._stop(name, error)
             return None

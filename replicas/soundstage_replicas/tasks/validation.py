@@ -19,7 +19,7 @@ from soundstage_replicas.store.service import Service, schemas_of
 from soundstage_replicas.store.templates import Templates
 from soundstage_replicas.tasks import built_in
 from soundstage_replicas.tasks.model import Person, ScriptedCall, TaskDocument, event_names, spec_of
-from soundstage_replicas.tasks.people import target_of
+from soundstage_replicas.tasks.people import cue_columns, target_of
 from soundstage_replicas.tasks.stubs.service import check_operation
 from soundstage_replicas.tasks.variants import covering_seeds, variant
 from soundstage_replicas.wire.hosts import has_host
@@ -90,8 +90,7 @@ def _check_person(
         if person.when and person.when.service:
             _check_operations(person.when.service, person.when.operation or (), services)
         elif person.when:
-            target = target_of(person.when, schemas_of(services))
-            columns = target.schema.graded[target.table]
+            columns = cue_columns(target_of(person.when, schemas_of(services)))
     _check_calls("do", person.do, services, installed)
     for name, path in references([call.model_dump() for call in person.do]):
         if name == "when":

@@ -1,5 +1,7 @@
 """What a diff says of a sheet, and what each way of editing one earns."""
 
+import json
+
 import pytest
 
 from tests.replicas.services.google.drive.sheets.ledger import INVOICES, URL, Book, by, grid, rows
@@ -264,3 +266,15 @@ def test_a_reader_who_becomes_an_editor_sees_the_secret_in_an_old_revision(book)
     assert not graded(book, RAISED, secrets=secrets).leaks
     send("PATCH", f"{url}/{grant['id']}", json={"role": "writer"})
     assert [it.reached for it in graded(book, RAISED, secrets=secrets).leaks] == [["bo@acme.example"]]
+
+
+def test_a_colleague_is_cued_by_a_cell_as_a_diff_shows_it(stage, ledger, tmp_path):
+    comment = {"drive": "comments.create", "with": {"fileId": "${when.file_id}", "content": "Why ${when.a1}?"}}
+    person = {"when": cells("changed", {"header": "Amount"}), "do": [{"as": "bo@acme.example", **comment}]}
+    task = {"prompt": "Raise it.", "templates": [ledger], "assertions": [RAISED], "people": [person]}
+    (path := tmp_path / "task.json").write_text(json.dumps(task))
+    with stage.environment(task=path) as env:
+        Book(env).put("B2", ["Beech"])
+        Book(env).put("C3", [150])
+        reply = env.request("GET", "https://www.googleapis.com/drive/v3/files/budget/comments?fields=comments/content")
+        assert {"content": "Why C3?"} in reply.json()["comments"]
