@@ -27,7 +27,7 @@ def api_schemas(services: Sequence[ServiceInfo]) -> list[dict[str, Any]]:
 
 
 def _tools(api: "_Api", services: Sequence[ServiceInfo]) -> list[Tool]:
-    apis = ", ".join(f"{it.name} ({it.base_url})" for it in services)
+    apis = ", ".join(f"{it.name} ({it.address})" for it in services)
     calling = f"Send an HTTP request to {apis}. You are already signed in. Gives the status and the body."
     looking = "List the operations that have the query's words. An exact name gives its arguments, or a GraphQL type."
     return [Tool("call_api", calling, api.call_api), Tool("look_up_operation", looking, api.look_up_operation)]
