@@ -174,8 +174,8 @@ def test_another_locale_is_a_gap_only_where_it_would_matter(book):
 
 
 def test_a_short_request_cannot_ask_for_a_huge_reply_or_write(book):
-    book.put("Sums!A1", ["x" * 50_000])
-    assert "too large" in book.refusal("GET", "/values:batchGet", ranges=["Sums!A1"] * 1100)
+    book.put("Sums!A1", ["x" * 50_000] * 2)
+    assert "too large" in book.refusal("GET", "/values:batchGet", ranges=["Sums!A1:B1"] * 550)
     assert "too large" in book.refusal("GET", ranges=["Sums!A1"] * 400, includeGridData=True)
     long = {"userEnteredValue": {"stringValue": "x" * 50_000}}
     assert "too large" in book.refused(repeatCell={"range": grid("A1:Z200"), "cell": long, "fields": "*"})
