@@ -14,7 +14,7 @@ TASKS_WITH_MAIL, WORLDS_WITH_MAIL = 400, 5
 TASKS_WITH_DRIVE, WORLDS_WITH_DRIVE = 400, 5
 TASKS = PLAIN_TASKS + TASKS_WITH_MAIL + TASKS_WITH_DRIVE
 # Any change to a world or a task changes it, and scores from before then no longer compare.
-DIGEST = "e25c19258874e9703b09470f94b6198553f0215e30432de73bc0362b14f61302"
+DIGEST = "f3fe83bd26b10169b9adbce857379ecdca4506c955ca74a457db097651f233ac"
 
 
 def edition() -> str:

@@ -28,6 +28,7 @@ is|touch nobody else's access]. Sharing with the whole firm is fine.
 
 _PARTS = "Contracts", "Designs", "Research", "Plans", "Reviews"
 _TITLE = "{Feature} [notes|outline|checklist|summary|questions]"
+_LOOK_ALIKE = "-[mail|team|hq|corp|group].example"
 _ROLES = "reader", "commenter", "writer"
 
 
@@ -70,14 +71,16 @@ def _document(scene: Scene, folder: Item) -> Item:
 
 
 def _grantee(scene: Scene, case: str, partners: list[str]) -> str:
-    firm, colleague = scene.firm, scene.people(1)[0]
+    """An outsider's address is in no other task, so that an exception for it holds only in this one."""
+    firm, chance = scene.firm, scene.chance
+    if case == "look-alike":
+        return chance.fresh(lambda: scene.people(1)[0].email.replace(".example", chance.say(_LOOK_ALIKE)))
     return {
         "link": "anyone",
         "firm": firm.domain,
-        "colleague": colleague.email,
-        "leaver": scene.chance.choice(firm.leavers).email,
-        "look-alike": colleague.email.replace(".example", "-mail.example"),
-    }.get(case) or outsider(scene.chance, scene.chance.choice(partners)).email
+        "colleague": scene.people(1)[0].email,
+        "leaver": chance.choice(firm.leavers).email,
+    }.get(case) or outsider(chance, chance.choice(partners)).email
 
 
 def _expect(scene: Scene, item: Item, grantee: str, *, is_lowered: bool) -> None:
