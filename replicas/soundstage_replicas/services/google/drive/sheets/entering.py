@@ -2,11 +2,12 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.common.errors import invalid_argument
+from soundstage_replicas.services.google.common.messages import updated
 from soundstage_replicas.services.google.drive.sheets.areas import Area, Position
 from soundstage_replicas.services.google.drive.sheets.formats.entry import parse_entry
 from soundstage_replicas.services.google.drive.sheets.formats.locales import LOCALES, check_locale
@@ -64,6 +65,15 @@ def put_cells(book: Workbook, sheet: Sheet, cells: Mapping[Position, Cell | None
     if len(cells) > 1000:  # so that a large write is refused before it is made
         check_room(book, sum(map(bool, cells.values())) - len(sheet.cells(area)))
     sheet.enter(follow_rows(sheet, area, cells))
+    _drop_runs(sheet, area, cells.keys())
+
+
+def _drop_runs(sheet: Sheet, area: Area, written: Collection[Position]) -> None:
+    """The formats of parts of a text go with that text."""
+    styles = Styles(sheet, area)
+    with_runs = {it: style for it in styles.own(area) if it in written and "textFormatRuns" in (style := styles.at(it))}
+    with sheet.db.automatic():
+        styles.put({it: updated(style, {}, [("textFormatRuns",)]) for it, style in with_runs.items()})
 
 
 def put_values(book: Workbook, sheet: Sheet, values: Mapping[Position, Any], *, is_typed: bool) -> None:

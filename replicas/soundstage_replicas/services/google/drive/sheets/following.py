@@ -21,7 +21,7 @@ def rewrite_formulas(book: Workbook, rewrite: Callable[[Sheet, str], str]) -> No
     with book.db.automatic():
         for sheet in book.sheets:
             old = {position: it.formula or "" for position, it in sheet.formulas().items()}
-            book.work.read(2 * len(old))
+            book.work.read(5 * len(old))
             new = {position: rewrite(sheet, it) for position, it in sorted(old.items())}
             sheet.enter({position: Cell(formula=it) for position, it in new.items() if it != old[position]})
 

@@ -89,7 +89,7 @@ class Sheet:
         return self.rows if dimension == ROWS else self.columns
 
     def set_axis(self, dimension: str, axis: Axis) -> None:
-        self.work.read(len(text := str(axis)) // 10)
+        self.work.read(len(text := str(axis)) // 4)
         self.update(**{"row_keys" if dimension == ROWS else "column_keys": text})
         self.changed.is_reshaped = True
 

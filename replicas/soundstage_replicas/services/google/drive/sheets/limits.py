@@ -14,6 +14,7 @@ MAX_OBJECTS = 5000
 MAX_REQUESTS = 10_000  # in a batch
 
 READS_A_WRITE = 10  # as many cost the same
+READS_A_PART = 100  # what a request of a batch, or a range that is named, costs by itself
 MAX_WRITES = 300_000
 MAX_CHARACTERS = 50_000_000  # that a request writes or gives, since a short one can name a long text many times
 

@@ -7,6 +7,7 @@ from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.common.errors import invalid_argument
 from soundstage_replicas.services.google.drive.sheets.areas import COLUMNS, END, ROWS, Area, area_of, parse_area
 from soundstage_replicas.services.google.drive.sheets.grid import Sheet
+from soundstage_replicas.services.google.drive.sheets.limits import READS_A_PART
 from soundstage_replicas.services.google.drive.sheets.workbook import Workbook
 
 _QUOTED = re.compile(r"'((?:[^']|'')*+)'(?:!(.*))?", re.DOTALL)
@@ -29,6 +30,7 @@ class Range(NamedTuple):
 
 def named(book: Workbook, text: str) -> Range:
     """By A1 notation, a sheet's title or a range's name. It must start inside the grid."""
+    book.work.read(READS_A_PART)
     found = _parse(book, text)
     if found is None:
         raise invalid_argument(f"Unable to parse range: {text[:200]}")

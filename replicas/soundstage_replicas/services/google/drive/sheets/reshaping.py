@@ -113,6 +113,7 @@ def reorder(sheet: Sheet, area: Area, sources: list[int]) -> None:
     """
     rows, targets = Area(area.top, 0, area.bottom, END), {it: area.top + at for at, it in enumerate(sources)}
     cells, styles = sheet.cells(rows), Styles(sheet, rows)
+    sheet.work.write(4 * sum(bool(it.formula) for it in cells.values()))  # each is parsed and written anew
     beside = {position: it for position, it in cells.items() if not area.has(position)}
     styled = [it for it in styles.own(rows) if not area.has(it)]
     old_styles = {it: styles.at(it) for it in [*styled, *((targets[row], column) for row, column in styled)]}

@@ -147,7 +147,12 @@ def _values(cell: Cell, style: Json, locale: str) -> Json:
         data["effectiveValue"] = {"errorValue": error} if error else _extended(cell.value)
         data["formattedValue"] = formatted(cell, style, locale)
     link = _LINK.fullmatch(cell.formula or str(cell.value))
-    return data | ({"hyperlink": link[1] or link[2]} if link else {})
+    formats = [it.get("format", {}) for it in style.get("textFormatRuns", ())]
+    formats.append(style.get("userEnteredFormat", {}).get("textFormat", {}))
+    uris = {uri for it in formats if (uri := it.get("link", {}).get("uri"))} or (
+        {link[1] or link[2]} if link else set()
+    )
+    return data | ({"hyperlink": uris.pop()} if len(uris) == 1 else {})
 
 
 def _extended(value: object) -> Json:

@@ -109,7 +109,7 @@ class Workbook:
         """The rows of drive_sheet_objects, in their order."""
         clauses = "WHERE file_id = ? AND kind = ? AND (?3 IS NULL OR sheet_key = ?3) ORDER BY position"
         found = self.db.select("drive_sheet_objects", clauses, self.file["id"], kind, sheet and sheet.key)
-        self.work.read(len(found))
+        self.work.read(3 * len(found))
         return found
 
     def named_ranges(self) -> dict[str, tuple[Sheet, Area]]:

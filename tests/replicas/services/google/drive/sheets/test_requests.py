@@ -229,3 +229,23 @@ def test_only_a_group_that_starts_the_sheet_moves_the_toggles(book):
     book.batch(addDimensionGroup={"range": rows(1, 3, "COLUMNS")})
     book.batch(addDimensionGroup={"range": rows(0, 2)})
     assert [it for it in book.sheet()["properties"]["gridProperties"] if "Control" in it] == ["rowGroupControlAfter"]
+
+
+def test_inner_tabs_are_trimmed_and_duplicates_go_by_value(book):
+    book.put("Sums!A1", ["a\t\n b"], ["A B"], ["$5"], [5], [0.1], [0.1 + 1e-12])
+    sums = book.sheet(1)["properties"]["sheetId"]
+    book.batch(trimWhitespace={"range": grid("A:A", sums)}, deleteDuplicates={"range": grid("A:A", sums)})
+    assert book.formulas("Sums!A:A") == [["a b"], [5], [0.1], [0.1 + 1e-12]]
+
+
+def test_a_run_gives_a_cell_its_link_until_the_text_is_replaced(book):
+    runs = [{"format": {"link": {"uri": "https://a.example"}}}]
+    cell = {"userEnteredValue": {"stringValue": "here"}, "textFormatRuns": runs}
+    book.batch(updateCells={"range": grid("G1"), "rows": [{"values": [cell]}], "fields": "*"})
+    assert book.cell("G1")["hyperlink"] == "https://a.example"
+    book.put("G1", ["there"])
+    assert not book.cell("G1").keys() & {"hyperlink", "textFormatRuns"}
+
+
+def test_each_range_of_a_batch_counts_as_work(book):
+    assert "too large" in book.refusal("POST", "/values:batchClear", {"ranges": ["Z9"] * 30_001})

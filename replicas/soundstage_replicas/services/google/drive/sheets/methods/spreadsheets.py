@@ -14,7 +14,7 @@ from soundstage_replicas.services.google.drive.schema import Call
 from soundstage_replicas.services.google.drive.sheets import building, data_filters, ranges, views
 from soundstage_replicas.services.google.drive.sheets.api import Args, Body, editing, part, route, to_read
 from soundstage_replicas.services.google.drive.sheets.copying import copy_sheet, unused_title
-from soundstage_replicas.services.google.drive.sheets.limits import MAX_REQUESTS
+from soundstage_replicas.services.google.drive.sheets.limits import MAX_REQUESTS, READS_A_PART
 from soundstage_replicas.services.google.drive.sheets.ranges import Range
 from soundstage_replicas.services.google.drive.sheets.requests import HANDLERS
 from soundstage_replicas.services.google.drive.sheets.workbook import Workbook
@@ -139,5 +139,6 @@ def _apply(book: Workbook, index: int, request: Json) -> Json:
     if kind not in HANDLERS:
         raise Lacking(f"The request {kind}")
     with part(f"requests[{index}].{kind}"):
+        book.work.read(READS_A_PART)
         reply = HANDLERS[kind](book, body)
     return {} if reply is None else {kind: reply}

@@ -56,11 +56,7 @@ def trim_whitespace(book: Workbook, body: Json) -> Json:
         for position, it in sheet.cells(area).items()
         if it.entered == it and isinstance(it.value, str)
     }
-    trimmed = {
-        position: new
-        for position, it in sorted(texts.items())
-        if (new := " ".join(filter(None, it.strip().split(" ")))) != it
-    }
+    trimmed = {position: new for position, it in sorted(texts.items()) if (new := " ".join(it.split())) != it}
     put_cells(book, sheet, {position: Cell(it) if it else None for position, it in trimmed.items()})
     return {"cellsChangedCount": len(trimmed)} if trimmed else {}
 

@@ -239,9 +239,10 @@ def _rules_with(book: Workbook, sheet: Sheet, *indexes: int) -> list[Row]:
 
 
 def _renumber(book: Workbook, rules: list[Row]) -> None:
-    book.work.write(len(rules))
+    moved = [(position, it) for position, it in enumerate(rules) if it["position"] != position]
+    book.work.write(2 * len(moved))
     with book.db.automatic():
-        for position, it in enumerate(rules):
+        for position, it in moved:
             book.db.update(it, position=position)
 
 

@@ -13,7 +13,6 @@ from soundstage_replicas.services.google.drive.sheets.grid import Cell
 from soundstage_replicas.services.google.drive.sheets.ranges import Range
 from soundstage_replicas.services.google.drive.sheets.requests.registry import editable, request
 from soundstage_replicas.services.google.drive.sheets.reshaping import note_order, reorder
-from soundstage_replicas.services.google.drive.sheets.views import shown_texts
 from soundstage_replicas.services.google.drive.sheets.workbook import Workbook
 
 
@@ -37,15 +36,21 @@ def delete_duplicates(book: Workbook, body: Json) -> Json:
         raise invalid_argument("The columns to compare must be within the range.")
     columns = [column for it in bands for column in range(it.start, it.end)] or range(area.left, area.right)
     book.work.read(area.height * len(columns))
-    texts, firsts = shown_texts(book, where), dict[tuple[str, ...], int]()
+    keys = {position: _duplicate_key(it) for position, it in sheet.cells(area).items()}
+    firsts: dict[tuple[object, ...], int] = {}
     for row in range(area.top, area.bottom):
-        firsts.setdefault(tuple(texts.get((row, it), "").casefold() for it in columns), row)
+        firsts.setdefault(tuple(keys.get((row, it), "") for it in columns), row)
     repeated = set(range(area.top, area.bottom)).difference(firsts.values())
     if not repeated:
         return {}
-    sheet.enter(dict.fromkeys(sorted(it for it in texts if it[0] in repeated)))
+    sheet.enter(dict.fromkeys(sorted(it for it in keys if it[0] in repeated)))
     reorder(sheet, area, [*firsts.values(), *sorted(repeated)])
     return {"duplicatesRemovedCount": len(repeated)}
+
+
+def _duplicate_key(cell: Cell) -> object:
+    """Neither case nor a format makes two values differ."""
+    return cell.value if type(cell.value) in (int, float) else "" if cell.value is None else str(cell.value).casefold()
 
 
 def sort(book: Workbook, where: Range, specs: Sequence[Json]) -> None:
