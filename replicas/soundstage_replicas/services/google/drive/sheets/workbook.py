@@ -12,6 +12,7 @@ from soundstage_replicas.services.google.common.errors import invalid_argument
 from soundstage_replicas.services.google.drive.sheets import limits
 from soundstage_replicas.services.google.drive.sheets.areas import END, MAX_COLUMNS, SIDES, Area, area_of
 from soundstage_replicas.services.google.drive.sheets.axis import Axis
+from soundstage_replicas.services.google.drive.sheets.formulas.budget import Budget
 from soundstage_replicas.services.google.drive.sheets.grid import Changes, Sheet
 
 DEFAULT_ROWS, DEFAULT_COLUMNS = 1000, 26
@@ -24,7 +25,7 @@ class Workbook:
         self, db: Database, file: Row, now: datetime, ids: Ids, editor: Sequence[str] = (), *, is_owner: bool = True
     ) -> None:
         self.db, self.file, self.now, self.editor, self.is_owner, self._ids = db, file, now, editor, is_owner, ids
-        self.changed, self.work = Changes(), limits.Work()
+        self.changed, self.work, self.budget = Changes(), limits.Work(), Budget()
         self.record = db.get("drive_spreadsheets", file["id"]) or self._start()
         records = db.select("drive_sheets", "WHERE file_id = ? ORDER BY position", file["id"])
         self.sheets = [Sheet(db, it, self.changed, self.work) for it in records]

@@ -1,5 +1,6 @@
 import pytest
 
+from soundstage_replicas.services.google.drive.sheets.formulas import budget
 from soundstage_replicas.services.google.drive.sheets.requests import HANDLERS
 from soundstage_replicas.services.google.drive.sheets.shapes import TYPES
 from tests.replicas.services.google.drive.sheets.ledger import by, grid, rows
@@ -249,3 +250,10 @@ def test_a_run_gives_a_cell_its_link_until_the_text_is_replaced(book):
 
 def test_each_range_of_a_batch_counts_as_work(book):
     assert "too large" in book.refusal("POST", "/values:batchClear", {"ranges": ["Z9"] * 30_001})
+
+
+def test_the_requests_of_a_batch_share_its_steps_of_calculation(monkeypatch, book):
+    monkeypatch.setattr(budget, "MAX_STEPS", 2000)
+    sorts = [{"sortRange": {"range": grid("A2:E4"), "sortSpecs": by(0, it)}} for it in ("DESCENDING", "ASCENDING")]
+    book.call("POST", ":batchUpdate", {"requests": sorts})
+    assert "2000 steps" in book.refusal("POST", ":batchUpdate", {"requests": sorts * 100})

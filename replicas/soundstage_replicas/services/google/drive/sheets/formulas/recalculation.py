@@ -18,7 +18,7 @@ from soundstage_replicas.services.google.drive.sheets.workbook import Workbook
 
 def recalculate(book: Workbook) -> None:
     """Those that `book.changed` affects. The caller then empties that."""
-    budget = Budget()
+    budget = book.budget
     formulas, gone = _all(book) if book.changed.is_reshaped else _entered(book)
     changed = [(key, *it) for key, positions in book.changed.cells.items() for it in positions]
     dirty = formulas if book.changed.is_reshaped else _affected(book, budget, formulas, changed, list(Kind)) - gone
