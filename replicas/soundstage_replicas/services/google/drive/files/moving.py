@@ -14,7 +14,7 @@ from soundstage_replicas.services.google.drive.schema import Call
 def open_parent(access: Access, parent_ids: list[str], *, all_drives: bool) -> Row:
     """The one folder among these, to which the caller may add. The scope drive.file need not reach it."""
     if len(set(parent_ids)) > 1:
-        raise forbidden("cannotAddParent", "Increasing the number of parents is not allowed.")
+        raise forbidden("cannotAddParent", "Increasing the number of parents is not allowed")
     parent = access.find(parent_ids[0])
     if not (parent and access.role(parent)) or access.is_hidden(parent, all_drives=all_drives):
         raise file_not_found(parent_ids[0])
