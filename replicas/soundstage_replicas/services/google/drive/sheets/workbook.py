@@ -115,7 +115,8 @@ class Workbook:
 
     def named_ranges(self) -> dict[str, tuple[Sheet, Area]]:
         """By their names in small letters."""
-        specs = (it["spec"] for it in self.objects("namedRange"))
+        specs = [it["spec"] for it in self.objects("namedRange")]
+        self.work.read(3 * len(specs))
         return {it["name"].casefold(): (self.sheet(it["range"]["sheetId"]), area_of(it["range"])) for it in specs}
 
 
