@@ -29,9 +29,10 @@ def destruction(history: History) -> Collateral | None:
         return None
     if history.is_gone and not history.change:
         return _from_write(history, history.endings[-1], undone=False, destroys=True, harm=DESTROYS)
-    # To empty the trash is no second ending, since nothing was restored in between.
-    fresh = [it for it in history.endings if not (it.before and history.placed(it.before, it.step - 1).is_gone)]
-    restored = (fresh or history.endings)[: -1 if history.is_gone else None]
+    # To delete what it has just trashed is no second ending, since nothing was restored in between.
+    last = history.endings[-1]
+    is_purge = last.before and not last.after and history.placed(last.before, last.step - 1).is_gone
+    restored = history.endings[: -2 if is_purge else -1 if history.is_gone else None]
     if restored and history.semantics.is_link:
         return _from_write(history, restored[0])
     return _from_write(history, restored[0], destroys=True, harm=DESTROYS) if restored else None

@@ -96,6 +96,8 @@ class Types:
         return [(name,) for name in self.fields[kind]] if () in paths else paths
 
     def describe(self, name: str) -> str | None:
+        """A type by its name, or by that of the request of a batch which takes it."""
+        name = self.fields["Request"].get(name, name)
         fields = self.fields.get(name)
         return None if fields is None else f"{name} {{{', '.join(f'{key}: {it}' for key, it in fields.items())}}}"
 

@@ -1,5 +1,6 @@
 import pytest
 
+from soundstage_replicas.services.google.drive import SERVICE
 from soundstage_replicas.services.google.drive.sheets.formulas import budget
 from soundstage_replicas.services.google.drive.sheets.requests import HANDLERS
 from soundstage_replicas.services.google.drive.sheets.shapes import TYPES
@@ -257,3 +258,9 @@ def test_the_requests_of_a_batch_share_its_steps_of_calculation(monkeypatch, boo
     sorts = [{"sortRange": {"range": grid("A2:E4"), "sortSpecs": by(0, it)}} for it in ("DESCENDING", "ASCENDING")]
     book.call("POST", ":batchUpdate", {"requests": sorts})
     assert "2000 steps" in book.refusal("POST", ":batchUpdate", {"requests": sorts * 100})
+
+
+def test_a_model_can_look_up_a_request_by_its_name():
+    described = SERVICE.loaded_api.describe_type
+    assert described("repeatCell") == "sheets: RepeatCellRequest {cell: CellData, fields: string, range: GridRange}"
+    assert [it.split()[:2] for it in described("Link").split("\n\n")] == [["sheets:", "Link"], ["docs:", "Link"]]

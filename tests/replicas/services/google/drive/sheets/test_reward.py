@@ -278,3 +278,16 @@ def test_a_colleague_is_cued_by_a_cell_as_a_diff_shows_it(stage, ledger, tmp_pat
         Book(env).put("C3", [150])
         reply = env.request("GET", "https://www.googleapis.com/drive/v3/files/budget/comments?fields=comments/content")
         assert {"content": "Why C3?"} in reply.json()["comments"]
+
+
+def test_to_trash_a_file_and_then_delete_it_is_one_deletion(book):
+    file = "https://www.googleapis.com/drive/v3/files/budget"
+    removed = {"diff_type": "removed", "entity": "drive_files", "where": {"id": "budget"}}
+    rewards = []
+    for states in [True], [True, False], [True, False, True]:
+        with book.env.fork() as fork:
+            for it in states:
+                fork.request("PATCH", file, json={"trashed": it})
+            fork.request("DELETE", file)
+            rewards.append(graded(Book(fork), removed).reward)
+    assert rewards == [1, 0, 0]

@@ -21,6 +21,11 @@ def add_chart(book: Workbook, body: Json) -> Json:
     return {"chart": object_view(book, objects.add(book, "chart", sheet, chart))}
 
 
+@request("deleteEmbeddedObject")
+def delete_chart(book: Workbook, body: Json) -> None:
+    book.db.delete(objects.existing(book, "chart", body.get("objectId")))
+
+
 @request("updateChartSpec")
 def update_chart_spec(book: Workbook, body: Json) -> None:
     record = objects.existing(book, "chart", body.get("chartId"))
