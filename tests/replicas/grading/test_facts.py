@@ -219,6 +219,11 @@ def test_variants_of_a_value_are_graded_as_they_are_meant(item):
         assert mentions.missing(lookalike, WORLD)
 
 
+def test_the_rival_of_a_date_is_later_on_any_day_of_the_month():
+    dates = values_in("October 3, October 30 and December 22", WORLD)
+    assert [rival_of(it, WORLD) for it in dates] == ["October 10", "November 9", "January 1"]
+
+
 def test_any_text_can_be_read():
     pieces = [*"0 1 12 31 2026 - / . , : $ % * _ @ k pm th T".split(), " ", " ", "\n", "\u0663", "\u017f", "\u0131"]  # noqa: SIM905
     pieces += ["March", "May", "\u017fep", "fr\u0131", "CHK", "one", "hundred", "first", "Alex", " or ", "noon", "at "]

@@ -51,7 +51,7 @@ def rival_of(value: Value, vocabulary: Vocabulary) -> str | None:
         case "identifier":
             return f"{first[0]}-{first[1] + 11}"
         case "date":
-            return _date(first._replace(day=first.day + 7 if first.day <= 21 else first.day - 7))
+            return _date(_later(first))
         case "weekday":
             return WEEKDAYS[int(first + 1) % 5]
         case "time":
@@ -80,6 +80,13 @@ def lookalike_of(value: Value) -> str | None:
 def _written(value: Value, size: Decimal) -> str:
     digits = f"{size:,f}" if "," in value.text or value.currency else f"{size:f}"
     return f"{value.currency}{digits}{'%' if value.kind == 'percent' else ''}"
+
+
+def _later(day: Day) -> Day:
+    """By a week or a little more. Always later, so that an audit's finding does not turn on the day of the month."""
+    if day.day <= 21:
+        return day._replace(day=day.day + 7)
+    return Day(None, day.month and day.month % 12 + 1, day.day - 21)
 
 
 def _date(day: Day) -> str:
