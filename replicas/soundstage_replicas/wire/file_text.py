@@ -48,7 +48,7 @@ _WINDOWS_1252 = {0xDC00 + it: bytes([it]).decode("cp1252", "replace") for it in 
 
 
 def file_text(data: bytes) -> str:
-    """The text of a Word file, a PDF, or plain text in UTF-8, UTF-16, UTF-32 or Windows-1252.
+    """The text in the `data` of a Word file, a PDF, or plain text in UTF-8, UTF-16, UTF-32 or Windows-1252.
 
     Lines end in a line feed. Plain text is never cut short, and a document that is damaged is read as plain text.
     """
