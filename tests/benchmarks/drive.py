@@ -7,7 +7,7 @@ from itertools import count
 
 from pydantic_core import to_json
 
-from tests.benchmarks.harness import Figure, against_smaller
+from tests.benchmarks.harness import Figure, against_smaller, compare
 
 HOST, SPREADSHEETS, COLUMNS = "sheets.googleapis.com", "/v4/spreadsheets", 10
 SMALL, LARGE, TARGET = 10_000, 100_000, 1.5
@@ -23,6 +23,13 @@ def figures(bench):
             yield against_smaller(name, large, small, target=TARGET)
             ours, theirs = (journal_bytes(env, it) for it in (large, small))
             yield Figure(f"{name}, in the journal", f"{ours} bytes against {theirs}", ours / theirs, TARGET, "times")
+    with bench.embedded.environment("company/drive") as env:
+        sheets = bench.connect(env, HOST)
+        paths = [made(sheets, it, "a total") for it in (LARGE, SMALL)]
+        for it in paths:
+            sheets.send("PUT", f"{it}/values/L1?valueInputOption=USER_ENTERED", {"values": [["=SUM(C:C)"]]})
+        large, small = compare(*(partial(write, sheets, it, count()) for it in paths), 3)
+        print(f"       Sheets: writing a cell that a total reads took {large * 1000:.0f} and {small * 1000:.0f} ms")
 
 
 def made(sheets, cells, kind):
