@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import model_validator
 
 from soundstage_replicas.plugin import Json, Router
-from soundstage_replicas.services.google.common.errors import GoogleError, Lacking, bad_field, invalid_argument
+from soundstage_replicas.services.google.common.errors import bad_field
 from soundstage_replicas.services.google.common.field_masks import camel
 from soundstage_replicas.services.google.common.messages import Message
 from soundstage_replicas.services.google.common.resources import Resource
@@ -63,14 +63,3 @@ def editing(call: Call, file_id: str) -> Iterator[Workbook]:
     settle(book)
     if len(call.db.statements) > before:
         book.file = files.touch(call, book.file)
-
-
-@contextmanager
-def part(place: str) -> Iterator[None]:
-    """Of a batch. An error inside it gives its place, such as `data[1]`."""
-    try:
-        yield
-    except Lacking:
-        raise
-    except GoogleError as error:
-        raise invalid_argument(f"Invalid {place}: {error.message}") from None

@@ -11,7 +11,6 @@ MAX_TITLE_CHARACTERS = 100
 MAX_FILLED_CELLS = 200_000
 MAX_SHEETS = 200
 MAX_OBJECTS = 5000
-MAX_REQUESTS = 10_000  # in a batch
 
 READS_A_WRITE = 10  # as many cost the same
 READS_A_PART = 100  # what a request of a batch, or a range that is named, costs by itself

@@ -1,8 +1,10 @@
 """Applying a batch. It works on a loaded document, so one that is refused has changed nothing."""
 
+from functools import partial
+
 from soundstage_replicas.plugin import Ids, Json
 from soundstage_replicas.services.google.common.cpu_limit import check_time_left
-from soundstage_replicas.services.google.common.errors import GoogleError, Lacking, invalid_argument
+from soundstage_replicas.services.google.drive.batches import apply_each
 from soundstage_replicas.services.google.drive.docs.blocks import objects_in
 from soundstage_replicas.services.google.drive.docs.model import Document, Tab, check_size
 from soundstage_replicas.services.google.drive.docs.requests import (
@@ -17,8 +19,6 @@ from soundstage_replicas.services.google.drive.docs.requests import (
 )
 from soundstage_replicas.services.google.drive.docs.requests.editing import Editing, Handler
 
-MAX_REQUESTS = 10_000
-
 HANDLERS: dict[str, Handler] = {
     kind: handler
     for module in (text, styles, lists, tables, ranges, tabs, segments, elements)
@@ -27,37 +27,18 @@ HANDLERS: dict[str, Handler] = {
 
 
 def apply(document: Document, requests: list[Json], ids: Ids) -> list[Json]:
-    if not requests:
-        raise invalid_argument("Must specify at least one request.")
-    if len(requests) > MAX_REQUESTS:
-        raise invalid_argument(f"A batch can hold at most {MAX_REQUESTS:,} requests.")
     editing = Editing(document, ids)
-    replies = [_apply_one(editing, request, index) for index, request in enumerate(requests)]
+    replies = apply_each(requests, HANDLERS, partial(_apply_one, editing), oneof="request")
     for tab in document.tabs:
         _drop_unused_segments(tab)
     return replies
 
 
-def _apply_one(editing: Editing, request: Json, index: int) -> Json:
+def _apply_one(editing: Editing, kind: str, body: Json) -> Json | None:
     check_time_left()
-    if not request:
-        raise invalid_argument(f"Invalid requests[{index}]: No request set.")
-    kind, *others = request
-    if others:
-        raise invalid_argument(
-            f"Invalid value at 'requests[{index}]' (oneof), oneof field 'request' is already set. "
-            f"Cannot set '{others[0]}'"
-        )
-    if kind not in HANDLERS:
-        raise Lacking(f"The request {kind}")
-    try:
-        reply = HANDLERS[kind](editing, request[kind])
-        check_size(sum(map(len, editing.document.segments())))
-    except GoogleError as error:
-        if isinstance(error, Lacking) or error.reply.status != 400:
-            raise
-        raise invalid_argument(f"Invalid requests[{index}].{kind}: {error.message}") from None
-    return {} if reply is None else {kind: reply}
+    reply = HANDLERS[kind](editing, body)
+    check_size(sum(map(len, editing.document.segments())))
+    return reply
 
 
 def _drop_unused_segments(tab: Tab) -> None:

@@ -1,6 +1,7 @@
 """Making, reading and changing whole spreadsheets."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from pydantic import Field
 
@@ -8,13 +9,14 @@ from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.common.errors import Lacking, invalid_argument
 from soundstage_replicas.services.google.common.field_masks import EVERYTHING, parse_fields
 from soundstage_replicas.services.google.common.messages import refuse_others
+from soundstage_replicas.services.google.drive.batches import apply_each
 from soundstage_replicas.services.google.drive.files.for_editors import create_file
 from soundstage_replicas.services.google.drive.kinds import SPREADSHEET
 from soundstage_replicas.services.google.drive.schema import Call
 from soundstage_replicas.services.google.drive.sheets import building, data_filters, ranges, views
-from soundstage_replicas.services.google.drive.sheets.api import Args, Body, editing, part, route, to_read
+from soundstage_replicas.services.google.drive.sheets.api import Args, Body, editing, route, to_read
 from soundstage_replicas.services.google.drive.sheets.copying import copy_sheet, unused_title
-from soundstage_replicas.services.google.drive.sheets.limits import MAX_REQUESTS, READS_A_PART
+from soundstage_replicas.services.google.drive.sheets.limits import READS_A_PART
 from soundstage_replicas.services.google.drive.sheets.ranges import Range
 from soundstage_replicas.services.google.drive.sheets.requests import HANDLERS
 from soundstage_replicas.services.google.drive.sheets.workbook import Workbook
@@ -95,11 +97,7 @@ def get_by_filter(call: Call, args: Args, body: GetSpreadsheetByDataFilterReques
 def batch_update(call: Call, args: Args, body: BatchUpdateSpreadsheetRequest) -> Json:
     _check_comments(body.comments_view_mode)
     with editing(call, args.spreadsheet_id) as book:
-        if not body.requests:
-            raise invalid_argument("Must specify at least one request.")
-        if len(body.requests) > MAX_REQUESTS:
-            raise invalid_argument(f"A batch can have at most {MAX_REQUESTS} requests.")
-        replies = [_apply(book, index, it) for index, it in enumerate(body.requests)]
+        replies = apply_each(body.requests, HANDLERS, partial(_apply, book), oneof="kind")
     reply: Json = {"spreadsheetId": book.file["id"], "replies": replies}
     if body.include_spreadsheet_in_response:
         wanted = [ranges.named(book, it) for it in body.response_ranges]
@@ -129,16 +127,6 @@ def _check_comments(view_mode: str) -> None:
         raise Lacking("Reading comments through Sheets' API")
 
 
-def _apply(book: Workbook, index: int, request: Json) -> Json:
-    if not request:
-        raise invalid_argument(f"Invalid requests[{index}]: No request set.")
-    (kind, body), *others = request.items()
-    if others:
-        problem = f"oneof field 'kind' is already set. Cannot set '{others[0][0]}'"
-        raise invalid_argument(f"Invalid value at 'requests[{index}]' (oneof), {problem}")
-    if kind not in HANDLERS:
-        raise Lacking(f"The request {kind}")
-    with part(f"requests[{index}].{kind}"):
-        book.work.read(READS_A_PART)
-        reply = HANDLERS[kind](book, body)
-    return {} if reply is None else {kind: reply}
+def _apply(book: Workbook, kind: str, body: Json) -> Json | None:
+    book.work.read(READS_A_PART)
+    return HANDLERS[kind](book, body)

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.common.errors import invalid_argument
+from soundstage_replicas.services.google.drive.batches import part
 from soundstage_replicas.services.google.drive.schema import Call
 from soundstage_replicas.services.google.drive.sheets import data_filters, ranges, reshaping
-from soundstage_replicas.services.google.drive.sheets.api import Args, editing, part, route, to_read
+from soundstage_replicas.services.google.drive.sheets.api import Args, editing, route, to_read
 from soundstage_replicas.services.google.drive.sheets.appending import table_in
 from soundstage_replicas.services.google.drive.sheets.areas import COLUMNS, ROWS, Area, Position, column_name
 from soundstage_replicas.services.google.drive.sheets.entering import bounds, put_values
