@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from soundstage_replicas.plugin import Api, Call, Json, Operation, RateLimit, Reply, Request
@@ -34,9 +35,12 @@ class Member:
         api, url = self.dispatcher.api, request.target
         if url.hostname != SHARED_HOST:
             return url.hostname == f"{api}.googleapis.com" and not self.dispatcher.is_older_version
+        return f"{SHARED_HOST}{url.path}/".startswith(self._on_shared_host)
+
+    @cached_property
+    def _on_shared_host(self) -> tuple[str, ...]:
         version = f"/{self.dispatcher.version}" if self.dispatcher.is_older_version else ""
-        starts = (f"{it}{version}/" for it in hosts_of(api, has_uploads=True)[1:])
-        return f"{SHARED_HOST}{url.path}/".startswith(tuple(starts))
+        return tuple(f"{it}{version}/" for it in hosts_of(self.dispatcher.api, has_uploads=True)[1:])
 
     def has(self, operation: str) -> bool:
         return any(it.name == operation for it in self.dispatcher.router.routes)
@@ -96,10 +100,4 @@ class ApiGroup:
 
     def _fault_reply(self, kind: str, call: Call[Any], seconds: int) -> Reply:
         member = self._serving(call.request)
-        if kind == "rate_limit":
-            error = member.rate_limited()
-        elif kind == "expired_token":
-            error = errors.unauthenticated()
-        else:
-            error = errors.backend_error(503 if kind == "timeout" else 500)
-        return error.styled(member.dispatcher.errors).reply
+        return errors.fault(kind, member.rate_limited).styled(member.dispatcher.errors).reply

@@ -17,7 +17,7 @@ from soundstage_replicas.services.google.common.resources import Resource
 
 MAX_TOKEN = 256
 
-_USER_AGENT = "APIs-Google; (+https://developers.google.com/webmasters/APIs-Google.html)"
+USER_AGENT = "APIs-Google; (+https://developers.google.com/webmasters/APIs-Google.html)"
 
 
 class Channel(Resource):
@@ -91,7 +91,7 @@ def notification(
         **(more or {}),
     }
     token = channel["token"] or ""
-    sent = {**headers, **_token_header(call.secrets.restored(token)), "User-Agent": _USER_AGENT}
+    sent = {**headers, **_token_header(call.secrets.restored(token)), "User-Agent": USER_AGENT}
     return Event(state, channel["address"], {**headers, **_token_header(token)}, lambda now, attempt: (sent, b""))
 
 

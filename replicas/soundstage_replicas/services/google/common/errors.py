@@ -1,6 +1,6 @@
 """Google's errors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, Self
 
 from pydantic_core import to_json
@@ -124,7 +124,12 @@ def backend_error(status: int = 500) -> GoogleError:
     return GoogleError(status, "backendError", "Backend Error")
 
 
+def fault(kind: str, of_rate: Callable[[], GoogleError] = rate_limited) -> GoogleError:
+    """Google names no time to wait: its clients back off by themselves."""
+    if kind == "rate_limit":
+        return of_rate()
+    return unauthenticated() if kind == "expired_token" else backend_error(503 if kind == "timeout" else 500)
+
+
 def fault_reply(kind: str, call: Call[Any], seconds: int) -> Reply:
-    if kind == "rate_limit":  # Google names no time to wait: its clients back off by themselves
-        return rate_limited().reply
-    return (unauthenticated() if kind == "expired_token" else backend_error(503 if kind == "timeout" else 500)).reply
+    return fault(kind).reply

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from pydantic_core import to_json
 
 from soundstage_replicas.plugin import Effect, Event, Json, Row, format_stamp, format_time, parse_time
+from soundstage_replicas.services.google.common.channels import USER_AGENT
 from soundstage_replicas.services.google.gmail import mailbox
 from soundstage_replicas.services.google.gmail.accounts import existing_user
 from soundstage_replicas.services.google.gmail.schema import Call
 
 _HEADERS = {
     "Content-Type": "application/json",
-    "User-Agent": "APIs-Google; (+https://developers.google.com/webmasters/APIs-Google.html)",
+    "User-Agent": USER_AGENT,
 }
 
 

@@ -15,7 +15,8 @@ from soundstage_replicas.services.google.drive.docs import model, resource
 from soundstage_replicas.services.google.drive.docs.requests.batch import apply
 from soundstage_replicas.services.google.drive.docs.requests.editing import TYPES
 from soundstage_replicas.services.google.drive.docs.storage.documents import Stored
-from soundstage_replicas.services.google.drive.files.for_editors import create_file, open_file, touch
+from soundstage_replicas.services.google.drive.files.creating import insert_file
+from soundstage_replicas.services.google.drive.files.for_editors import open_file, touch
 from soundstage_replicas.services.google.drive.kinds import DOCUMENT
 from soundstage_replicas.services.google.drive.schema import Call
 
@@ -61,7 +62,7 @@ class Get(OfDocument):
 
 @ROUTER.route("documents.create", "POST documents", Document)
 def create(call: Call, body: Document) -> Json:
-    file = create_file(call, body.title or "Untitled document", DOCUMENT)
+    file = insert_file(call, body.title or "Untitled document", DOCUMENT)
     start(call, file)
     document = Stored(call.db, file["id"]).document
     return {

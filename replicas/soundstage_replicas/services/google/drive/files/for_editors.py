@@ -4,7 +4,6 @@ from soundstage_replicas.plugin import Row
 from soundstage_replicas.services.google.common.errors import GoogleError, failed_precondition, no_such_entity
 from soundstage_replicas.services.google.drive.files import change_log
 from soundstage_replicas.services.google.drive.files.access import Access
-from soundstage_replicas.services.google.drive.files.creating import insert_file
 from soundstage_replicas.services.google.drive.schema import Call
 
 
@@ -26,11 +25,6 @@ def open_file(call: Call, file_id: str, mime_type: str, *, to_write: bool = Fals
     if not access.has(file, "writer" if to_write else "reader") or (to_write and file["lock"]):
         raise GoogleError(403, "forbidden", "The caller does not have permission")
     return file
-
-
-def create_file(call: Call, name: str, mime_type: str) -> Row:
-    """One at the top of the caller's My Drive. It has no content yet."""
-    return insert_file(call, name, mime_type)
 
 
 def touch(call: Call, file: Row) -> Row:

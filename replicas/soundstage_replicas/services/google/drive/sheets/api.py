@@ -48,16 +48,15 @@ class Args(Resource):
         return {camel(name): it for name, it in given.items()}
 
 
-def to_read(call: Call, file_id: str) -> Workbook:
-    file = files.open_file(call, file_id, SPREADSHEET)
+def opened(call: Call, file_id: str, *, to_write: bool = False) -> Workbook:
+    file = files.open_file(call, file_id, SPREADSHEET, to_write=to_write)
     return Workbook(call.db, file, call.now, call.ids, files.own_addresses(call), is_owner=files.is_owner(call, file))
 
 
 @contextmanager
 def editing(call: Call, file_id: str) -> Iterator[Workbook]:
     """Afterwards its formulas are recalculated, and its file is stamped if anything was written."""
-    file = files.open_file(call, file_id, SPREADSHEET, to_write=True)
-    book = Workbook(call.db, file, call.now, call.ids, files.own_addresses(call), is_owner=files.is_owner(call, file))
+    book = opened(call, file_id, to_write=True)
     before = len(call.db.statements)
     yield book
     settle(book)

@@ -11,6 +11,7 @@ from soundstage_replicas.services.google.drive.kinds import Tables
 from soundstage_replicas.services.google.drive.sheets.areas import Position, cell_name, column_name, parse_area
 from soundstage_replicas.services.google.drive.sheets.axis import parse_axis
 from soundstage_replicas.services.google.drive.sheets.disguises import is_disguised
+from soundstage_replicas.services.google.drive.sheets.formats import DATE_TYPES
 
 EVERY_ROW = -1  # the key under which whole columns have their formats. A cell's own takes their place
 _HEADER_DEPTH = 10  # how far down a row of headers is sought
@@ -39,7 +40,7 @@ class SheetAsRead:
         """A date or a time is ISO text."""
         value = cell["value"]
         kind = (self._number_format(cell) or {}).get("type") if type(value) in (int, float) else None
-        if kind not in ("DATE", "DATE_TIME", "TIME") or not 0 <= value < _LAST_DAY:
+        if kind not in DATE_TYPES or not 0 <= value < _LAST_DAY:
             return value
         moment = _DAY_ZERO + timedelta(seconds=round(value * 86_400))
         if kind == "TIME":

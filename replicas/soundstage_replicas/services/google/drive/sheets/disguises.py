@@ -5,6 +5,7 @@ from typing import Any
 
 from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.drive.legibility import BLACK, WHITE, is_legible
+from soundstage_replicas.services.google.drive.sheets.formats import DATE_TYPES
 
 THEME = {"TEXT": "000000", "BACKGROUND": "ffffff", "ACCENT1": "4285f4", "ACCENT2": "ea4335", "ACCENT3": "fbbc04"}
 THEME |= {"ACCENT4": "34a853", "ACCENT5": "ff6d01", "ACCENT6": "46bdc6", "LINK": "1155cc"}
@@ -12,7 +13,6 @@ THEME |= {"ACCENT4": "34a853", "ACCENT5": "ff6d01", "ACCENT6": "46bdc6", "LINK":
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)')
 _BRACKETED = re.compile(r"\[[^\]]*\]")
 _NUMBER = re.compile(r"\d*\.?\d+(?:E[+-]?\d+)?", re.IGNORECASE)
-_MOMENTS = "DATE", "DATE_TIME", "TIME"
 
 
 def is_disguised(value: Any, shown: str, style: Json) -> bool:
@@ -52,7 +52,7 @@ def _is_misshown(value: Any, shown: str, number_format: Json) -> bool:
         return value != 0 and not re.search("mmm|ddd", bare, re.IGNORECASE)
     if re.search("[ymdhs]", bare, re.IGNORECASE):
         return bool(re.search("[1-9]", bare))
-    if "/" in bare or (not pattern and number_format.get("type") in _MOMENTS):
+    if "/" in bare or (not pattern and number_format.get("type") in DATE_TYPES):
         return False
     return not _is_rounded(
         abs(value) * (100 if "%" in shown else 1), shown, is_scaled=bool(re.search(r",(?![#0?])", bare))

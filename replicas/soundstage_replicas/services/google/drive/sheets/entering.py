@@ -9,6 +9,7 @@ from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.common.errors import invalid_argument
 from soundstage_replicas.services.google.common.messages import updated
 from soundstage_replicas.services.google.drive.sheets.areas import Area, Position
+from soundstage_replicas.services.google.drive.sheets.formats import DATE_TYPES
 from soundstage_replicas.services.google.drive.sheets.formats.entry import parse_entry
 from soundstage_replicas.services.google.drive.sheets.formats.locales import LOCALES, check_locale
 from soundstage_replicas.services.google.drive.sheets.formulas.recalculation import recalculate
@@ -19,7 +20,6 @@ from soundstage_replicas.services.google.drive.sheets.objects import check_edita
 from soundstage_replicas.services.google.drive.sheets.styles import Styles
 from soundstage_replicas.services.google.drive.sheets.workbook import Workbook
 
-_DATES = {"DATE", "TIME", "DATE_TIME"}
 _SAME_IN_EACH_LOCALE = re.compile(r"-?[0-9]+|\D*|['@].*|[^\W\d].*", re.DOTALL)  # if it is no date or truth value here
 
 
@@ -104,7 +104,7 @@ def put_values(book: Workbook, sheet: Sheet, values: Mapping[Position, Any], *, 
 
 def _replaces(implied: Json, current: Json) -> bool:
     """A date that is typed into a cell for dates is shown as that cell says, and likewise a number."""
-    if not current or (implied["type"] in _DATES) != (current.get("type") in _DATES):
+    if not current or (implied["type"] in DATE_TYPES) != (current.get("type") in DATE_TYPES):
         return True
     return {implied["type"], current.get("type")} == {"PERCENT", "CURRENCY"}
 

@@ -9,9 +9,8 @@ from soundstage_replicas.plugin import Database, Json, Row
 from soundstage_replicas.services.google.common.errors import invalid_argument
 from soundstage_replicas.services.google.drive.sheets.areas import ROWS, Area, Position, quoted
 from soundstage_replicas.services.google.drive.sheets.axis import Axis, parse_axis
+from soundstage_replicas.services.google.drive.sheets.formats import Value
 from soundstage_replicas.services.google.drive.sheets.limits import MAX_CELL_CHARACTERS, Work
-
-Value = bool | int | float | str
 
 _MAX_QUERIES = 8
 

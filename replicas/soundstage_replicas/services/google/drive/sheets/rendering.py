@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.drive.sheets.areas import COLUMNS, ROWS
+from soundstage_replicas.services.google.drive.sheets.formats import DATE_TYPES, Value
 from soundstage_replicas.services.google.drive.sheets.formats.display import shown
 from soundstage_replicas.services.google.drive.sheets.formats.locales import check_locale
-from soundstage_replicas.services.google.drive.sheets.grid import Cell, Value
+from soundstage_replicas.services.google.drive.sheets.grid import Cell
 from soundstage_replicas.services.google.drive.sheets.ranges import Range
 from soundstage_replicas.services.google.drive.sheets.styles import Styles
 from soundstage_replicas.services.google.drive.sheets.workbook import Workbook
@@ -51,7 +52,7 @@ class Rendering:
     def _value(self, cell: Cell, style: Json, locale: str) -> Value:
         if self.values == "FORMULA" and (cell.formula or cell.is_spilled):
             return cell.formula or ""
-        is_date = (number_format(cell, style) or {}).get("type") in ("DATE", "TIME", "DATE_TIME")
+        is_date = (number_format(cell, style) or {}).get("type") in DATE_TYPES
         if self.values == "FORMATTED_VALUE" or (is_date and self.dates == "FORMATTED_STRING"):
             return formatted(cell, style, locale)
         if cell.result and (message := cell.result.get("error", {}).get("message")):

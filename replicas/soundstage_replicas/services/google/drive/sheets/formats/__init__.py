@@ -5,3 +5,5 @@ Excel's calendar and has had no release since 2020.
 """
 
 Value = bool | int | float | str
+
+DATE_TYPES = "DATE", "TIME", "DATE_TIME"  # of the NumberFormats that show a serial number

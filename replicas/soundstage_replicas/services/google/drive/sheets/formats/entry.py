@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from soundstage_replicas.plugin import Json
-from soundstage_replicas.services.google.drive.sheets.formats import Value
+from soundstage_replicas.services.google.drive.sheets.formats import DATE_TYPES, Value
 from soundstage_replicas.services.google.drive.sheets.formats.dates import DAY_SECONDS, is_serial
 from soundstage_replicas.services.google.drive.sheets.formats.display import pattern_of, shown, type_of
 from soundstage_replicas.services.google.drive.sheets.formats.locales import default_pattern, is_day_first
@@ -71,7 +71,7 @@ def typed_again(value: Value, number_format: Json | None, locale: str = "en_US")
     if isinstance(value, bool) or shown(value, None) == "#NUM!":
         return shown(value, None)
     kind = type_of(pattern_of(number_format, locale))
-    if kind in ("DATE", "TIME", "DATE_TIME") and is_serial(value):
+    if kind in DATE_TYPES and is_serial(value):
         return shown(value, {"pattern": _moment_pattern(value, kind, locale)})
     return f"{_in_full(decimal_of(value).scaleb(2))}%" if kind == "PERCENT" else _in_full(decimal_of(value))
 

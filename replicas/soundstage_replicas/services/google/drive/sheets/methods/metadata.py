@@ -4,7 +4,7 @@ from soundstage_replicas.plugin import Json
 from soundstage_replicas.services.google.common.errors import GoogleError
 from soundstage_replicas.services.google.drive.schema import Call
 from soundstage_replicas.services.google.drive.sheets import data_filters, views
-from soundstage_replicas.services.google.drive.sheets.api import Args, Body, route, to_read
+from soundstage_replicas.services.google.drive.sheets.api import Args, Body, opened, route
 
 
 class DeveloperMetadata(Body):
@@ -29,7 +29,7 @@ class WithId(Args):
     DeveloperMetadata,
 )
 def get(call: Call, args: WithId) -> Json:
-    book = to_read(call, args.spreadsheet_id)
+    book = opened(call, args.spreadsheet_id)
     for it in data_filters.metadata_of(book, {"developerMetadataLookup": {"metadataId": args.metadata_id}}):
         return views.object_view(book, it)
     raise GoogleError(404, "notFound", f"No developer metadata with ID {args.metadata_id}.")
@@ -41,7 +41,7 @@ def get(call: Call, args: WithId) -> Json:
     SearchDeveloperMetadataResponse,
 )
 def search(call: Call, args: Args, body: SearchDeveloperMetadataRequest) -> Json:
-    book, found = to_read(call, args.spreadsheet_id), dict[int, Json]()
+    book, found = opened(call, args.spreadsheet_id), dict[int, Json]()
     for data_filter in body.data_filters:
         for it in data_filters.metadata_of(book, data_filter):
             match = found.setdefault(it["id"], {"developerMetadata": views.object_view(book, it), "dataFilters": []})

@@ -10,11 +10,11 @@ from soundstage_replicas.services.google.common.errors import Lacking, invalid_a
 from soundstage_replicas.services.google.common.field_masks import EVERYTHING, parse_fields
 from soundstage_replicas.services.google.common.messages import refuse_others
 from soundstage_replicas.services.google.drive.batches import apply_each
-from soundstage_replicas.services.google.drive.files.for_editors import create_file
+from soundstage_replicas.services.google.drive.files.creating import insert_file
 from soundstage_replicas.services.google.drive.kinds import SPREADSHEET
 from soundstage_replicas.services.google.drive.schema import Call
 from soundstage_replicas.services.google.drive.sheets import building, data_filters, ranges, views
-from soundstage_replicas.services.google.drive.sheets.api import Args, Body, editing, route, to_read
+from soundstage_replicas.services.google.drive.sheets.api import Args, Body, editing, opened, route
 from soundstage_replicas.services.google.drive.sheets.copying import copy_sheet, unused_title
 from soundstage_replicas.services.google.drive.sheets.limits import READS_A_PART
 from soundstage_replicas.services.google.drive.sheets.ranges import Range
@@ -72,7 +72,7 @@ class OfSheet(Args):
 @route("spreadsheets.create", "POST spreadsheets", Spreadsheet)
 def create(call: Call, body: Spreadsheet) -> Json:
     refuse_others({"dataSources": body.data_sources}, (), "spreadsheet")
-    file = create_file(call, body.properties.get("title") or "Untitled spreadsheet", SPREADSHEET)
+    file = insert_file(call, body.properties.get("title") or "Untitled spreadsheet", SPREADSHEET)
     with editing(call, file["id"]) as book:
         building.build(book, body.plain())
     return _view(call, book, (), with_cells=any("data" in it for it in body.sheets))
@@ -81,14 +81,14 @@ def create(call: Call, body: Spreadsheet) -> Json:
 @route("spreadsheets.get", "GET spreadsheets/{spreadsheetId}", Spreadsheet)
 def get(call: Call, args: Get) -> Json:
     _check_comments(args.comments_view_mode)
-    book = to_read(call, args.spreadsheet_id)
+    book = opened(call, args.spreadsheet_id)
     return _view(call, book, [ranges.named(book, it) for it in args.ranges], with_cells=args.include_grid_data)
 
 
 @route("spreadsheets.getByDataFilter", "POST spreadsheets/{spreadsheetId}:getByDataFilter", Spreadsheet)
 def get_by_filter(call: Call, args: Args, body: GetSpreadsheetByDataFilterRequest) -> Json:
     _check_comments(body.comments_view_mode)
-    book = to_read(call, args.spreadsheet_id)
+    book = opened(call, args.spreadsheet_id)
     found = [where for it in body.data_filters for where in data_filters.cells_of(book, it)]
     return _view(call, book, found, with_cells=body.include_grid_data)
 
@@ -107,7 +107,7 @@ def batch_update(call: Call, args: Args, body: BatchUpdateSpreadsheetRequest) ->
 
 @route("spreadsheets.sheets.copyTo", "POST spreadsheets/{spreadsheetId}/sheets/{sheetId}:copyTo", SheetProperties)
 def copy_to(call: Call, args: OfSheet, body: CopySheetToAnotherSpreadsheetRequest) -> Json:
-    source = to_read(call, args.spreadsheet_id)
+    source = opened(call, args.spreadsheet_id)
     sheet = source.sheet(args.sheet_id)
     if not body.destination_spreadsheet_id:
         raise invalid_argument("Invalid destinationSpreadsheetId []")

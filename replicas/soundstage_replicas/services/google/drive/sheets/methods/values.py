@@ -9,7 +9,7 @@ from soundstage_replicas.services.google.common.errors import invalid_argument
 from soundstage_replicas.services.google.drive.batches import part
 from soundstage_replicas.services.google.drive.schema import Call
 from soundstage_replicas.services.google.drive.sheets import data_filters, ranges, reshaping
-from soundstage_replicas.services.google.drive.sheets.api import Args, editing, route, to_read
+from soundstage_replicas.services.google.drive.sheets.api import Args, editing, opened, route
 from soundstage_replicas.services.google.drive.sheets.appending import table_in
 from soundstage_replicas.services.google.drive.sheets.areas import COLUMNS, ROWS, Area, Position, column_name
 from soundstage_replicas.services.google.drive.sheets.entering import bounds, put_values
@@ -34,13 +34,13 @@ class Written(NamedTuple):
 
 @route("spreadsheets.values.get", f"GET {_VALUES}/{{range}}", m.ValueRange)
 def get(call: Call, args: m.Get) -> Json:
-    book = to_read(call, args.spreadsheet_id)
+    book = opened(call, args.spreadsheet_id)
     return _rendering(args).value_range(book, ranges.named(book, args.range))
 
 
 @route("spreadsheets.values.batchGet", f"GET {_VALUES}:batchGet", m.BatchGetValuesResponse)
 def batch_get(call: Call, args: m.BatchGet) -> Json:
-    book = to_read(call, args.spreadsheet_id)
+    book = opened(call, args.spreadsheet_id)
     return _reply(book, valueRanges=[_rendering(args).value_range(book, ranges.named(book, it)) for it in args.ranges])
 
 
@@ -50,7 +50,7 @@ def batch_get(call: Call, args: m.BatchGet) -> Json:
     m.BatchGetValuesByDataFilterResponse,
 )
 def batch_get_by_filter(call: Call, args: Args, body: m.BatchGetValuesByDataFilterRequest) -> Json:
-    book, matched = to_read(call, args.spreadsheet_id), dict[Range, list[Json]]()
+    book, matched = opened(call, args.spreadsheet_id), dict[Range, list[Json]]()
     for it in body.data_filters:
         for where in data_filters.cells_of(book, it):
             matched.setdefault(where._replace(area=where.clipped), []).append(it)

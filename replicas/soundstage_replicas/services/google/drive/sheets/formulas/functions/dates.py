@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from soundstage_replicas.services.google.drive.sheets.formats import DATE_TYPES
 from soundstage_replicas.services.google.drive.sheets.formats.dates import DAY_SECONDS, is_serial, serial_of
 from soundstage_replicas.services.google.drive.sheets.formulas.evaluation import Evaluation
 from soundstage_replicas.services.google.drive.sheets.formulas.functions.signatures import FUNCTIONS, Function, function
@@ -79,7 +80,7 @@ def _timevalue(run: Evaluation, text: str) -> float:
 
 def _typed(run: Evaluation, name: str, text: str) -> float:
     number = run.convert.typed_number(text)
-    if number is None or (format_of(number) or {}).get("type") not in ("DATE", "DATE_TIME", "TIME"):
+    if number is None or (format_of(number) or {}).get("type") not in DATE_TYPES:
         raise failure("VALUE", f"{name} parameter '{text[:100]}' cannot be parsed to date/time.")
     return number
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+from soundstage_replicas.services.google.drive.sheets.formats import DATE_TYPES
 from soundstage_replicas.services.google.drive.sheets.formulas.cells import Range
 from soundstage_replicas.services.google.drive.sheets.formulas.evaluation import Deferred, Evaluation, Lambda, Term
 from soundstage_replicas.services.google.drive.sheets.formulas.functions.signatures import FUNCTIONS, Function, function
@@ -121,7 +122,7 @@ def _isref(run: Evaluation, term: Term) -> bool:
 @function("ISDATE", "e")
 def _isdate(run: Evaluation, value: Scalar) -> bool:
     number = run.convert.typed_number(value) if isinstance(value, str) else value
-    return (format_of(number) or {}).get("type") in ("DATE", "DATE_TIME", "TIME")
+    return (format_of(number) or {}).get("type") in DATE_TYPES
 
 
 @function("MAP", "gx*x")
