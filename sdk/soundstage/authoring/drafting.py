@@ -142,7 +142,10 @@ class _Drafter:
         return {name: _escaped(row[name]) for name in names if isinstance(row.get(name), str)}
 
     def _identity(self, change: Change) -> Json:
-        return (self._place(change) if len(change.key) > 1 else {}) or dict(change.key)
+        """Its place stands in for the parts of its key that only the service sets, as a cell's address does."""
+        place = self._place(change)
+        stamps = self._services[change.service].schema.stamps if place else ()
+        return place | {column: it for column, it in change.key.items() if column not in stamps}
 
     def _semantics(self, change: Change) -> Semantics | None:
         """A server's plug-in may not be installed here."""

@@ -3,8 +3,10 @@
 import json
 
 import pytest
+from ruamel.yaml import YAML
 
 from soundstage import SoundstageError
+from soundstage.authoring.drafting import draft
 from tests.replicas.services.google.drive.docs.writing import (
     Doc,
     bullets,
@@ -230,3 +232,15 @@ def test_white_text_can_be_read_in_a_dark_cell(plan):
     plan.drive.env.start_run()
     plan.update(insert(60, "\nSoon"))
     assert graded(plan.drive.env, paragraph("added", text="Soon")).reward == 1
+
+
+def test_a_draft_names_the_paragraph_that_was_removed(drive):
+    def removing(env, start, end):
+        request = {"deleteContentRange": {"range": {"startIndex": start, "endIndex": end}}}
+        env.request("POST", "https://docs.googleapis.com/v1/documents/memo:batchUpdate", json={"requests": [request]})
+
+    with drive.env.fork() as right, drive.env.fork() as wrong:
+        removing(right, 1, 6)
+        removing(wrong, 6, 23)
+        spec = {"assertions": YAML().load(draft(right.current_run))["assertions"], "closed_world": True}
+        assert [it.grade(json.loads(json.dumps(spec))).reward for it in (right, wrong)] == [1, 0]
