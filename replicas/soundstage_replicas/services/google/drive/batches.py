@@ -16,7 +16,7 @@ def apply_each(requests: Sequence[Json], known: Collection[str], apply: Apply, *
     if not requests:
         raise invalid_argument("Must specify at least one request.")
     if len(requests) > MAX_REQUESTS:
-        raise invalid_argument(f"A batch can have at most {MAX_REQUESTS} requests.")
+        raise invalid_argument(f"A batch can hold at most {MAX_REQUESTS:,} requests.")
     replies = []
     for index, request in enumerate(requests):
         if (kind := _kind_of(request, f"requests[{index}]", oneof)) not in known:
